@@ -1,0 +1,61 @@
+"""Exact answers from the spreadsheets among a RAG pipeline's search hits."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tablehit.analyst import Analyst
+    from tablehit.errors import TablehitError
+    from tablehit.files import File
+    from tablehit.options import ReadOptions
+    from tablehit.pipeline.chat import ChatContext, SearchResult
+    from tablehit.pipeline.events import EventManager, EventType
+    from tablehit.pipeline.plugin import DataAnalysisPlugin
+    from tablehit.progress import Progress
+    from tablehit.results import AskResult, InspectResult, SqlResult
+    from tablehit.settings import Settings
+
+__all__ = [
+    "Analyst",
+    "AskResult",
+    "ChatContext",
+    "DataAnalysisPlugin",
+    "EventManager",
+    "EventType",
+    "File",
+    "InspectResult",
+    "Progress",
+    "ReadOptions",
+    "SearchResult",
+    "Settings",
+    "SqlResult",
+    "TablehitError",
+]
+
+# Names load on first use: worker processes import this package too, and need none of the host's libraries.
+_HOMES = {
+    "Analyst": "analyst",
+    "AskResult": "results",
+    "ChatContext": "pipeline.chat",
+    "DataAnalysisPlugin": "pipeline.plugin",
+    "EventManager": "pipeline.events",
+    "EventType": "pipeline.events",
+    "File": "files",
+    "InspectResult": "results",
+    "Progress": "progress",
+    "ReadOptions": "options",
+    "SearchResult": "pipeline.chat",
+    "Settings": "settings",
+    "SqlResult": "results",
+    "TablehitError": "errors",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'tablehit' has no attribute {name!r}")
+        return getattr(import_module(f"tablehit.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,111 @@
+"""What `inspect`, `sql` and `ask` return."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from tablehit.errors import ErrorCode
+from tablehit.options import ColumnType
+
+
+class Result(BaseModel):
+    """The base of all results. Validators are built on first use, which keeps start-up short."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+class ColumnInfo(Result):
+    name: str
+    header: str | None
+    type: ColumnType
+    null_count: int
+    unit: str | None = None
+
+
+class SetAside(Result):
+    """Rows of the file, numbered from 1, that are not data."""
+
+    kind: str
+    first_row: int
+    last_row: int
+    text: str
+
+
+class TableInfo(Result):
+    name: str
+    file: str
+    sheet: str | None
+    sha256: str
+    row_count: int
+    notes: list[str]
+    columns: list[ColumnInfo]
+    decisions: dict[str, str | int | bool] = {}
+    """What the reader settled, under the names of the options that override it."""
+    set_aside: list[SetAside] = []
+
+
+class CombinedTable(Result):
+    """Tables with the same columns, which can also be queried as one."""
+
+    name: str
+    tables: list[str]
+    source_column: str
+    notes: list[str] = []
+
+
+class InspectResult(Result):
+    tables: list[TableInfo]
+    combined: list[CombinedTable] = []
+
+
+class Source(Result):
+    file: str
+    sheet: str | None
+    sha256: str
+    table: str
+
+
+class Evidence(Result):
+    total_rows: dict[str, int]
+    """Rows in each table that the query read."""
+    matched_rows: int | None = None
+    """Rows that passed the query's filters, where that can be derived."""
+    contributing_rows: dict[str, list[int]] = {}
+    """For each aggregate column, the values that fed each returned row."""
+
+
+class SqlResult(Result):
+    sql: str
+    columns: list[str]
+    types: list[ColumnType]
+    rows: list[list[str | None]]
+    result_rows: int
+    returned_rows: int
+    offset: int = 0
+    truncated: bool
+    notes: list[str]
+    sources: list[Source]
+    evidence: Evidence
+
+
+class Failure(Result):
+    code: ErrorCode
+    message: str
+
+
+class Usage(Result):
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0.0
+
+
+class AskResult(Result):
+    status: Literal["answered", "not_needed", "failed"]
+    question: str
+    result: SqlResult | None = None
+    error: Failure | None = None
+    assumptions: list[str] = []
+    """What the model says that it assumed."""
+    model: str | None = None
+    usage: Usage

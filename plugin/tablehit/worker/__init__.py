@@ -1,0 +1,1 @@
+"""What runs in the worker processes. The host never imports this package."""

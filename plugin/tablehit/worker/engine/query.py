@@ -1,0 +1,37 @@
+"""What the engine is asked, and what it gives back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    sql: str
+    limit: int = 100
+    offset: int = 0
+    timeout: float = 10.0
+    max_result_bytes: int = 8 << 20
+    as_of: str | None = None
+    """The ISO date that `current_date`, `now()` and the like stand for; `None` is the clock's."""
+    needs_table: bool = False
+    """Refuse SQL whose result does not come from a table: from a model, that is a guess."""
+
+
+@dataclass(frozen=True)
+class TextFilter:
+    """A bare text column of a catalog table (or a combined one), compared with literals."""
+
+    table: str
+    column: str
+    operator: Literal["=", "like", "ilike"]
+    """`=` also stands for `<>`, `IN` and `NOT IN`."""
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: dict[str, Any]
+    """A `SqlResult` as JSON data."""
+    filters: list[TextFilter] = field(default_factory=list)
+    grouped: list[tuple[str, str]] = field(default_factory=list)
+    """The (table, column) of each bare text column under GROUP BY or DISTINCT."""

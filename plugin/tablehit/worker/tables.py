@@ -1,0 +1,79 @@
+"""A file once it is read: what the reader makes, the cache stores and the engine queries."""
+
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from tablehit.options import ColumnType
+
+ROW = "_row"
+KIND = "_kind"
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the reader decided, assumed or could not read."""
+
+    text: str
+    """A whole sentence that quotes no data cell, so that a model may always see it."""
+    columns: tuple[str, ...] = ()
+    """The columns that it bears on; none means the whole table."""
+    examples: tuple[str, ...] = ()
+    """Cells that illustrate it."""
+    caveat: bool = True
+    """Whether answers that read those columns repeat it. Other notes show only in `inspect`."""
+
+    def __str__(self) -> str:
+        quoted = ", ".join(f'"{example}"' for example in self.examples)
+        return f"{self.text.removesuffix('.')}: {quoted}." if quoted else self.text
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    header: str | None
+    type: ColumnType
+    null_count: int
+    letter: str
+    """The column of `Table.cells` that it was read from."""
+    unit: str | None = None
+    """A currency, `%` (the values are fractions) or another unit that its cells or their format carried."""
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """A run of the file's rows that are not data."""
+
+    kind: str
+    """`title`, `header`, `total`, `subtotal`, `of_which`, `ratio`, `section` or `footnote`."""
+    first_row: int
+    last_row: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    sheet: str | None
+    columns: list[Column]
+    data: pa.Table
+    """The data rows in file order: `columns`, typed, then `_row` (int32, the place in the file, from 1).
+
+    Repeated text may be dictionary-encoded, with one dictionary for the whole column.
+    """
+    aside: pa.Table
+    """The rows set aside that hold figures (totals and the like): the schema of `data`, then `_kind`."""
+    cells: pa.Table
+    """The sheet's non-blank rows as text, untrimmed: `_row`, then `A`, `B` and so on. Shared by a sheet's tables."""
+    set_aside: list[SetAside] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    decisions: dict[str, str | int | bool] = field(default_factory=dict)
+    """What the reader settled, under the names of the `ReadOptions` that override it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Book:
+    """Every table of one file. It holds no file name, since files with the same content share it."""
+
+    sha256: str
+    size: int
+    tables: list[Table]
