@@ -1,7 +1,7 @@
 """What a user can decide about reading a file, in place of the reader."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 ColumnType = Literal["integer", "decimal", "float", "text", "date", "timestamp", "time", "boolean"]
 
@@ -11,6 +11,8 @@ DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".pa
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """Overrides for one file. Whatever is left as `None` is decided from the file's content."""
+
+    __pydantic_config__: ClassVar = {"extra": "forbid", "revalidate_instances": "always"}
 
     encoding: str | None = None
     """A Python codec name, such as `gbk`."""

@@ -1,0 +1,5 @@
+"""`python -m tablehit`."""
+
+from tablehit.cli import main
+
+main()

@@ -1,0 +1,192 @@
+"""The facade that every interface calls."""
+
+import logging
+import os
+from collections.abc import Awaitable, Callable, Coroutine
+from copy import copy
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from tablehit.answers import AskResult
+from tablehit.errors import TablehitError
+from tablehit.files import Files, as_files
+from tablehit.planning.question import Hints, History, Question
+from tablehit.pool.messages import Json
+from tablehit.pool.pool import Job
+from tablehit.progress import OnProgress, Progress
+from tablehit.results import InspectResult, SqlResult
+from tablehit.runtime import in_thread
+from tablehit.service import Services
+from tablehit.settings import Settings
+from tablehit.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tablehit.planning.client import OpenAIClient
+    from tablehit.planning.loop import Relay
+
+T = TypeVar("T")
+
+EXPORT_FORMATS = ("csv", "xlsx", "parquet")
+
+_log = logging.getLogger("tablehit")
+
+
+class Analyst:
+    """Answers questions and queries over data files. Thread-safe; make one and keep it, as it holds warm workers.
+
+    Keyword `settings` override the environment. `client` is a ready `openai` client, sync or async, to use in place
+    of `base_url` and `api_key`. `progress` is called from another thread, and should return quickly.
+    """
+
+    def __init__(
+        self, *, client: "OpenAIClient | None" = None, progress: OnProgress | None = None, **settings: Any
+    ) -> None:
+        self.settings = Settings.load(**settings)
+        self._client, self._progress = client, progress
+        self._services = Services(self.settings.workers)
+        self._is_tenant = False
+
+    def with_options(
+        self, *, client: "OpenAIClient | None" = None, progress: OnProgress | None = None, **settings: Any
+    ) -> Self:
+        """An Analyst with other settings on the same workers. Closing it does nothing."""
+        tenant = copy(self)
+        tenant.settings = self.settings.replace(**settings)
+        tenant._client = client or (None if settings.keys() & {"base_url", "api_key"} else self._client)
+        if self._client and not tenant._client and "base_url" not in settings:
+            tenant._client = self._client.with_options(api_key=settings["api_key"])
+        tenant._progress, tenant._is_tenant = progress or self._progress, True
+        return tenant
+
+    def inspect(self, files: Files) -> InspectResult:
+        """The files' tables, and what was decided and set aside in reading them."""
+        return self.run(self.inspect_async(files))
+
+    async def inspect_async(self, files: Files) -> InspectResult:
+        return InspectResult.model_validate(await self.job_async("inspect", files, {}))
+
+    def sql(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
+        """Runs one read-only query. `limit` and `offset` choose a page of its result."""
+        return self.run(self.sql_async(sql, files, limit=limit, offset=offset))
+
+    async def sql_async(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
+        if not all(isinstance(number, int) and 0 <= number < 1 << 62 for number in (limit, offset)):
+            raise TablehitError("invalid_argument", "limit and offset must be whole numbers, 0 or more.")
+        return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, offset=offset)))[0]
+
+    def export(self, sql: str, files: Files, path: str | os.PathLike[str], *, limit: int = 100) -> SqlResult:
+        """Writes a query's whole result to a .csv, .xlsx or .parquet file, and returns its first page."""
+        return self.run(self.export_async(sql, files, path, limit=limit))
+
+    async def export_async(
+        self, sql: str, files: Files, path: str | os.PathLike[str], *, limit: int = 100
+    ) -> SqlResult:
+        files = as_files(files)
+        export = export_target(path, files)
+        return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, export=export)))[0]
+
+    def ask(
+        self, question: str, files: Files, *, history: History | None = None, hints: Hints | None = None
+    ) -> AskResult:
+        """Has the model write a query, and runs it. A failure is reported in the result, not raised."""
+        return self.run(self.ask_async(question, files, history=history, hints=hints))
+
+    async def ask_async(
+        self, question: str, files: Files, *, history: History | None = None, hints: Hints | None = None
+    ) -> AskResult:
+        return await self.answer_async(Question(question, files, history, hints))
+
+    async def answer_async(self, question: Question, relay: "Relay | None" = None) -> AskResult:
+        """`ask` in full, for the plugin and batch runs."""
+        from tablehit.planning.loop import Inquiry
+
+        service = self._services.current()
+        result = await self._on_loop(
+            lambda empty: Inquiry(question, empty, service.models, self._client, relay).answer()
+        )
+        _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
+        return result
+
+    def forget(self, files: Files) -> None:
+        """Removes the files' tables and plans from the cache."""
+        self.run(self.forget_async(files))
+
+    async def forget_async(self, files: Files) -> None:
+        async def forget(empty: Workspace) -> None:
+            for file in as_files(files):
+                await empty.library.forget(file)
+            await empty.pool.tell_idle(Job("release", {}, self.settings.worker_memory, 5, ""))
+
+        await self._on_loop(forget)
+
+    def cache_contents(self, *, clear: bool = False) -> tuple[Path, dict[str, int]]:
+        """The cache's folder, and how many tables, refs, plans and bytes it holds, after emptying it if asked."""
+
+        async def look(empty: Workspace) -> tuple[Path, dict[str, int]]:
+            cache = empty.library.cache
+            await (in_thread(cache.clear) if clear else empty.library.tidy())
+            return cache.root, await in_thread(cache.contents)
+
+        return self.run(self._on_loop(look))
+
+    async def job_async(self, name: str, files: Files, arguments: Json) -> Json:
+        """Runs one of the workers' jobs on the files' tables, for interfaces that bring their own."""
+        return await self._with_files(files, lambda opened: opened.job(name, arguments))
+
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Runs a coroutine on the Analyst's own event loop, and waits. Every sync interface is this."""
+        return self._services.current().runtime.run(work)
+
+    def close(self) -> None:
+        """Stops the workers and any work in progress."""
+        if not self._is_tenant:
+            self._services.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await in_thread(self.close)
+
+    async def _with_files(self, files: Files, work: Callable[[Workspace], Awaitable[T]]) -> T:
+        async def opened(workspace: Workspace) -> T:
+            async with workspace.opened(as_files(files)):
+                return await work(workspace)
+
+        return await self._on_loop(opened)
+
+    async def _on_loop(self, work: Callable[[Workspace], Awaitable[T]]) -> T:
+        service = self._services.current()
+
+        async def start() -> T:
+            return await work(Workspace(self.settings, service.pool, service.library(self.settings), self._report))
+
+        return await service.runtime.run_async(start())
+
+    def _report(self, progress: Progress) -> None:
+        if self._progress:
+            try:
+                self._progress(progress)
+            except Exception as error:
+                _log.warning("The progress callback raised %s.", type(error).__name__)
+
+
+def export_target(path: str | os.PathLike[str], files: Files) -> list[str]:
+    """The absolute path and the format of an export, which may not replace a file that it is computed from."""
+    target = Path(path).absolute()
+    kind = target.suffix.lower().removeprefix(".")
+    if kind not in EXPORT_FORMATS:
+        raise TablehitError("invalid_argument", f"{target.name}: an export must end in .csv, .xlsx or .parquet.")
+    if target.exists() and any(
+        file.path and file.path.exists() and target.samefile(file.path) for file in as_files(files)
+    ):
+        raise TablehitError(
+            "invalid_argument", f"{target.name}: it is one of the files being read. Choose another name."
+        )
+    return [str(target), kind]

@@ -1,0 +1,161 @@
+"""The folder of read tables and plans. All of it is derived, and may vanish at any time."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from tablehit.atomic import replacing
+from tablehit.errors import TablehitError
+
+Kind = Literal["tables", "refs", "plans"]
+"""Read files, pointers from a path or storage key to its content's hash, and plans that worked."""
+
+_OURS = re.compile(r"[0-9a-f]{64}(-[0-9a-f]+)?(\.\w+\.part)?")
+_BLOCK = 4096
+_SWEEP_SECONDS = 600
+_DRAFT_SECONDS = 3600
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+class Cache:
+    """A file's access time is its last use, which decides both expiry and what goes first when the cache is full."""
+
+    def __init__(self, root: Path | None, max_bytes: int, max_seconds: float) -> None:
+        """With no `root`, or one that cannot be written, the cache is a temporary folder."""
+        self._max_bytes, self._max_seconds = max_bytes, max_seconds
+        self._room = 0
+        self._swept = 0.0
+        self.temporary = root is None or not _usable(root)
+        try:
+            self.root = root if root and not self.temporary else Path(tempfile.mkdtemp(prefix="tablehit-"))
+        except OSError as error:
+            raise TablehitError("write_failed", "No folder for the cache can be written. Set cache_dir.") from error
+
+    def path(self, kind: Kind, name: str) -> Path:
+        return self.root / kind / name
+
+    def prepare(self, kind: Kind) -> Path:
+        """The folder for `kind`, made again if it was deleted."""
+        return _private(self.root, kind)
+
+    def use(self, kind: Kind, name: str) -> bool:
+        """Whether the entry is there and fresh; if so, it counts as used now."""
+        path = self.path(kind, name)
+        try:
+            status = path.stat()
+        except OSError:
+            return False
+        idle = time.time() - status.st_atime
+        if 0.01 < idle <= self._max_seconds:
+            with suppress(OSError):
+                os.utime(path, ns=(time.time_ns(), status.st_mtime_ns))
+        return idle <= self._max_seconds
+
+    def get(self, kind: Kind, name: str) -> dict[str, Any] | None:
+        return _record(self.path(kind, name)) if self.use(kind, name) else None
+
+    def put(self, kind: Kind, name: str, record: dict[str, Any]) -> None:
+        """`record["hashes"]` lists the contents that it is about. A record that cannot be written is just a miss."""
+        text = json.dumps(record).encode()
+        with suppress(OSError), replacing(self.prepare(kind) / name) as stream:
+            stream.write(hashlib.sha256(text).digest() + text)
+        self.grew(len(text))
+
+    def grew(self, size: int) -> None:
+        self._room -= max(size, _BLOCK)
+
+    def sweep_due(self) -> bool:
+        """True once for each sweep that is needed."""
+        due = self._room < 0 or time.time() - self._swept > min(_SWEEP_SECONDS, self._max_seconds)
+        if due:
+            self._room, self._swept = self._max_bytes // 10, time.time()
+        return due
+
+    def sweep(self, in_use: Container[str] = ()) -> None:
+        """Removes what expired, then the least recently used until a tenth is free for what comes next."""
+        kept, now = 0, time.time()
+        for path, status in sorted(self._entries(), key=lambda entry: -entry[1].st_atime):
+            size = max(status.st_size, _BLOCK)
+            if path.suffix == ".part":
+                spare = now - status.st_mtime > _DRAFT_SECONDS
+            else:
+                spare = now - status.st_atime > self._max_seconds or kept + size > self._max_bytes * 0.9
+            if spare and path.name not in in_use:
+                _remove(path)
+            else:
+                kept += size
+        if kept > self._max_bytes:
+            self._room = -1
+
+    def forget(self, hashes: set[str]) -> None:
+        """Removes the tables of these contents, and every record about them."""
+        for path, _ in self._entries():
+            about = [path.name[:64]] if path.parent.name == "tables" else (_record(path) or {}).get("hashes", ())
+            if hashes.intersection(about):
+                _remove(path)
+
+    def clear(self) -> None:
+        for path, _ in self._entries():
+            _remove(path)
+
+    def contents(self) -> dict[str, int]:
+        """How many entries of each kind there are, and their `bytes`."""
+        counts = dict.fromkeys([*get_args(Kind), "bytes"], 0)
+        for path, status in self._entries():
+            counts[path.parent.name] += 1
+            counts["bytes"] += status.st_size
+        return counts
+
+    def close(self) -> None:
+        if self.temporary:
+            shutil.rmtree(self.root, ignore_errors=True)
+
+    def _entries(self) -> Iterator[tuple[Path, os.stat_result]]:
+        """Only files that tablehit named: `cache_dir` may be a folder that holds other things."""
+        for kind in get_args(Kind):
+            with suppress(OSError):
+                for path in (self.root / kind).iterdir():
+                    with suppress(OSError):
+                        if _OURS.fullmatch(path.name):
+                            yield path, path.stat()
+
+
+def _private(root: Path, kind: str) -> Path:
+    root.mkdir(0o700, parents=True, exist_ok=True)
+    (root / kind).mkdir(0o700, exist_ok=True)
+    return root / kind
+
+
+def _usable(root: Path) -> bool:
+    """Another user's folder is not: they could read the tables, or plant their own."""
+    try:
+        folders = [_private(root, kind) for kind in get_args(Kind)]
+        mine = not hasattr(os, "geteuid") or all(folder.stat().st_uid == os.geteuid() for folder in folders)
+    except OSError:
+        return False
+    return mine and all(os.access(folder, os.W_OK) for folder in folders)
+
+
+def _record(path: Path) -> dict[str, Any] | None:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    check, text = content[:32], content[32:]
+    return dict(json.loads(text)) if hashlib.sha256(text).digest() == check else None
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()

@@ -1,0 +1,66 @@
+"""The commands, and how any failure becomes a message and an exit status."""
+
+import io
+import json
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from tablehit.cli.flags import flattened
+from tablehit.errors import TablehitError
+from tablehit.text import printable
+
+_COMMANDS = {
+    "ask": "questions",
+    "sql": "questions",
+    "inspect": "questions",
+    "cache": "cache",
+}
+"""Each command, and the module of this package that has its function, `<name>_command`."""
+
+
+def build(only: str | None = None) -> typer.Typer:
+    """With `only`, other commands' modules are not loaded."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_root)
+    for name in [only] if only in _COMMANDS and only else _COMMANDS:
+        module = import_module(f"tablehit.cli.{_COMMANDS[name]}")
+        app.command(name)(flattened(getattr(module, f"{name}_command")))
+    return app
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    try:
+        build(sys.argv[1] if sys.argv[1:] else None)(prog_name="tablehit")
+    except TablehitError as error:
+        _fail(error.code, error.message)
+    except OSError as error:
+        _fail("write_failed", f"{error.filename or 'output'}: {error.strerror}.")
+    except Exception as error:
+        _fail("internal", f"A fault in tablehit: {type(error).__name__}: {error}")
+
+
+def _fail(code: str, message: str) -> None:
+    if "--json" in sys.argv:
+        print(json.dumps({"error": {"code": code, "message": printable(message)}}, ensure_ascii=False))
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(2 if code in ("invalid_argument", "invalid_settings") else 1)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("tablehit"))
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Exact answers from spreadsheets."""

@@ -1,0 +1,38 @@
+"""The command `cache`."""
+
+import json
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from tablehit.cli.flags import AsJson, SettingFlags
+
+
+class Action(StrEnum):
+    SHOW = "show"
+    CLEAR = "clear"
+    FORGET = "forget"
+
+
+def cache_command(
+    settings: SettingFlags,
+    action: Annotated[Action, typer.Argument()] = Action.SHOW,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="The files to forget.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the cache of read tables and plans, clear it, or forget files."""
+    if bool(paths) != (action == Action.FORGET):
+        raise typer.BadParameter("Name files with forget, and only with it.")
+    with settings.analyst() as analyst:
+        if paths:
+            analyst.forget(paths)
+        folder, held = analyst.cache_contents(clear=action == Action.CLEAR)
+        limit = analyst.settings.cache_bytes
+    if as_json:
+        print(json.dumps({"folder": str(folder), **held, "max_bytes": limit}))
+    else:
+        print(folder)
+        print(
+            f"{held['tables']:,} files read, {held['plans']:,} plans, {held['bytes'] / 2**20:,.1f} of {limit / 2**20:,.0f} MiB"
+        )

@@ -1,0 +1,119 @@
+"""Groups of options that several commands share, each declared once."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from pathlib import Path, PurePath
+from typing import Annotated, Any
+
+import typer
+
+from tablehit.analyst import Analyst
+from tablehit.errors import TablehitError
+from tablehit.files import File
+from tablehit.progress import OnProgress
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def flattened(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer each dataclass parameter of `command` as that dataclass's fields."""
+    parameters = inspect.signature(command).parameters
+    groups = {name: p.annotation for name, p in parameters.items() if is_dataclass(p.annotation)}
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        grouped = {name: kind(**{f.name: given.pop(f.name) for f in fields(kind)}) for name, kind in groups.items()}  # type: ignore[operator]
+        command(**given, **grouped)
+
+    flat = [p for name, p in parameters.items() if name not in groups]
+    flat += [p for kind in groups.values() for p in inspect.signature(kind).parameters.values()]  # type: ignore[arg-type]
+    call.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in flat])  # type: ignore[attr-defined]
+    call.__annotations__ = {p.name: p.annotation for p in flat}
+    return call
+
+
+@dataclass
+class SettingFlags:
+    cache_dir: Annotated[Path | None, typer.Option(help="Where read tables and plans are kept.")] = None
+    query_timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="The time a query may take.")] = None
+    set: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other setting. Repeatable.")
+    ] = None
+
+    def values(self) -> dict[str, Any]:
+        given: dict[str, Any] = {name: value for name, value in vars(self).items() if value is not None}
+        for assignment in given.pop("set", ()):
+            name, _, value = assignment.partition("=")
+            given[name.replace("-", "_")] = _json(value) if name.replace("-", "_") == "extra_body" else value
+        return given
+
+    def analyst(self, progress: OnProgress | None = None, **more: Any) -> Analyst:
+        return Analyst(progress=progress, **self.values() | more)
+
+
+@dataclass
+class ModelFlags(SettingFlags):
+    model: Annotated[
+        str | None, typer.Option("--model", "-m", help='The model\'s name; "local" runs one on this machine.')
+    ] = None
+    base_url: Annotated[
+        str | None, typer.Option(help="An OpenAI-compatible server. Its key goes in TABLEHIT_API_KEY.")
+    ] = None
+    as_of: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="The date that counts as today.")] = None
+    deadline: Annotated[float | None, typer.Option(metavar="SECONDS", help="The time a question may take.")] = None
+    share_values: Annotated[
+        bool | None, typer.Option("--share-values/--no-share-values", help="Whether the model may see any cells.")
+    ] = None
+
+
+def _each(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=f"[FILE:]{metavar}", help=text)
+
+
+@dataclass
+class ReadFlags:
+    """A value is for every file, or for one if it starts with that file's name and a colon."""
+
+    encoding: Annotated[list[str] | None, _each("NAME", "The text encoding, such as gbk.")] = None
+    delimiter: Annotated[list[str] | None, _each("CHAR", 'The field separator, or "tab".')] = None
+    sheet: Annotated[list[str] | None, _each("NAME", "Read only this sheet.")] = None
+    header_row: Annotated[list[str] | None, _each("N", "The row on which the header starts; 0 for none.")] = None
+    header_rows: Annotated[list[str] | None, _each("N", "How many rows the header spans.")] = None
+    day_first: Annotated[list[str] | None, _each("yes|no", "Whether 01/02/2024 is in February.")] = None
+    decimal_mark: Annotated[list[str] | None, _each(".|,", "The decimal mark.")] = None
+    totals: Annotated[list[str] | None, _each("yes|no", "Whether total rows are set aside.")] = None
+    hidden_sheets: Annotated[list[str] | None, _each("yes|no", "Whether hidden sheets are read.")] = None
+    type: Annotated[list[str] | None, _each("COLUMN=TYPE", "A column's type, such as Zip=text.")] = None
+
+    def files(self, paths: list[str]) -> list[File]:
+        return [File(path, options=self._options(path, paths)) for path in paths]
+
+    def _options(self, path: str, paths: list[str]) -> dict[str, Any]:
+        options: dict[str, Any] = {}
+        for name, given in vars(self).items():
+            scoped = [_scoped(value, paths) for value in given or ()]
+            for owners, value in sorted(scoped, key=lambda pair: -len(pair[0])):  # the narrower one wins
+                if path in owners and name == "type":
+                    column, _, kind = value.rpartition("=")
+                    options.setdefault("types", {})[column] = kind
+                elif path in owners:
+                    options[name] = value
+        return options
+
+
+def _scoped(value: str, paths: list[str]) -> tuple[list[str], str]:
+    """The files that a flag's value is for, and the value itself."""
+    for prefix in [*paths, *(PurePath(path).name for path in paths)]:
+        if value.startswith(f"{prefix}:"):
+            return [path for path in paths if prefix in (path, PurePath(path).name)], value[len(prefix) + 1 :]
+    return paths, value
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise TablehitError("invalid_settings", "extra_body must be a JSON object.") from None

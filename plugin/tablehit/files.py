@@ -1,0 +1,117 @@
+"""The ways to hand a file over."""
+
+import os
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from copy import copy
+from functools import cache
+from pathlib import Path, PurePath
+from typing import Any, Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from tablehit.errors import TablehitError
+from tablehit.options import DATA_SUFFIXES, ReadOptions
+from tablehit.validation import invalid
+
+Loader = Callable[[], bytes | Awaitable[bytes]]
+
+
+class File:
+    """A data file: on disk, in memory (`data`), or in storage (`load`).
+
+    `name` gives its tables their names; it is also the path, unless there is a `path`, `data` or `load`.
+    `load`, sync or async, is not called while that `key` and `version` are in the cache.
+    """
+
+    def __init__(
+        self,
+        name: str | os.PathLike[str],
+        data: bytes | None = None,
+        *,
+        path: str | os.PathLike[str] | None = None,
+        key: str | None = None,
+        version: str | int | None = None,
+        load: Loader | None = None,
+        options: ReadOptions | Mapping[str, Any] | None = None,
+    ) -> None:
+        name = os.fspath(name)
+        given = sum(source is not None for source in (data, path, load))
+        if given > 1:
+            raise TablehitError("invalid_argument", f"{name}: give only one of path, data and load.")
+        if data is not None and not isinstance(data, bytes | bytearray | memoryview):
+            raise TablehitError("invalid_argument", f"{name}: data must be bytes, not {type(data).__name__}.")
+        self.label = name.encode(errors="replace").decode()
+        """What errors call it: the name as it was given."""
+        self.name = self.label
+        if not given and key is None:
+            path, self.name = name, PurePath(self.label).name
+        self.path = None if path is None else Path(path).absolute()
+        self.data = None if data is None else bytes(data)
+        self.key, self.version, self.load = key, version, load
+        self.options = _checked(self.label, options)
+
+    @property
+    def identity(self) -> object:
+        """Equal for two that are known to be the same file, read the same way."""
+        return (
+            self.name,
+            self.path,
+            self.key,
+            self.data and id(self.data),
+            self.load if self.key is None else None,
+            repr(self.options),
+        )
+
+    def renamed(self, name: str) -> Self:
+        twin = copy(self)
+        twin.name = name
+        return twin
+
+    def __repr__(self) -> str:
+        return f"File({self.label!r})"
+
+
+FileLike = File | str | os.PathLike[str]
+Files = FileLike | Iterable[FileLike]
+
+
+def is_data_file(name: str) -> bool:
+    return name.lower().endswith(DATA_SUFFIXES)
+
+
+def as_files(files: Files) -> list[File]:
+    """One `File` for each distinct file. Those that share a name are told apart by their folder or a number."""
+    listed = files if isinstance(files, Iterable) and not isinstance(files, str | bytes) else [files]
+    distinct: dict[object, File] = {}
+    for item in listed:
+        if not isinstance(item, File | str | os.PathLike):
+            raise TablehitError("invalid_argument", f"A file is a path or a File, not {type(item).__name__}.")
+        file = item if isinstance(item, File) else File(item)
+        distinct.setdefault(file.identity, file)
+    return told_apart(list(distinct.values()), by_folder=True)
+
+
+def told_apart(files: list[File], *, by_folder: bool) -> list[File]:
+    uses = Counter(file.name for file in files)
+    named: dict[str, File] = {}
+    for number, file in enumerate(files, 1):
+        if uses[file.name] > 1:
+            name = f"{file.path.parent.name}/{file.name}" if file.path and by_folder else None
+            file = file.renamed(name if name and name not in named else f"{number}/{file.name}")
+        named[file.name] = file
+    return list(named.values())
+
+
+@cache
+def _options_adapter() -> TypeAdapter[ReadOptions]:
+    return TypeAdapter(ReadOptions)
+
+
+def _checked(name: str, options: ReadOptions | Mapping[str, Any] | None) -> ReadOptions:
+    if not options:
+        return ReadOptions()
+    try:
+        return _options_adapter().validate_python(options)
+    except ValidationError as error:
+        raise invalid("invalid_argument", f"{name}: invalid reading options", error) from None

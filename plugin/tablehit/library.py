@@ -1,0 +1,178 @@
+"""From files to their entries in the cache: each content is read once, however many ask for it."""
+
+import asyncio
+import hashlib
+import stat
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path, PurePath
+
+from tablehit.cache import Cache, digest
+from tablehit.errors import TablehitError
+from tablehit.files import File
+from tablehit.options import ReadLimits
+from tablehit.pool.pool import Job, Pool
+from tablehit.progress import OnProgress, Progress
+from tablehit.runtime import call_host, in_thread
+from tablehit.settings import Settings
+from tablehit.stamps import stamp
+
+_MEMORY_PER_BYTE = 6
+_EARLIER_CONTENTS = 100
+
+
+@dataclass(frozen=True)
+class _Order:
+    """One file to be read under one set of settings."""
+
+    file: File
+    settings: Settings
+    progress: OnProgress
+    how: dict[str, object]
+    variant: str
+
+
+class Library:
+    """Lives on one event loop. An entry's name is the content's SHA-256, a dash, and a digest of how it was read."""
+
+    def __init__(self, cache: Cache, pool: Pool) -> None:
+        self.cache, self._pool = cache, pool
+        self._reads: dict[str, asyncio.Task[str]] = {}
+        self.in_use: Counter[str] = Counter()
+
+    async def entry(self, file: File, settings: Settings, progress: OnProgress, *, damaged: bool = False) -> str:
+        """The name of the file's entry, which is made if need be."""
+        options = file.options
+        if options.hidden_sheets is None and settings.hidden_sheets:
+            options = replace(options, hidden_sheets=True)
+        limits = ReadLimits(max_file_bytes=settings.max_file_bytes, max_columns=settings.max_columns)
+        how = {"suffix": PurePath(file.name).suffix.lower(), "options": vars(options), "limits": vars(limits)}
+        order = _Order(file, settings, progress, dict(how), digest(_reader_version(), how)[:16])
+        try:
+            return f"{await self._content(order, damaged)}-{order.variant}"
+        except TablehitError as error:
+            raise TablehitError(error.code, f"{file.label}: {error}", f"{file.label}: {error.redacted}") from error
+
+    async def forget(self, file: File) -> None:
+        """Also what the file held earlier, and whether or not it still exists."""
+        hashes = set((self.cache.get("refs", _place(file)) or {}).get("hashes", ()))
+        if file.data is not None:
+            hashes.add(await _sha256(file.data))
+        elif file.path and file.path.is_file():
+            hashes.add(await in_thread(_sha256_of_file, file.path))
+        await in_thread(self.cache.forget, hashes)
+
+    async def tidy(self) -> None:
+        if self.cache.sweep_due():
+            await in_thread(self.cache.sweep, self.in_use)
+
+    async def _content(self, order: _Order, damaged: bool) -> str:
+        """The hash of the file's content, once its entry is there."""
+        file = order.file
+        known: str | None = None
+        version: object = None
+        if file.data is not None:
+            _check_size(len(file.data), order.settings)
+            version = known = await _sha256(file.data)
+        elif (version := _version(file, order.settings)) is not None:
+            ref = self.cache.get("refs", _place(file))
+            known = ref["hashes"][0] if ref and ref["version"] == version else None
+        if known and not damaged and self.cache.use("tables", f"{known}-{order.variant}"):
+            return known
+
+        key = digest(_place(file), id(file) if version is None else version, order.variant)
+        if key not in self._reads:
+            self._reads[key] = asyncio.create_task(self._read(order, version))
+            self._reads[key].add_done_callback(
+                lambda task: (self._reads.pop(key), task.cancelled() or task.exception())
+            )
+        order.progress(Progress("reading", f"Reading {file.name}"))
+        return await asyncio.shield(self._reads[key])  # a read outlives the question that started it
+
+    async def _read(self, order: _Order, version: object) -> str:
+        file, settings = order.file, order.settings
+        data = b"" if file.path else file.data if file.data is not None else await _load(file, settings)
+        size = version[2] if isinstance(version, list) else len(data)
+        try:
+            folder = self.cache.prepare("tables")
+        except OSError as error:
+            raise TablehitError("write_failed", f"the cache cannot be written ({error.strerror}).") from None
+        source = {"path": file.path and str(file.path), "sha256": version if file.data is not None else None}
+        job = Job(
+            "read",
+            {**order.how, **source, "folder": str(folder), "variant": order.variant},
+            memory=settings.worker_memory + _MEMORY_PER_BYTE * size,
+            seconds=settings.read_timeout,
+            late=f"reading it took more than {settings.read_timeout:g} s (read_timeout).",
+            blob=data,
+        )
+        reply = await self._pool.run(job)
+        sha256: str = reply["sha256"]
+        if reply["written"]:
+            self.cache.grew(reply["written"])
+        if file.path or file.key is not None:
+            earlier = (self.cache.get("refs", _place(file)) or {}).get("hashes", ())
+            hashes = list(dict.fromkeys([sha256, *earlier]))[:_EARLIER_CONTENTS]
+            self.cache.put(
+                "refs", _place(file), {"version": reply["stamp"] if file.path else version, "hashes": hashes}
+            )
+        return sha256
+
+
+def _place(file: File) -> str:
+    return digest(file.path, file.key)
+
+
+def _version(file: File, settings: Settings) -> object:
+    """What changes whenever the content does, as JSON data; None if there is no such thing."""
+    if file.path is None:
+        return None if file.key is None or file.version is None else str(file.version)
+    try:
+        status = file.path.stat()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise TablehitError("file_not_found", "there is no such file. Check the path.") from None
+    except OSError as error:
+        raise TablehitError("file_unavailable", f"it cannot be opened ({error.strerror}).") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise TablehitError("file_unreadable", "it is a folder, pipe or device. Name a file.")
+    _check_size(status.st_size, settings)
+    return stamp(status)
+
+
+async def _load(file: File, settings: Settings) -> bytes:
+    if file.load is None:
+        raise TablehitError("file_unavailable", "it is not in the cache, and has no load function.")
+    try:
+        async with asyncio.timeout(settings.read_timeout):
+            data = await call_host(file.load)
+    except Exception as error:  # the text of a storage error may hold a signed URL, so only its type is shown
+        raise TablehitError("file_unavailable", f"it could not be fetched ({type(error).__name__}).") from error
+    if not isinstance(data, bytes | bytearray | memoryview):
+        raise TablehitError("file_unavailable", f"its load function returned {type(data).__name__}, not bytes.")
+    _check_size(len(data), settings)
+    return bytes(data)
+
+
+def _check_size(size: int, settings: Settings) -> None:
+    if size > settings.max_file_bytes:
+        message = f"it has {size:,} bytes, and the limit is {settings.max_file_bytes:,} (max_file_bytes)."
+        raise TablehitError("limit_exceeded", message)
+
+
+async def _sha256(data: bytes) -> str:
+    hashed = hashlib.sha256(data) if len(data) < 1 << 20 else await in_thread(hashlib.sha256, data)
+    return hashed.hexdigest()
+
+
+def _sha256_of_file(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@cache
+def _reader_version() -> str:
+    """A digest of the reader's own source, so that any change to it rebuilds the entries."""
+    worker = Path(__file__).parent / "worker"
+    sources = [*sorted((worker / "reading").rglob("*.py")), worker / "tables.py", worker / "store.py"]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

@@ -1,0 +1,1 @@
+"""The plugin for chat pipelines: events, finding files, and the hit."""

@@ -1,0 +1,33 @@
+"""What a pipeline hands its plugins, under WeKnora's field names. Fields that are not listed pass through."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+DATA_ANALYSIS_MATCH = 9
+"""The `match_type` of a hit that tablehit computed."""
+
+
+class SearchResult(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    id: str = ""
+    content: str = ""
+    score: float | None = 0.0
+    match_type: int = 0
+    knowledge_id: str = ""
+    knowledge_title: str = ""
+    knowledge_filename: str = ""
+    chunk_type: str = ""
+    metadata: dict[str, Any] | None = None
+
+
+class ChatContext(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    session_id: str = ""
+    query: str
+    merge_result: list[SearchResult] = []
+    history: list[dict[str, Any]] | None = None
+    """Earlier messages, oldest first: `{role, content}`, or `{query, answer}` for a whole turn."""
+    hints: str | None = None

@@ -1,0 +1,34 @@
+"""The data analysis stage as a plugin."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from tablehit.pipeline.analysis import Analysis, AnalystSource
+from tablehit.pipeline.chat import ChatContext
+from tablehit.pipeline.events import EventManager, EventType
+from tablehit.pipeline.finding import FileSource
+
+T = TypeVar("T")
+
+
+class DataAnalysisPlugin:
+    """Appends the answer, computed over the data files among a chat's hits, or says why there is none.
+
+    `analyst` may be a function from the chat to its tenant's Analyst. `files` is a folder, or a function
+    `(hit, chat)`, sync or async, that returns the hit's file, its bytes, a list of files, or None.
+    """
+
+    def __init__(self, events: EventManager, analyst: AnalystSource, files: FileSource) -> None:
+        self._analysis = Analysis(analyst, files)
+        events.register(self)
+
+    def activation_events(self) -> list[EventType]:
+        return [EventType.DATA_ANALYSIS]
+
+    def on_event(self, event: str, chat: ChatContext, next: Callable[[], T]) -> T:
+        chat.merge_result = self._analysis.hits(chat)
+        return next()
+
+    async def on_event_async(self, event: str, chat: ChatContext, next: Callable[[], Awaitable[T]]) -> T:
+        chat.merge_result = await self._analysis.hits_async(chat)
+        return await next()

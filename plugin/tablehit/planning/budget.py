@@ -1,0 +1,121 @@
+"""Fitting what is known about the tables into a prompt: what matters least to the question goes first."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from tablehit.errors import TablehitError
+from tablehit.planning.context import Context, TableView
+
+Messages = list[dict[str, str]]
+
+_FIRST_ROWS = 3
+_WIDE = 40
+_LEAST_COLUMNS = 12
+_KEY_COLUMNS = 3
+_TOKENS_A_COLUMN = 4
+"""What the barest line about a column costs, so that hopeless drafts are not rendered."""
+
+
+def tokens(text: str) -> int:
+    """A high estimate for any tokenizer: three bytes a token (so one a Chinese character), and more for figures."""
+    data = text.encode(errors="replace")
+    return (len(data) + len(data) - len(data.translate(None, b"0123456789,"))) // 3
+
+
+def fit(context: Context, allowed: int, render: Callable[[Context], Messages]) -> Messages:
+    """The messages of the richest draft that stays within `allowed` tokens."""
+    for draft in _drafts(context, allowed):
+        if sum(len(table.columns) for table in draft.tables) * _TOKENS_A_COLUMN <= allowed:
+            messages = render(draft)
+            if sum(tokens(message["content"]) for message in messages) <= allowed:
+                return messages
+    message = f"The question, its hints and one table do not fit in {allowed:,} tokens (prompt_tokens)."
+    raise TablehitError("limit_exceeded", message)
+
+
+def _drafts(context: Context, allowed: int) -> Iterator[Context]:
+    for share in (0.9, 0.7, 0.5, 0.25, 0):
+        context = _with_rows(context, int(allowed * share))
+        yield context
+    yield replace(context, values_shown=8)
+    context = replace(context, values_shown=3, tables=[replace(table, rows=[], aside=[]) for table in context.tables])
+    yield context
+    yield _with_values(context, _WIDE)
+    context = _with_values(context, _LEAST_COLUMNS)
+    yield context
+    total = min(sum(len(table.columns) for table in context.tables), allowed // _TOKENS_A_COLUMN)
+    while total > 1:
+        total = total * 3 // 4
+        yield _with_columns(context, total)
+
+
+def _cost(table: TableView) -> int:
+    rows = table.grid or table.rows
+    return tokens(",".join(cell or "" for row in rows for cell in row))
+
+
+def _with_rows(context: Context, room: int) -> Context:
+    """Tables stay whole, the most relevant first, while there is room. The others keep their first rows."""
+    kept: dict[str, TableView] = {}
+    grids: set[tuple[str, str | None]] = set()
+    for table in sorted(context.tables, key=lambda table: -table.relevance):
+        cost = 0 if (table.file, table.sheet) in grids else _cost(table)
+        if cost <= room and (table.whole or table.grid):
+            room -= cost
+            kept[table.name] = table
+            if table.grid:
+                grids.add((table.file, table.sheet))
+        else:
+            rows = table.rows[:_FIRST_ROWS] if len(table.columns) <= _WIDE else []
+            kept[table.name] = replace(table, grid=[], rows=rows)
+    return replace(context, tables=[kept[table.name] for table in context.tables])
+
+
+def _ranked_columns(context: Context) -> list[tuple[str, str]]:
+    """By what the question says of the column and of its table. Keys and a table's first columns rank high too."""
+    keys = {(join[at], join[at + 1]) for join in context.joins for at in (0, 2)}
+    best = max(table.relevance for table in context.tables) or 1
+    scores = {
+        (table.name, column.name): column.relevance
+        + (table.relevance / best + 0.1) * (0.8 if (table.name, column.name) in keys or at < _KEY_COLUMNS else 0.4)
+        - at * 1e-5
+        for table in context.tables
+        for at, column in enumerate(table.columns)
+    }
+    return sorted(scores, key=lambda name: -scores[name])
+
+
+def _with_values(context: Context, count: int) -> Context:
+    """Only the `count` most relevant columns show what they hold."""
+    shown = set(_ranked_columns(context)[:count])
+    tables = [
+        replace(
+            table,
+            columns=[
+                column
+                if (table.name, column.name) in shown
+                else replace(column, values=[], range=None, distinct=None, blanks=0, matches=[])
+                for column in table.columns
+            ],
+        )
+        for table in context.tables
+    ]
+    return replace(context, tables=tables)
+
+
+def _with_columns(context: Context, count: int) -> Context:
+    """Only the `count` most relevant columns are named, and only the tables that have one."""
+    named = set(_ranked_columns(context)[:count])
+    tables = []
+    for table in context.tables:
+        if columns := [column for column in table.columns if (table.name, column.name) in named]:
+            left_out = len(table.columns) - len(columns)
+            tables.append(replace(table, columns=columns, columns_left_out=left_out, notes=table.notes[:3]))
+    names = {table.name for table in tables}
+    return replace(
+        context,
+        tables=tables,
+        tables_left_out=[table.name for table in context.tables if table.name not in names],
+        joins=[join for join in context.joins if {(join[0], join[1]), (join[2], join[3])} <= named],
+        combined=[combined for combined in context.combined if names.intersection(combined.tables)],
+    )

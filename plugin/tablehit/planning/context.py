@@ -1,0 +1,82 @@
+"""What the templates can say about the tables."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from tablehit.options import ColumnType
+from tablehit.pool.messages import Json
+
+Row = list[str | None]
+
+
+@dataclass
+class ColumnView:
+    name: str
+    type: ColumnType
+    unit: str | None
+    letter: str
+    blanks: int
+    matches: list[str]
+    """Its values that the question refers to, best first."""
+    match_score: float
+    """That of the best match: 1 or more if the question holds the value whole."""
+    relevance: float
+    distinct: int | None = None
+    values: list[str] = field(default_factory=list)
+    """The most frequent first."""
+    range: list[str] | None = None
+    variants: bool = False
+    """Some values differ only in case or accents."""
+
+
+@dataclass
+class TableView:
+    name: str
+    file: str
+    sheet: str | None
+    row_count: int
+    columns: list[ColumnView]
+    relevance: float
+    notes: list[str]
+    aside_count: int
+    rows: list[Row] = field(default_factory=list)
+    """All of them, or the first few."""
+    aside: list[Row] = field(default_factory=list)
+    """The first rows that were set aside: row number, kind, then the columns."""
+    captions: list[str] = field(default_factory=list)
+    grid: list[Row] = field(default_factory=list)
+    """A small sheet that is more than a plain table, as it looks, under its column letters."""
+    data_rows: list[list[int]] = field(default_factory=list)
+    """The runs of the grid's rows that are this table's data."""
+    columns_left_out: int = 0
+
+    @property
+    def whole(self) -> bool:
+        return len(self.rows) == self.row_count
+
+
+@dataclass
+class CombinedView:
+    name: str
+    tables: list[str]
+    source_column: str
+    labels: list[str]
+    notes: list[str]
+
+
+@dataclass
+class Context:
+    tables: list[TableView]
+    combined: list[CombinedView]
+    joins: list[list[str]]
+    """A table and its column, then the table and key that the column refers to."""
+    values_shown: int = 25
+    tables_left_out: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, data: Json) -> Self:
+        tables = [
+            TableView(**table | {"columns": [ColumnView(**column) for column in table["columns"]]})
+            for table in data["tables"]
+        ]
+        return cls(tables, [CombinedView(**combined) for combined in data["combined"]], data["joins"])

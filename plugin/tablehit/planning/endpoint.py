@@ -1,0 +1,48 @@
+"""Where requests go, and with which key."""
+
+import os
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from tablehit.errors import TablehitError
+from tablehit.settings import Settings
+
+_OPENAI = "https://api.openai.com/v1"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str
+    api_key: str | None = field(repr=False)
+    from_openai_variables: bool = False
+
+    @property
+    def host(self) -> str:
+        """For messages: the rest of a URL may hold credentials."""
+        return urlsplit(self.base_url).netloc.rpartition("@")[2]
+
+
+def require_model(settings: Settings) -> None:
+    if not settings.model:
+        raise TablehitError(
+            "no_model",
+            "No model is set. Pass --model NAME, model=NAME or TABLEHIT_MODEL, with OPENAI_API_KEY or with base_url "
+            'for another OpenAI-compatible server. The model "local" runs on this machine and needs no key.',
+        )
+
+
+def endpoint_of(settings: Settings) -> Endpoint:
+    """`OPENAI_BASE_URL` and `OPENAI_API_KEY` are a pair: that key never goes to a `base_url` set another way."""
+    own_key = settings.api_key.get_secret_value().strip() if settings.api_key else None
+    if settings.base_url:
+        return Endpoint(settings.base_url, own_key)
+    key = own_key or os.environ.get("OPENAI_API_KEY", "").strip() or None
+    return Endpoint(os.environ.get("OPENAI_BASE_URL") or _OPENAI, key, from_openai_variables=True)
+
+
+def require_key(endpoint: Endpoint) -> None:
+    """Keeps a prompt from travelling to OpenAI only to be turned away."""
+    if endpoint.base_url == _OPENAI and not endpoint.api_key:
+        raise TablehitError("no_model", "No API key is set. Set OPENAI_API_KEY, or base_url for another server.")
+    if endpoint.api_key and not (endpoint.api_key.isascii() and endpoint.api_key.isprintable()):
+        raise TablehitError("invalid_settings", "The API key holds characters that no key has. Copy it again.")

@@ -1,0 +1,1 @@
+"""Worker processes, and the messages that they exchange with the host."""

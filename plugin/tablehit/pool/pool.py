@@ -1,0 +1,171 @@
+"""A pool of killable workers that grows with the load and shrinks when it is over."""
+
+import asyncio
+import os
+import signal
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tablehit.errors import TablehitError
+from tablehit.pool.messages import MEMORY_EXIT, Json, StaleEntryError
+from tablehit.pool.process import WorkerDiedError, WorkerProcess
+
+_START_SECONDS = 60
+_PATIENCE = 0.02
+"""How long a job waits for a busy worker before another is started, which takes far longer."""
+_LONG_JOB = 0.5
+_IDLE_SECONDS = 60
+_OUT_OF_MEMORY = {MEMORY_EXIT, -signal.SIGABRT, -signal.SIGSEGV}
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    arguments: Json
+    memory: int
+    seconds: float
+    """After this the worker is killed, with `late` as the message."""
+    late: str
+    blob: bytes = b""
+
+
+class Pool:
+    """Lives on one event loop. Short jobs share a worker for each core; long ones do not count against that."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._idle: list[WorkerProcess] = []
+        self._busy: set[WorkerProcess] = set()
+        self._starting: dict[WorkerProcess, asyncio.Task[None]] = {}
+        self._waiting: deque[asyncio.Future[WorkerProcess]] = deque()
+        self._review: asyncio.TimerHandle | None = None
+
+    async def run(self, job: Job) -> Json:
+        """Jobs hold no state, so one whose worker was killed from outside is sent once more."""
+        for _ in range(2):
+            try:
+                return _result(await self._run_on(await self._acquire(), job))
+            except WorkerDiedError as death:
+                if death.status in _OUT_OF_MEMORY:
+                    message = f"The work did not fit in {job.memory >> 20:,} MiB of memory (worker_memory)."
+                    raise TablehitError("limit_exceeded", message) from None
+        raise TablehitError("worker_failed", "The worker process was killed twice. The machine may be out of memory.")
+
+    async def tell_idle(self, job: Job) -> None:
+        workers, self._idle = self._idle, []
+        self._busy.update(workers)
+        await asyncio.gather(*(self._run_on(worker, job) for worker in workers), return_exceptions=True)
+
+    def close(self) -> None:
+        workers = [*self._idle, *self._busy, *self._starting]
+        for worker in workers:
+            worker.kill()
+        for worker in workers:
+            worker.join()
+
+    async def _run_on(self, worker: WorkerProcess, job: Job) -> Json:
+        message = {"job": job.name, "arguments": job.arguments, "memory": job.memory}
+        worker.since, reusable = time.monotonic(), False
+        try:
+            async with asyncio.timeout(job.seconds):
+                reply = await worker.exchange(message, job.blob)
+            reusable = not reply.get("spent")
+            return reply
+        except TimeoutError:
+            raise TablehitError("timeout", job.late) from None
+        finally:
+            if reusable:
+                self._release(worker)
+            else:
+                self._busy.discard(worker)
+                worker.kill()
+                self._review_in(0)
+
+    async def _acquire(self) -> WorkerProcess:
+        while self._idle:
+            worker = self._idle.pop()  # the most recent one has the tables mapped
+            if worker.alive:
+                self._busy.add(worker)
+                return worker
+            worker.kill()
+        turn: asyncio.Future[WorkerProcess] = asyncio.get_running_loop().create_future()
+        self._waiting.append(turn)
+        self._review_in(_PATIENCE if self._busy else 0)
+        try:
+            return await turn
+        except asyncio.CancelledError:
+            if turn.done() and not turn.cancelled() and not turn.exception():
+                self._release(turn.result())
+            with suppress(ValueError):
+                self._waiting.remove(turn)
+            raise
+
+    def _release(self, worker: WorkerProcess) -> None:
+        worker.since = time.monotonic()
+        while self._waiting:
+            turn = self._waiting.popleft()
+            if not turn.done():
+                self._busy.add(worker)
+                turn.set_result(worker)
+                return
+        self._busy.discard(worker)
+        self._idle.append(worker)
+        if len(self._idle) > 1:
+            self._review_in(_IDLE_SECONDS)
+
+    def _review_in(self, seconds: float) -> None:
+        loop = asyncio.get_running_loop()
+        if self._review:
+            if self._review.when() <= loop.time() + seconds:
+                return
+            self._review.cancel()
+        self._review = loop.call_later(seconds, self._resize)
+
+    def _resize(self) -> None:
+        self._review, now = None, time.monotonic()
+        while len(self._idle) > 1 and now - self._idle[0].since >= _IDLE_SECONDS:
+            self._idle.pop(0).kill()
+        size = len(self._idle) + len(self._busy) + len(self._starting)
+        soon_free = len(self._starting) + sum(now - worker.since < _LONG_JOB for worker in self._busy)
+        if len(self._waiting) > len(self._starting) and soon_free < self._cores and size < self._most:
+            self._start()
+        if self._waiting or len(self._idle) > 1:
+            self._review_in(_PATIENCE if self._waiting else _IDLE_SECONDS)
+
+    def _start(self) -> None:
+        try:
+            worker = WorkerProcess()
+        except OSError as error:
+            self._start_failed(error.strerror or "no process")
+        else:
+            self._starting[worker] = asyncio.create_task(self._greet(worker))
+
+    async def _greet(self, worker: WorkerProcess) -> None:
+        """Start-up is waited for here, so that it counts against no job's time."""
+        try:
+            async with asyncio.timeout(_START_SECONDS):
+                _result(await worker.exchange({"job": "hello", "arguments": {}}))
+        except (WorkerDiedError, TimeoutError, TablehitError) as error:
+            worker.kill()
+            self._start_failed(f"exit status {error}" if isinstance(error, WorkerDiedError) else str(error) or "slow")
+        else:
+            self._release(worker)
+        del self._starting[worker]
+
+    def _start_failed(self, cause: str) -> None:
+        while self._waiting and not self._busy and len(self._starting) <= 1:
+            turn = self._waiting.popleft()
+            if not turn.done():
+                turn.set_exception(TablehitError("worker_failed", f"A worker process could not start: {cause}."))
+
+
+def _result(reply: Json) -> Json:
+    if "stale" in reply:
+        raise StaleEntryError(reply["stale"])
+    if "error" in reply:
+        raise TablehitError(*reply["error"])
+    result: Json = reply["result"]
+    return result

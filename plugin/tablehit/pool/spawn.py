@@ -1,0 +1,35 @@
+"""Starting a worker. Only the standard library is imported here, so the command line can do it first."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+_PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP")
+_PYTHON = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONUTF8", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE", "HOME")
+
+_early: list[subprocess.Popen[bytes]] = []
+
+
+def spawn_early() -> None:
+    """Lets a worker load its libraries while this process loads its own. The next `spawn` returns it."""
+    _early.append(spawn())
+
+
+def spawn() -> subprocess.Popen[bytes]:
+    """`subprocess`, unlike `multiprocessing`, needs no `__main__` guard and works in a daemonic process."""
+    if _early:
+        return _early.pop()
+    environment = {name: os.environ[name] for name in _PASSED_ON + _PYTHON if name in os.environ}
+    environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path if entry)
+    environment["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # the others reserve a gigabyte of the memory cap
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "tablehit.worker", str(os.getpid())],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        bufsize=0,
+        env=environment,
+        cwd=Path(sys.executable).anchor,
+        start_new_session=True,  # Ctrl-C is the host's to handle
+    )

@@ -1,0 +1,67 @@
+"""What an Analyst and its tenants share in one process: the event loop, workers, caches and model connections."""
+
+import os
+import weakref
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tablehit.cache import Cache
+from tablehit.library import Library
+from tablehit.pool.pool import Pool
+from tablehit.runtime import Runtime
+from tablehit.settings import Settings
+
+if TYPE_CHECKING:
+    from tablehit.planning.models import Models
+
+
+class Service:
+    """Making one starts nothing. All but `runtime` and `close` are used from the runtime's loop."""
+
+    def __init__(self, workers: int) -> None:
+        self.runtime = Runtime()
+        self.pool = Pool(workers)
+        self._libraries: dict[Path | None, Library] = {}
+        self._models: Models | None = None
+
+    def library(self, settings: Settings) -> Library:
+        root = settings.cache_dir if settings.persist else None
+        if root not in self._libraries:
+            self._libraries[root] = Library(Cache(root, settings.cache_bytes, settings.cache_seconds), self.pool)
+        return self._libraries[root]
+
+    @property
+    def models(self) -> "Models":
+        if self._models is None:
+            from tablehit.planning.models import Models
+
+            self._models = Models()
+        return self._models
+
+    def close(self) -> None:
+        self.runtime.close(self._release)
+
+    async def _release(self) -> None:
+        self.pool.close()
+        for library in self._libraries.values():
+            library.cache.close()
+        if self._models:
+            await self._models.close()
+
+
+class Services:
+    """One `Service` for each process, since a fork inherits no threads and must not use its parent's workers."""
+
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._by_process = {os.getpid(): Service(workers)}
+        self.close = weakref.finalize(self, _close, self._by_process)
+        """Also runs when the last Analyst that uses it is dropped, and at exit."""
+
+    def current(self) -> Service:
+        return self._by_process.get(os.getpid()) or self._by_process.setdefault(os.getpid(), Service(self._workers))
+
+
+def _close(by_process: dict[int, Service]) -> None:
+    if service := by_process.get(os.getpid()):
+        service.close()

@@ -1,0 +1,98 @@
+"""Every setting, from keywords or from `TABLEHIT_<NAME>` in the environment."""
+
+import os
+from datetime import date
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from tablehit.errors import TablehitError
+from tablehit.options import ReadLimits
+from tablehit.validation import invalid
+
+
+def _user_cache(name: str) -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
+    return Path(base, name)
+
+
+class Settings(BaseSettings):
+    """See docs/settings.md."""
+
+    model_config = SettingsConfigDict(env_prefix="TABLEHIT_", env_ignore_empty=True, frozen=True, extra="forbid")
+
+    enabled: bool = True
+
+    model: str | None = None
+    base_url: str | None = Field(None, pattern=r"^https?://[^/\s]\S*$")
+    api_key: SecretStr | None = None
+    extra_body: dict[str, Any] = {}
+    temperature: float | None = Field(0.1, ge=0)
+    model_retries: int = Field(2, ge=0)
+    repairs: int = Field(2, ge=0)
+    model_dir: Path = Field(default_factory=lambda: _user_cache("tablehit-models"))
+
+    prompts_dir: Path | None = None
+    prompt_tokens: PositiveInt | None = None
+    share_values: bool = True
+    as_of: date | None = None
+    hidden_sheets: bool = False
+
+    cache_dir: Path = Field(default_factory=lambda: _user_cache("tablehit"))
+    persist: bool = True
+    plan_cache: bool = True
+    cache_bytes: PositiveInt = 8 << 30
+    cache_seconds: PositiveFloat = 86_400
+
+    deadline: PositiveFloat | None = None
+    query_timeout: PositiveFloat = 10
+    read_timeout: PositiveFloat = 300
+    max_file_bytes: PositiveInt = ReadLimits.max_file_bytes
+    max_columns: PositiveInt = ReadLimits.max_columns
+    max_files: PositiveInt = 20
+    max_result_bytes: PositiveInt = 8 << 20
+    answer_rows: PositiveInt = 1000
+    hit_chars: int = Field(6000, ge=1000)
+    workers: PositiveInt = 16
+    worker_memory: int = Field(2 << 30, ge=256 << 20)
+
+    @field_validator("model_dir", "prompts_dir", "cache_dir")
+    @classmethod
+    def _anchored(cls, path: Path | None) -> Path | None:
+        """Workers have another working directory, and the host's may change."""
+        return path and Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path's raises with no home)
+
+    @classmethod
+    def load(cls, **values: Any) -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise invalid("invalid_settings", "Invalid settings", error) from None
+        except SettingsError as error:
+            raise TablehitError("invalid_settings", f"Invalid settings: {error}. It must be JSON.") from None
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with `changes`. A key belongs to its server, so it does not follow a new `base_url`."""
+        if changes.get("base_url", self.base_url) != self.base_url:
+            changes.setdefault("api_key", None)
+        return self.load(**{**dict(self), **changes})
+
+    @property
+    def local_model(self) -> str | None:
+        """The embedded model's name ("" for the default one), or None when the model is on a server."""
+        kind, _, name = (self.model or "").partition(":")
+        return name if kind == "local" else None
+
+    @property
+    def seconds_allowed(self) -> float:
+        return self.deadline or (60 if self.local_model is None else 300)
+
+    @property
+    def tokens_allowed(self) -> int:
+        return self.prompt_tokens or (8000 if self.local_model is None else 1800)
+
+    @property
+    def today(self) -> date:
+        return self.as_of or date.today()

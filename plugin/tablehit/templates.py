@@ -1,0 +1,77 @@
+"""Rendering the templates in `prompts/`, or a user's own in their place."""
+
+import json
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import jinja2
+
+from tablehit.errors import TablehitError
+from tablehit.text import code_block, markdown, one_line
+
+_SQL_TYPES = {"integer": "BIGINT", "float": "DOUBLE", "text": "VARCHAR"}
+_MARKUP = re.compile(r"<(?=[|/])")
+_NEEDS_QUOTES = re.compile(r'[,"\\\x00-\x1f\x85\u2028\u2029]|^\s|\s$')
+
+
+def render(own: Path | None, name: str, /, **values: object) -> str:
+    try:
+        text = _environment(own).get_template(name).render(values)
+    except jinja2.TemplateError as error:
+        raise TablehitError("invalid_settings", f"The template {name} cannot be used: {error}.") from error
+    return text.strip().encode(errors="replace").decode()
+
+
+def _inert(text: str) -> str:
+    """Keeps a cell from closing the block that it stands in, or from spelling a chat template's control token."""
+    return _MARKUP.sub("< ", text)
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
+def _name(name: str) -> str:
+    return '"' + _inert(name).replace('"', '""') + '"'
+
+
+def _literal(value: str, most: int = 80) -> str:
+    return (
+        "'"
+        + json.dumps(_inert(_cut(value, most)), ensure_ascii=False)[1:-1].replace('\\"', '"').replace("'", "''")
+        + "'"
+    )
+
+
+def _row(cells: Iterable[str | None]) -> str:
+    """One line of comma-separated cells, whatever they hold."""
+    texts = (json.dumps(c, ensure_ascii=False) if c and _NEEDS_QUOTES.search(c) else c or "" for c in cells)
+    return _inert(",".join(texts).rstrip(","))
+
+
+@lru_cache(maxsize=16)
+def _environment(own: Path | None) -> jinja2.Environment:
+    if own and not own.is_dir():
+        raise TablehitError("invalid_settings", "prompts_dir is not a folder.")
+    packaged = find_spec("tablehit.prompts")
+    assert packaged and packaged.origin
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([*filter(None, [own]), Path(packaged.origin).parent]),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=own is not None,
+    )
+    environment.filters.update(
+        name=_name,
+        literal=_literal,
+        row=_row,
+        code=code_block,
+        line=lambda text, most=2000: _inert(_cut(one_line(text), most)),
+        markdown=lambda text, most=2000: markdown(_cut(text, most)),
+        sql_type=lambda kind: _SQL_TYPES.get(kind, kind.upper()),
+    )
+    return environment

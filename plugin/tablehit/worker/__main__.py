@@ -1,0 +1,54 @@
+"""A worker: answers one job at a time on its standard streams, until its host goes."""
+
+import gc
+import os
+import sys
+import traceback
+from pathlib import Path
+
+from tablehit.errors import TablehitError
+from tablehit.pool.messages import Json, StaleEntryError, receive, send
+from tablehit.worker.confinement import Confinement
+
+
+def _answer(request: Json, blob: bytes, confinement: Confinement) -> Json:
+    try:
+        from tablehit.worker.jobs import JOBS  # here, so that a broken installation is reported like any failure
+
+        confinement.cap(request.get("memory"))
+        return {"result": JOBS[request["job"]](request["arguments"], blob)}
+    except StaleEntryError as error:
+        return {"stale": error.args[0]}
+    except TablehitError as error:
+        return {"error": [error.code, error.message, error.redacted]}
+    except MemoryError:
+        message = f"The work did not fit in {request['memory'] >> 20:,} MiB of memory (worker_memory)."
+        return {"error": ["limit_exceeded", message], "spent": True}
+    except ImportError as error:
+        return {"error": ["worker_failed", f"The library {error.name} cannot be loaded. Reinstall tablehit."]}
+    except BaseException as error:  # a panic in native code is not an Exception
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        message = f"A fault in tablehit: {type(error).__name__} at {Path(place.filename).name}:{place.lineno}."
+        return {"error": ["internal", message], "spent": True}
+
+
+def main() -> None:
+    requests, replies = open(0, "rb", buffering=0), open(os.dup(1), "wb", buffering=0)  # noqa: SIM115
+    os.dup2(2, 1)  # whatever a library prints must not end up among the replies
+    # pyarrow and duckdb import these if they can, which would double the time to start.
+    sys.modules["pandas"] = sys.modules["numpy"] = None  # type: ignore[assignment]
+    confinement = Confinement(host=int(sys.argv[1]))
+    gc.disable()
+    _answer({"job": "hello", "arguments": {}}, b"", confinement)
+    gc.freeze()
+    gc.enable()
+    confinement.watch()
+    try:
+        while True:
+            send(replies, _answer(*receive(requests), confinement))
+    except (EOFError, OSError):
+        os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""What bounds a worker from inside: its memory cap, and the life of its host."""
+
+import os
+import sys
+import threading
+import time
+
+from tablehit.pool.messages import MEMORY_EXIT
+
+_WATCH_SECONDS = 0.2
+
+
+class Confinement:
+    def __init__(self, host: int) -> None:
+        self._host = host
+        self._memory: int | None = None
+
+    def cap(self, memory: int | None) -> None:
+        """Linux enforces the cap itself, and leaves mapped cache files out of it. Elsewhere `watch` does."""
+        if memory is None or memory == self._memory:
+            return
+        self._memory = memory
+        if sys.platform == "linux":
+            import resource
+
+            hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            resource.setrlimit(resource.RLIMIT_DATA, (memory if hard < 0 else min(memory, hard), hard))
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the user's cells
+
+    def watch(self) -> None:
+        """An idle worker ends when its pipe closes. This ends a busy one, or one whose pipe a fork holds open."""
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def _watch(self) -> None:
+        time.sleep(_WATCH_SECONDS)  # lets the first job go ahead of the import
+        import psutil
+
+        try:
+            host, me = psutil.Process(self._host), psutil.Process()
+            while host.is_running() and host.status() != psutil.STATUS_ZOMBIE:
+                if sys.platform != "linux" and self._memory and me.memory_info().rss > self._memory:
+                    os._exit(MEMORY_EXIT)
+                time.sleep(_WATCH_SECONDS)
+        except psutil.NoSuchProcess:
+            pass
+        os._exit(0)

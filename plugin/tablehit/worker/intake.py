@@ -1,0 +1,54 @@
+"""The read job: from a file's bytes to its entry in the cache."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from tablehit.errors import TablehitError
+from tablehit.options import ReadLimits, ReadOptions
+from tablehit.pool.messages import Json
+from tablehit.stamps import is_settled, stamp
+from tablehit.worker import store
+from tablehit.worker.reading import read_tables
+from tablehit.worker.shelf import Shelf
+from tablehit.worker.tables import Book
+
+_TRIES = 3
+
+
+def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
+    """Returns the content's hash, the bytes added to the cache, and a stamp of the file if one can be trusted."""
+    limits, trusted = ReadLimits(**arguments["limits"]), None
+    if arguments["path"]:
+        data, trusted = _whole(Path(arguments["path"]), limits)
+    sha256 = arguments["sha256"] or hashlib.sha256(data).hexdigest()
+    entry = Path(arguments["folder"], f"{sha256}-{arguments['variant']}")
+    written = 0
+    if not shelf.holds(str(entry)):
+        book = Book(
+            sha256, len(data), read_tables(data, arguments["suffix"], ReadOptions(**arguments["options"]), limits)
+        )
+        del data
+        try:
+            store.save(book, entry)
+            written = entry.stat().st_size
+        except OSError as error:
+            message = f"its tables cannot be written to the cache ({error.strerror}). Free some space or set cache_dir."
+            raise TablehitError("write_failed", message) from None
+        shelf.book(str(entry), verify=False)
+    return {"sha256": sha256, "stamp": trusted, "written": written}
+
+
+def _whole(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:
+    """The file as it was at one moment, never a mix of two versions."""
+    for _ in range(_TRIES):
+        try:
+            with path.open("rb") as stream:
+                before = os.fstat(stream.fileno())
+                settled = is_settled(before)
+                data = stream.read(min(before.st_size, limits.max_file_bytes))
+                if stamp(os.fstat(stream.fileno())) == stamp(before) and len(data) == before.st_size:
+                    return data, stamp(before) if settled else None
+        except OSError as error:
+            raise TablehitError("file_unavailable", f"it cannot be opened ({error.strerror}).") from None
+    raise TablehitError("file_unavailable", "it kept changing while it was read. Ask again once it is saved.")

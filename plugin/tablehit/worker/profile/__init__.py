@@ -1,0 +1,1 @@
+"""What a model needs to know about the tables, and checks of its filters against their values."""

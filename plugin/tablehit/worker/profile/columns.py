@@ -1,0 +1,89 @@
+"""What each column holds, worked out once for as long as its table is mapped."""
+
+import weakref
+from collections import Counter
+from decimal import Decimal
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.pool.messages import Json
+from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold_all
+from tablehit.worker.tables import Column, Table
+
+_LISTED = 25
+_SAMPLE = 1000
+_LONGEST = 300
+
+_profiles: dict[int, "TableProfile"] = {}
+
+
+def cell_text(value: object) -> str | None:
+    """A value as SQL would spell it, cut to a length that a prompt can bear."""
+    if value is None:
+        return None
+    text = format(value, "f") if isinstance(value, Decimal) else str(value)
+    if isinstance(value, bool):
+        return text.lower()
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
+
+
+def text_rows(table: pa.Table) -> list[tuple[str | None, ...]]:
+    return list(zip(*(map(cell_text, column.to_pylist()) for column in table.columns), strict=True))
+
+
+class ColumnProfile:
+    def __init__(self, column: Column, data: pa.ChunkedArray) -> None:
+        self.column, self.data = column, data
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.data)
+
+    @cached_property
+    def sample(self) -> pa.Array:
+        """Runs of values from all along the column, with no blanks; the whole of a short one."""
+        data = self.data
+        if len(data) > FEW_ROWS:
+            runs = [data.slice(start, _SAMPLE // 10) for start in range(0, len(data), len(data) // 10)]
+            data = pa.chunked_array([chunk for run in runs for chunk in run.chunks])
+        if pa.types.is_dictionary(data.type):
+            data = data.cast(data.type.value_type)
+        return data.combine_chunks().drop_null()
+
+    @cached_property
+    def summary(self) -> Json:
+        """`values` are the most frequent. `distinct` is None where only a sample was counted."""
+        summary: Json = {"distinct": None, "values": [], "range": None, "variants": False}
+        if self.column.null_count == len(self.data):
+            return summary
+        is_text = self.column.type == "text"
+        if not is_text:
+            data = (
+                self.data.cast(pa.decimal128(38, self.data.type.scale)) if self.column.type == "decimal" else self.data
+            )
+            summary["range"] = [cell_text(end) for end in pc.min_max(data).as_py().values()]
+        if is_text or self.column.type == "integer":
+            whole = len(self.data) <= FEW_ROWS or pa.types.is_dictionary(self.data.type)
+            counts = pc.value_counts(self.data if whole else self.sample if len(self.sample) else self.data.drop_null())
+            counts = counts.filter(counts.field("values").is_valid())
+            top = counts.field("values").take(pc.array_sort_indices(counts.field("counts"), "descending")[:_LISTED])
+            summary["distinct"] = len(counts) if whole else None
+            summary["values"] = [cell_text(value) for value in top.to_pylist()]
+            summary["variants"] = is_text and max(Counter(fold_all(summary["values"])).values()) > 1
+        return summary
+
+
+class TableProfile:
+    def __init__(self, table: Table) -> None:
+        self.columns = {column.name: ColumnProfile(column, table.data[at]) for at, column in enumerate(table.columns)}
+        self.views: dict[object, Json] = {}
+        """What has been rendered of it for prompts."""
+
+
+def profile_of(table: Table) -> TableProfile:
+    if id(table) not in _profiles:
+        _profiles[id(table)] = TableProfile(table)
+        weakref.finalize(table, _profiles.pop, id(table))
+    return _profiles[id(table)]

@@ -1,0 +1,81 @@
+"""Likely join keys: a column whose values are found in another table's key."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.catalog import Catalog, Entry
+from tablehit.worker.profile.columns import ColumnProfile, profile_of
+
+_COLUMNS = 40
+_KEYS = 4
+_PROBES = 100
+_MOST_JOINS = 30
+_GENERIC = {"id", "code", "no", "number", "key", "name"}
+
+
+@dataclass
+class _Side:
+    entry: Entry
+    profile: ColumnProfile
+
+    @cached_property
+    def distinct(self) -> pa.Array:
+        return self.profile.sample.unique()
+
+    @cached_property
+    def is_key(self) -> bool:
+        return len(self.distinct) == len(self.profile.sample) and not self.profile.column.null_count
+
+    @cached_property
+    def words(self) -> set[str]:
+        return _words(self.profile.column.name)
+
+
+def likely_joins(catalog: Catalog) -> list[list[str]]:
+    """Each is a table and its column, then the table and key that the column refers to."""
+    if len(catalog.entries) < 2:
+        return []
+    sides = {entry: list(_sides(entry)) for entry in catalog.entries}
+    keys = [key for entry in sides for key in islice((side for side in sides[entry] if side.is_key), _KEYS)]
+    twins = {member: combined for combined in catalog.combined for member in combined.members}
+    joins: dict[frozenset[tuple[str, str]], list[str]] = {}
+    for side in (side for columns in sides.values() for side in columns):
+        others = [key for key in keys if twins.get(key.entry, key.entry) is not twins.get(side.entry, side.entry)]
+        score, key = max(((_fit(side, key), key) for key in others), key=lambda fit: fit[0], default=(0, side))
+        if score:
+            ends = [(end.entry.name, end.profile.column.name) for end in (side, key)]
+            joins.setdefault(frozenset(ends), [*ends[0], *ends[1]])
+    return list(joins.values())[:_MOST_JOINS]
+
+
+def _sides(entry: Entry) -> Iterator[_Side]:
+    for profile in islice(profile_of(entry.table).columns.values(), _COLUMNS):
+        if profile.column.type in ("integer", "text") and len(profile.sample):
+            yield _Side(entry, profile)
+
+
+def _fit(side: _Side, key: _Side) -> float:
+    """Small integers overlap by chance, so for them the names must agree as well. Text speaks for itself."""
+    kind = side.profile.column.type
+    if kind != key.profile.column.type:
+        return 0
+    named = len(side.words & _words(key.entry.name)) + len(side.words & key.words - _GENERIC)
+    if kind == "integer" and not (named and (key.words & _GENERIC or side.words == key.words)):
+        return 0
+    if not named and (len(side.distinct) < 2 or len(key.profile.data) > len(key.profile.sample)):
+        return 0
+    probes = side.distinct[:_PROBES]
+    found = key.profile.data.filter(pc.is_in(key.profile.data, probes)).unique()
+    share = len(found) / len(probes)
+    return share + named + (side.words == key.words) if share >= (0.5 if named else 0.9) else 0
+
+
+def _words(name: str) -> set[str]:
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return {word.removesuffix("s") for word in re.findall(r"[^\W_]+", parted)}

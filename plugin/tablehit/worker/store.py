@@ -1,0 +1,92 @@
+"""A `Book` as one cache file: Arrow IPC streams, then a JSON manifest, its length, and a checksum of it all."""
+
+import json
+import struct
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import xxhash
+
+from tablehit.atomic import replacing
+from tablehit.pool.messages import StaleEntryError
+from tablehit.worker.tables import Book, Column, Note, SetAside, Table
+
+_WORD = struct.Struct("<Q")
+_ALIGNMENT = 64
+_PARTS = ("data", "aside", "cells")
+
+
+class _Summing:
+    """A sink that keeps the checksum of what passes through."""
+
+    closed = False
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream, self.sum = stream, xxhash.xxh3_64()
+
+    def write(self, data: bytes) -> None:
+        self.sum.update(data)
+        self.stream.write(data)
+
+
+def save(book: Book, path: Path) -> None:
+    with replacing(path) as stream:
+        sink = _Summing(stream)
+        spans: dict[int, list[int]] = {}
+
+        def span(table: pa.Table) -> list[int]:
+            if id(table) not in spans:  # the tables of a sheet share their cells
+                start = stream.tell()
+                with pa.ipc.new_stream(sink, table.schema) as writer:
+                    writer.write_table(table)
+                spans[id(table)] = [start, stream.tell() - start]
+                sink.write(bytes(-stream.tell() % _ALIGNMENT))
+            return spans[id(table)]
+
+        tables = [_described(table) | {part: span(getattr(table, part)) for part in _PARTS} for table in book.tables]
+        manifest = json.dumps({"sha256": book.sha256, "size": book.size, "tables": tables}).encode()
+        sink.write(manifest + _WORD.pack(len(manifest)))
+        stream.write(_WORD.pack(sink.sum.intdigest()))
+
+
+def load(path: Path, *, verify: bool = True) -> Book:
+    """Maps the file without copying it."""
+    try:
+        with pa.memory_map(str(path)) as source:
+            content = source.read_buffer()
+    except OSError:
+        raise StaleEntryError(str(path)) from None
+    end = content.size - _WORD.size
+    if end < _WORD.size or (verify and xxhash.xxh3_64_intdigest(content[:end]) != _WORD.unpack(content[end:])[0]):
+        raise StaleEntryError(str(path))
+    end -= _WORD.size
+    manifest = json.loads(content[end - _WORD.unpack_from(content, end)[0] : end].to_pybytes())
+    spans = {tuple(table[part]) for table in manifest["tables"] for part in _PARTS}
+    arrow = {span: pa.ipc.open_stream(content.slice(*span)).read_all() for span in spans}
+    tables = [_table(table, *(arrow[tuple(table[part])] for part in _PARTS)) for table in manifest["tables"]]
+    return Book(manifest["sha256"], manifest["size"], tables)
+
+
+def _described(table: Table) -> dict[str, Any]:
+    return {
+        "sheet": table.sheet,
+        "columns": [vars(column) for column in table.columns],
+        "set_aside": [vars(rows) for rows in table.set_aside],
+        "notes": [asdict(note) for note in table.notes],
+        "decisions": table.decisions,
+    }
+
+
+def _table(stored: dict[str, Any], data: pa.Table, aside: pa.Table, cells: pa.Table) -> Table:
+    return Table(
+        stored["sheet"],
+        [Column(**column) for column in stored["columns"]],
+        data,
+        aside,
+        cells,
+        [SetAside(**rows) for rows in stored["set_aside"]],
+        [Note(n["text"], tuple(n["columns"]), tuple(n["examples"]), n["caveat"]) for n in stored["notes"]],
+        stored["decisions"],
+    )
