@@ -16,6 +16,10 @@ _COMMANDS = {
     "ask": "questions",
     "sql": "questions",
     "inspect": "questions",
+    "batch": "batch",
+    "eval": "eval",
+    "serve": "serve",
+    "mcp": "serve",
     "cache": "cache",
 }
 """Each command, and the module of this package that has its function, `<name>_command`."""

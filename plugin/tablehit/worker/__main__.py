@@ -1,6 +1,7 @@
 """A worker: answers one job at a time on its standard streams, until its host goes."""
 
 import gc
+import io
 import os
 import sys
 import traceback
@@ -33,7 +34,7 @@ def _answer(request: Json, blob: bytes, confinement: Confinement) -> Json:
 
 
 def main() -> None:
-    requests, replies = open(0, "rb", buffering=0), open(os.dup(1), "wb", buffering=0)  # noqa: SIM115
+    requests, replies = io.FileIO(0, "r"), io.FileIO(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a library prints must not end up among the replies
     # pyarrow and duckdb import these if they can, which would double the time to start.
     sys.modules["pandas"] = sys.modules["numpy"] = None  # type: ignore[assignment]
