@@ -1,0 +1,58 @@
+"""`inspect`, `sql` and `ask`: the Analyst's own verbs, on files named from outside."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from tablehit.analyst import Analyst
+from tablehit.answers import AskResult
+from tablehit.files import File
+from tablehit.folder import Folder
+from tablehit.options import ReadOptions
+from tablehit.pipeline.hit import answer_text, result_text
+from tablehit.pool.messages import Json
+from tablehit.results import SqlResult
+from tablehit.tools.tool import Arguments, Tool, listed
+
+
+class FileArgument(Arguments):
+    path: str
+    options: ReadOptions | None = None
+
+
+class InspectArguments(Arguments):
+    files: Annotated[list[str | FileArgument], Field(min_length=1), BeforeValidator(listed)]
+
+    def opened(self, folder: Folder) -> list[File]:
+        return [folder.file(f) if isinstance(f, str) else folder.file(f.path, f.options) for f in self.files]
+
+
+class SqlArguments(InspectArguments):
+    sql: str
+    limit: int = Field(100, ge=0)
+    offset: int = Field(0, ge=0)
+
+
+class AskArguments(InspectArguments):
+    question: str
+    history: list[dict[str, Any]] | None = None
+    hints: str | list[str] | dict[str, str] | None = None
+
+
+async def _inspect(analyst: Analyst, folder: Folder, given: InspectArguments) -> Json:
+    return (await analyst.inspect_async(given.opened(folder))).model_dump(mode="json")
+
+
+async def _sql(analyst: Analyst, folder: Folder, given: SqlArguments) -> Json:
+    result = await analyst.sql_async(given.sql, given.opened(folder), limit=given.limit, offset=given.offset)
+    return result.model_dump(mode="json")
+
+
+async def _ask(analyst: Analyst, folder: Folder, given: AskArguments) -> Json:
+    answer = await analyst.ask_async(given.question, given.opened(folder), history=given.history, hints=given.hints)
+    return answer.model_dump(mode="json")
+
+
+INSPECT = Tool("inspect", InspectArguments, _inspect)
+SQL = Tool("sql", SqlArguments, _sql, lambda settings, data: result_text(settings, SqlResult.model_validate(data)))
+ASK = Tool("ask", AskArguments, _ask, lambda settings, data: answer_text(settings, AskResult.model_validate(data)))

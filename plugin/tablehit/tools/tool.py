@@ -1,0 +1,51 @@
+"""What a tool is made of."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from tablehit.analyst import Analyst
+from tablehit.folder import Folder
+from tablehit.pool.messages import Json
+from tablehit.settings import Settings
+from tablehit.templates import render
+from tablehit.tools.schema import portable_schema
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+
+def listed(value: object) -> object:
+    """Models often give one item bare, where a list is expected."""
+    return [value] if isinstance(value, str | dict) else value
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Its words are in `prompts/tools/<name>.j2`: the description, `---`, then `argument: meaning` lines."""
+
+    name: str
+    arguments: type[Arguments]
+    run: Callable[[Analyst, Folder, Any], Awaitable[Any]]
+    text: Callable[[Settings, Any], str] | None = None
+    """From what `run` returned to text. Without it, `prompts/tools/results/<name>.j2` does that."""
+    prompts_dir: Path | None = None
+
+    @property
+    def description(self) -> str:
+        return self._words[0]
+
+    @property
+    def parameters(self) -> Json:
+        """The JSON schema of `arguments`, with their meanings and no references."""
+        return portable_schema(self.arguments, self._words[1])
+
+    @cached_property
+    def _words(self) -> tuple[str, dict[str, str]]:
+        description, _, lines = render(self.prompts_dir, f"tools/{self.name}.j2").partition("\n---\n")
+        return description.strip(), dict(line.partition(": ")[::2] for line in lines.splitlines())

@@ -1,0 +1,75 @@
+"""The tools over one folder."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ValidationError
+
+from tablehit.analyst import Analyst
+from tablehit.errors import TablehitError
+from tablehit.folder import Folder
+from tablehit.pool.messages import Json
+from tablehit.templates import render
+from tablehit.tools.analysis import ASK, INSPECT, SQL
+from tablehit.tools.listing import LIST_FILES
+from tablehit.tools.tool import Tool
+from tablehit.validation import invalid
+
+_USUAL = (INSPECT, SQL, ASK)
+_ALL = (*_USUAL, LIST_FILES)
+
+Given = Mapping[str, Any] | str | None
+"""A tool's arguments, or the JSON text of them that a model wrote."""
+
+
+class Toolbox:
+    """Read-only tools over the files under `root`, which no path or link can leave."""
+
+    def __init__(self, analyst: Analyst, root: str | os.PathLike[str] | Folder) -> None:
+        self.analyst = analyst
+        self.folder = root if isinstance(root, Folder) else Folder(root)
+        self.tools: Mapping[str, Tool] = {
+            tool.name: replace(tool, prompts_dir=analyst.settings.prompts_dir) for tool in _ALL
+        }
+
+    def chosen(self, names: Iterable[str] | None = None) -> list[Tool]:
+        """`inspect`, `sql` and `ask`, unless others are named."""
+        if names is None:
+            names = (tool.name for tool in _USUAL)
+        return [self._tool(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
+
+    def specs(self, names: Iterable[str] | None = None) -> list[Json]:
+        """The chosen tools in OpenAI's function format."""
+        return [
+            {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.parameters}}
+            for t in self.chosen(names)
+        ]
+
+    def call(self, name: str, arguments: Given = None) -> Any:
+        """Plain JSON data, or a `TablehitError`. `ask` reports a failure to answer in its result."""
+        return self.analyst.run(self.call_async(name, arguments))
+
+    async def call_async(self, name: str, arguments: Given = None) -> Any:
+        tool = self._tool(name)
+        try:
+            if isinstance(arguments, str):
+                given = tool.arguments.model_validate_json(arguments.strip() or "{}")
+            else:
+                given = tool.arguments.model_validate({} if arguments is None else arguments)
+        except ValidationError as error:
+            raise invalid("invalid_argument", f"Invalid arguments for {name}", error) from None
+        return await tool.run(self.analyst, self.folder, given)
+
+    def text(self, name: str, data: Any) -> str:
+        """What `call` returned, as text that stands alone for a model to read."""
+        tool, settings = self._tool(name), self.analyst.settings
+        if tool.text:
+            return tool.text(settings, data)
+        return render(settings.prompts_dir, f"tools/results/{name}.j2", data=data)
+
+    def _tool(self, name: str) -> Tool:
+        if not isinstance(name, str) or name not in self.tools:
+            raise TablehitError("invalid_argument", f"There is no tool {name!r}. There are: {', '.join(self.tools)}.")
+        return self.tools[name]
