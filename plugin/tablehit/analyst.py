@@ -70,6 +70,8 @@ class Analyst:
         return self.run(self.sql_async(sql, files, limit=limit, offset=offset))
 
     async def sql_async(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
+        if not isinstance(sql, str):
+            raise TablehitError("invalid_argument", "The query must be a string.")
         if not all(isinstance(number, int) and 0 <= number < 1 << 62 for number in (limit, offset)):
             raise TablehitError("invalid_argument", "limit and offset must be whole numbers, 0 or more.")
         return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, offset=offset)))[0]

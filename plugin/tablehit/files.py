@@ -58,7 +58,7 @@ class File:
             self.name,
             self.path,
             self.key,
-            self.data and id(self.data),
+            self.data,
             self.load if self.key is None else None,
             repr(self.options),
         )

@@ -1,0 +1,54 @@
+"""A result in the forms that notebooks use."""
+
+import html
+from typing import TYPE_CHECKING
+
+from tablehit.explain import display_rows, evidence_lines
+from tablehit.results import SqlResult
+from tablehit.text import printable
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+def as_html(result: SqlResult, assumptions: tuple[str, ...] = ()) -> str:
+    def cells(tag: str, texts: list[str]) -> str:
+        return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
+
+    rows = "".join(f"<tr>{cells('td', row)}</tr>" for row in display_rows(result))
+    remarks = [*evidence_lines(result), *(f"Assumed: {text}" for text in assumptions), *result.notes]
+    # The classes keep Jupyter from reading the text between two dollar signs as a formula.
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><table><thead><tr>{cells("th", result.columns)}</tr></thead>'
+        f"<tbody>{rows}</tbody></table><ul>{cells('li', remarks)}</ul>{cells('pre', [result.sql])}</div>"
+    )
+
+
+def as_arrow(result: SqlResult) -> "pa.Table":
+    """The returned rows, typed. A column whose values no Arrow type holds exactly stays text."""
+    import pyarrow as pa
+
+    columns = []
+    for at, kind in enumerate(result.types):
+        cells = [row[at] for row in result.rows]
+        places = max((len(cell.partition(".")[2]) for cell in cells if cell), default=0)
+        exact = pa.decimal128(38, min(places, 38))
+        choices = {
+            "integer": [pa.int64(), exact],
+            "decimal": [exact],
+            "float": [pa.float64()],
+            "boolean": [pa.bool_()],
+            "date": [pa.date32()],
+            "timestamp": [pa.timestamp("us"), pa.timestamp("us", "UTC")],
+        }
+        columns.append(_first_cast(pa.array(cells, pa.string()), choices.get(kind, [])))
+    return pa.table(columns, names=result.columns)
+
+
+def _first_cast(text: "pa.Array", choices: list["pa.DataType"]) -> "pa.Array":
+    for choice in choices:
+        try:
+            return text.cast(choice)
+        except ValueError:
+            continue
+    return text
