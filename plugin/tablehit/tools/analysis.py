@@ -1,8 +1,8 @@
 """`inspect`, `sql` and `ask`: the Analyst's own verbs, on files named from outside."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from tablehit.analyst import Analyst
 from tablehit.answers import AskResult
@@ -12,7 +12,8 @@ from tablehit.options import ReadOptions
 from tablehit.pipeline.hit import answer_text, result_text
 from tablehit.pool.messages import Json
 from tablehit.results import SqlResult
-from tablehit.tools.tool import Arguments, Tool, listed
+from tablehit.tools.spelling import Several
+from tablehit.tools.tool import Arguments, Tool
 
 
 class FileArgument(Arguments):
@@ -21,7 +22,7 @@ class FileArgument(Arguments):
 
 
 class InspectArguments(Arguments):
-    files: Annotated[list[str | FileArgument], Field(min_length=1), BeforeValidator(listed)]
+    files: Several[str | FileArgument]
 
     def opened(self, folder: Folder) -> list[File]:
         return [folder.file(f) if isinstance(f, str) else folder.file(f.path, f.options) for f in self.files]

@@ -1,12 +1,12 @@
 """What a tool is made of."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from tablehit.analyst import Analyst
 from tablehit.folder import Folder
@@ -19,10 +19,14 @@ from tablehit.tools.schema import portable_schema
 class Arguments(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
-
-def listed(value: object) -> object:
-    """Models often give one item bare, where a list is expected."""
-    return [value] if isinstance(value, str | dict) else value
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, given: object) -> object:
+        """Models in strict mode must write every argument, and write null for those that they leave."""
+        if not isinstance(given, Mapping):
+            return given
+        known = {field.alias or name for name, field in cls.model_fields.items()}
+        return {name: value for name, value in given.items() if value is not None or name not in known}
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,14 @@ from tablehit.folder import Folder
 from tablehit.pool.messages import Json
 from tablehit.templates import render
 from tablehit.tools.analysis import ASK, INSPECT, SQL
+from tablehit.tools.csv_text import CSV
 from tablehit.tools.listing import LIST_FILES
+from tablehit.tools.records import CSV_INSPECT, CSV_QUERY
 from tablehit.tools.tool import Tool
 from tablehit.validation import invalid
 
 _USUAL = (INSPECT, SQL, ASK)
-_ALL = (*_USUAL, LIST_FILES)
+_ALL = (*_USUAL, CSV_INSPECT, CSV_QUERY, CSV, LIST_FILES)
 
 Given = Mapping[str, Any] | str | None
 """A tool's arguments, or the JSON text of them that a model wrote."""

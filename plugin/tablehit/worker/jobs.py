@@ -28,6 +28,21 @@ def _query(arguments: Json, _: bytes) -> Json:
     return {"result": outcome.result | {"notes": [*outcome.result["notes"], *notes]}, "misses": misses}
 
 
+def _csv_inspect(arguments: Json, _: bytes) -> Json:
+    from tablehit.worker.records.rows import Rows
+    from tablehit.worker.records.survey import csv_inspect
+
+    files = arguments["files"]
+    return csv_inspect(Rows.of(_shelf.catalog(files), arguments["table"]), _shelf.book(files[0][1]).size, arguments)
+
+
+def _csv_query(arguments: Json, _: bytes) -> Json:
+    from tablehit.worker.records.query import csv_query
+    from tablehit.worker.records.rows import Rows
+
+    return csv_query(Rows.of(_shelf.catalog(arguments["files"]), arguments["table"]), arguments)
+
+
 def _release(*_: object) -> Json:
     _shelf.release()
     return {}
@@ -40,4 +55,6 @@ JOBS: dict[str, Callable[[Json, bytes], Json]] = {
     "inspect": lambda arguments, _: inspect(_shelf.catalog(arguments["files"])),
     "describe": lambda arguments, _: describe(_shelf.catalog(arguments["files"]), **arguments["wanted"]),
     "query": _query,
+    "csv_inspect": _csv_inspect,
+    "csv_query": _csv_query,
 }

@@ -1,0 +1,47 @@
+"""Argument types that take the natural ways of saying the same thing. The schema shows only the first."""
+
+import re
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator
+from pydantic_core import PydanticCustomError
+
+T = TypeVar("T")
+
+
+def fault(message: str) -> PydanticCustomError:
+    """For a validator to raise, without pydantic's "Value error" before it."""
+    return PydanticCustomError("argument", "{message}", {"message": message})
+
+
+def spelled(words: Mapping[str, str]) -> BeforeValidator:
+    """Each word stands for itself and for its space-separated synonyms, whatever their case and underscores."""
+
+    def key(word: str) -> str:
+        return re.sub(r"[\s_-]", "", word).lower()
+
+    meanings = {key(other): word for word, others in words.items() for other in (word, *others.split())}
+    return BeforeValidator(lambda word: meanings.get(key(word), word) if isinstance(word, str) else word)
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | dict) else value
+
+
+def _as_text(value: object) -> object:
+    return f"{Decimal(repr(value)):f}" if type(value) in (int, float) else value
+
+
+def _delimiter(text: str) -> str:
+    if text != "tab" and (len(text) != 1 or text in '"\r\n'):
+        raise fault('it must be "tab", or one character that is not a quote or a line break')
+    return "\t" if text == "tab" else text
+
+
+Several = Annotated[list[T], BeforeValidator(_listed)]
+"""A list, or its one item bare."""
+Cell = Annotated[str, BeforeValidator(_as_text)]
+"""Text, or a JSON number that stands for its digits."""
+Delimiter = Annotated[str, AfterValidator(_delimiter)]

@@ -1,0 +1,31 @@
+"""Rows that share their text in some columns."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.records.rows import Rows
+from tablehit.worker.tables import Column
+
+
+class Groups:
+    """Numbered in the order of their first rows. With no columns there is one, even of no rows."""
+
+    def __init__(self, rows: Rows, columns: list[Column]) -> None:
+        self.rows, self.count = rows, 1
+        self.ids = pa.repeat(0, len(rows))
+        for column in columns:
+            codes = rows.text(column).dictionary_encode()
+            if self.count > 1:
+                codes = pc.add(pc.multiply(self.ids, len(codes.dictionary)), codes.indices).dictionary_encode()
+            self.ids, self.count = codes.indices.cast(pa.int64()), len(codes.dictionary)
+
+    def first_rows(self) -> Rows:
+        return self.rows.take(self.reduce(pa.arange(0, len(self.rows)), "min"))
+
+    def reduce(self, values: pa.Array, function: str) -> pa.Array:
+        """One of Arrow's aggregates for each group, skipping nulls."""
+        if self.count == 1:
+            return pa.repeat(getattr(pc, function)(values), 1)
+        table = pa.table({"id": self.ids, "value": values}).group_by("id", use_threads=False)
+        reduced = table.aggregate([("value", function)])
+        return pc.scatter(reduced[f"value_{function}"].combine_chunks(), reduced["id"].combine_chunks())

@@ -1,0 +1,83 @@
+"""The csv_query job: filter, group, sort, then cut one page."""
+
+import json
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.errors import TablehitError
+from tablehit.pool.messages import Json
+from tablehit.worker.records.decimals import column_decimals
+from tablehit.worker.records.filters import matching
+from tablehit.worker.records.groups import Groups
+from tablehit.worker.records.metrics import Metric, metric
+from tablehit.worker.records.rows import Rows, trimmed
+from tablehit.worker.tables import Column
+
+
+def csv_query(everything: Rows, query: Json) -> Json:
+    matched = matching(everything, query["filters"])
+    result, size = matched, len(matched)
+    columns = [matched.column(name) for name in query["select"]] or matched.entry.table.columns
+    metrics: dict[str, Metric] = {}
+    if query["group_by"] or query["metrics"]:
+        columns = _group_columns(matched, query)
+        groups = Groups(matched, columns)
+        metrics = {one["as"]: metric(groups, one["op"], one["column"]) for one in query["metrics"]}
+        result, size = groups.first_rows(), groups.count
+
+    offset, reply = query["offset"], everything.source()
+    page = _order(result, size, metrics, query["sort"], reply["notes"]).slice(min(offset, size), query["limit"])
+    cells = result.take(page).lists(columns) if columns else [[] for _ in page]
+    rows = [[*row, *(m.text(at) for m in metrics.values())] for row, at in zip(cells, page.to_pylist(), strict=True)]
+    check_size(rows, query["max_result_bytes"])
+    return reply | {
+        "columns": [*(column.name for column in columns), *metrics],
+        "rows": rows,
+        "totalRows": len(everything),
+        "matchedRows": len(matched),
+        "resultRows": size,
+        "returnedRows": len(rows),
+        "offset": offset,
+        "truncated": len(rows) < size,
+        "contributingRows": {name: one.contributing.take(page).to_pylist() for name, one in metrics.items()},
+    }
+
+
+def check_size(rows: object, most: int) -> None:
+    if len(json.dumps(rows, ensure_ascii=False).encode()) > most:
+        message = f"These rows take more than {most:,} bytes (max_result_bytes). Ask for fewer rows or columns."
+        raise TablehitError("limit_exceeded", message)
+
+
+def _group_columns(rows: Rows, query: Json) -> list[Column]:
+    """A grouped result has these columns and the metrics, so nothing else can be selected or sorted by."""
+    columns = list(dict.fromkeys(rows.column(name) for name in query["group_by"]))
+    metrics = [one["as"] for one in query["metrics"]]
+    names = [*(column.name for column in columns), *metrics]
+    if repeated := next((name for name in metrics if names.count(name) > 1), None):
+        raise TablehitError("invalid_argument", f'Two result columns are called "{repeated}". Give one another "as".')
+    for name in [*query["select"], *(key["column"] for key in query["sort"])]:
+        if name not in metrics and rows.column(name) not in columns:
+            message = f'"{name}" is neither in group_by nor a metric, so the result does not have it.'
+            raise TablehitError("invalid_argument", message)
+    return columns
+
+
+def _order(rows: Rows, size: int, metrics: dict[str, Metric], sort: list[Json], notes: list[str]) -> pa.Array:
+    """Blanks go last in both directions, and ties keep the file's order."""
+    if not sort:
+        return pa.arange(0, size)
+    keys = [metrics[key["column"]].order() if key["column"] in metrics else _key(rows, key, notes) for key in sort]
+    directions = [(str(n), "descending" if key["direction"] == "desc" else "ascending") for n, key in enumerate(sort)]
+    return pc.sort_indices(pa.record_batch(keys, names=[name for name, _ in directions]), sort_keys=directions)
+
+
+def _key(rows: Rows, key: Json, notes: list[str]) -> pa.Array:
+    column = rows.column(key["column"])
+    if key["mode"] == "decimal":
+        return column_decimals(rows, column).values()
+    if key["mode"] is None and column.type in ("integer", "decimal", "float"):
+        notes.append(f'"{column.name}" was sorted as text, where 10 comes before 9. For numbers, set mode "decimal".')
+    text = rows.text(column)
+    return pc.if_else(pc.is_null(trimmed(text)), None, text)

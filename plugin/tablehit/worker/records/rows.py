@@ -1,0 +1,91 @@
+"""Some data rows of one table, as the text that the file holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.errors import TablehitError
+from tablehit.pool.messages import Json
+from tablehit.worker.catalog import Catalog, Entry
+from tablehit.worker.tables import ROW, Column
+
+
+@dataclass(frozen=True)
+class Rows:
+    entry: Entry
+    places: pa.Array | None = None
+    """Indices into the table's data rows; None is all of them. Only the columns that are used get copied."""
+
+    @classmethod
+    def of(cls, catalog: Catalog, table: str | None) -> "Rows":
+        """The file's only table, or the one with that name or on that sheet."""
+        entries = catalog.entries
+        found = [e for e in entries if e.name == table] or [e for e in entries if table in (None, e.table.sheet)]
+        if len(found) != 1:
+            raise TablehitError("invalid_argument", f"Set table to one of this file's: {listing(entries)}.")
+        return cls(found[0])
+
+    def __len__(self) -> int:
+        return len(self.entry.table.data if self.places is None else self.places)
+
+    def take(self, indices: pa.Array) -> "Rows":
+        return Rows(self.entry, indices if self.places is None else self.places.take(indices))
+
+    def where(self, mask: pa.Array) -> "Rows":
+        return self.take(pc.indices_nonzero(mask))
+
+    def column(self, name: str) -> Column:
+        """By its name, or else by its header."""
+        columns = self.entry.table.columns
+        found = [c for c in columns if c.name == name] or [c for c in columns if c.header == name]
+        if not found:
+            raise TablehitError("invalid_argument", f'There is no column "{name}". There are: {listing(columns)}.')
+        return found[0]
+
+    def text(self, column: Column) -> pa.Array:
+        """Never null: a missing cell is empty."""
+        cells = self.entry.table.cells[column.letter]
+        cells = (
+            cells.slice(self._in_cells, len(self)) if isinstance(self._in_cells, int) else cells.take(self._in_cells)
+        )
+        return _whole(cells.cast(pa.string())).fill_null("")
+
+    def typed(self, name: str) -> pa.Array:
+        """A column as the reader typed it, or `_row`."""
+        values = self.entry.table.data[name]
+        return _whole(values if self.places is None else values.take(self.places))
+
+    def lists(self, columns: list[Column]) -> list[list[str]]:
+        """For a page only, as it makes a Python object of each cell."""
+        return [list(row) for row in zip(*(self.text(column).to_pylist() for column in columns), strict=True)]
+
+    def source(self) -> Json:
+        """Where the rows come from, and what the reader did to the table as a whole."""
+        entry = self.entry
+        notes = [str(note) for note in entry.table.notes if note.caveat and not note.columns]
+        return {"path": entry.file, "table": entry.name, "sha256": entry.sha256, "notes": notes}
+
+    @cached_property
+    def _in_cells(self) -> "int | pa.Array":
+        """Each row's index in `Table.cells`, or just the first when they follow one another, as they mostly do."""
+        wanted, held = self.entry.table.data[ROW], self.entry.table.cells[ROW]
+        first = max(pc.index(held, wanted[0]).as_py(), 0) if len(wanted) else 0
+        if not held.slice(first, len(wanted)).equals(wanted):
+            return pc.index_in(self.typed(ROW), value_set=_whole(held))
+        return first if self.places is None else pc.add(self.places.cast(pa.int64()), first)
+
+
+def listing(named: list[Column] | list[Entry]) -> str:
+    return ", ".join(f'"{item.name[:80]}"' for item in named[:50]) + (" and more" if named[50:] else "")
+
+
+def trimmed(text: pa.Array) -> pa.Array:
+    """Without the spaces around each cell; a blank cell is null."""
+    text = pc.utf8_trim_whitespace(text)
+    return pc.if_else(pc.equal(text, ""), pa.scalar(None, pa.string()), text)
+
+
+def _whole(values: pa.ChunkedArray) -> pa.Array:
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
