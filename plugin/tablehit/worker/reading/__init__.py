@@ -1,55 +1,68 @@
-"""A file's bytes as typed tables."""
+"""A file's bytes as typed tables: `sources` gives sheets of text, `layout` finds the tables, `values` types them."""
 
-import io
+from dataclasses import replace
 
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
 from tablehit.errors import TablehitError
-from tablehit.options import ColumnType, ReadLimits, ReadOptions
-from tablehit.worker.tables import KIND, ROW, Column, Table
+from tablehit.options import ReadLimits, ReadOptions
+from tablehit.worker.reading.assembly import assemble
+from tablehit.worker.reading.grid import make_grid
+from tablehit.worker.reading.layout import lay_out
+from tablehit.worker.reading.layout.frame import Frame
+from tablehit.worker.reading.layout.header import Header
+from tablehit.worker.reading.sources import read_document
+from tablehit.worker.reading.sources.failures import damaged, empty
+from tablehit.worker.reading.sources.sheet import Document
+from tablehit.worker.reading.values.conventions import Conventions
+from tablehit.worker.tables import Table
+
+__all__ = ["read_tables"]
 
 
 def read_tables(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimits) -> list[Table]:
-    if not data.strip():
-        raise TablehitError("file_empty", "the file is empty.")
+    """Every table of a file, in file order. The messages of its errors read on from the file's name."""
+    if min(options.header_row or 0, options.header_rows or 0) < 0:
+        raise TablehitError("invalid_argument", "header_row and header_rows cannot be negative.")
+    if not data:
+        raise empty()
     try:
-        if data[:2] in (b"PK", b"\xd0\xcf"):
-            from python_calamine import CalamineWorkbook
-
-            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-            sheets = [(name, book.get_sheet_by_name(name).to_python()) for name in book.sheet_names]
-        else:
-            import csv
-
-            lines = io.StringIO(data.decode("utf-8-sig"), newline="")
-            sheets = [(None, [row for row in csv.reader(lines, delimiter="\t" if suffix == ".tsv" else ",") if row])]
-        return [_table(name, rows) for name, rows in sheets if rows]
-    except Exception as error:
-        raise TablehitError("file_unreadable", "the file is damaged. Save it again.") from error
+        tables = _tables(_document(data, suffix, options, limits), options)
+    except (MemoryError, pa.ArrowCapacityError) as error:
+        message = "it is too large to read within the worker's memory. Split it, or raise the memory limit."
+        raise TablehitError("limit_exceeded", message) from error
+    _check_options(tables, options)
+    return tables
 
 
-def _table(sheet, rows):
-    columns, arrays, cells = [], {}, {ROW: pa.array(range(1, len(rows) + 1), pa.int32())}
-    for index, raw in enumerate(zip(*rows, strict=True)):
-        texts = [f"{v:.15g}" if isinstance(v, float) else str(v) or None for v in raw]
-        letter = chr(65 + index) if index < 26 else chr(64 + index // 26) + chr(65 + index % 26)
-        cells[letter] = pa.array(texts, pa.string())
-        values, kind = _typed(cells[letter][1:])
-        name = texts[0] or f"column_{index + 1}"
-        arrays[name] = values
-        columns.append(Column(name, texts[0], kind, values.null_count, letter))
-    table = pa.table({**arrays, ROW: cells[ROW][1:]})
-    return Table(sheet, columns, table, table.slice(0, 0).append_column(KIND, pa.array([], pa.string())), pa.table(cells))
+def _document(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimits) -> Document:
+    try:
+        return read_document(data, suffix, options, limits)
+    except (TablehitError, MemoryError, pa.ArrowCapacityError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # a parser fails in its own way, and calamine's panics are not Exceptions
+        raise damaged() from error
 
 
-def _typed(text) -> tuple[pa.Array, ColumnType]:
-    scale = pc.max(pc.utf8_length(pc.replace_substring_regex(text, r"^[^.]*\.?", ""))).as_py() or 0
-    if not pc.any(pc.match_substring_regex(text, r"^0\d")).as_py():
-        for kind, to in [("integer", pa.int64()), ("decimal", pa.decimal128(18 if scale < 7 else 38, min(scale, 30))), ("date", pa.date32()), ("timestamp", pa.timestamp("us")), ("boolean", pa.bool_())]:
-            try:
-                return text.cast(to), kind
-            except pa.ArrowInvalid:
-                pass
-    return text, "text"
+def _tables(document: Document, options: ReadOptions) -> list[Table]:
+    grids = [(sheet, grid) for sheet in document.sheets if sheet.columns and (grid := make_grid(sheet)).columns]
+    if not grids:
+        raise TablehitError("file_empty", f"it has no visible cells. {document.notes[0]}") if document.notes else empty()
+    columns = [cells for _, grid in grids for cells in grid.columns.values()]
+    conventions = Conventions(options, columns, document.decisions.get("delimiter") == ";", document.epoch)
+    tables = []
+    for sheet, grid in grids:
+        frames = [Frame(grid, 0, len(grid), Header([], 0, 0))] if sheet.declared else lay_out(grid, options, conventions)
+        tables += [assemble(frame, sheet, conventions) for frame in frames]
+    return [replace(t, notes=document.notes + t.notes, decisions=document.decisions | t.decisions) for t in tables]
+
+
+def _check_options(tables: list[Table], options: ReadOptions) -> None:
+    if options.sheet is not None and tables[0].sheet is None:
+        raise TablehitError("invalid_argument", "it has no sheets. Leave sheet unset.")
+    if options.header_row and options.header_rows != 0 and not any(t.decisions.get("header_row") for t in tables):
+        raise TablehitError("invalid_argument", f"it has no row {options.header_row}. Set header_row to an earlier one.")
+    names = dict.fromkeys(column.name for table in tables for column in table.columns)
+    if unknown := next((name for name in options.types if name not in names), None):
+        listed = ", ".join(f'"{name}"' for name in list(names)[:30])
+        raise TablehitError("invalid_argument", f'it has no column "{unknown}". The keys of types can be {listed}.')

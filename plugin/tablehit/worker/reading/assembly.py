@@ -1,0 +1,119 @@
+"""A laid-out frame as a typed table."""
+
+from dataclasses import replace
+from itertools import groupby
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.options import ColumnType
+from tablehit.worker.reading.arrays import each, whole
+from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.layout.frame import Frame
+from tablehit.worker.reading.layout.names import unique_names
+from tablehit.worker.reading.remarks import remarks
+from tablehit.worker.reading.sources.sheet import Sheet
+from tablehit.worker.reading.values.column import read_column
+from tablehit.worker.reading.values.conventions import Conventions
+from tablehit.worker.reading.values.typed import Source, Typed
+from tablehit.worker.reading.values.words import read_text
+from tablehit.worker.reading.wording import letter, one_line
+from tablehit.worker.tables import KIND, ROW, Column, SetAside, Table
+
+_WITH_FIGURES = ("total", "subtotal", "of_which", "ratio")
+_LONGEST_TEXT = 300
+
+
+class _Rows:
+    """Which of a grid's rows are a table's data, and which are set aside with their figures."""
+
+    def __init__(self, frame: Frame) -> None:
+        self.start, self.stop = frame.header.end, frame.stop
+        while self.stop - 1 in frame.aside:
+            self.stop -= 1
+        scattered = any(index < self.stop for index in frame.aside)
+        self.mask = frame.data_mask()[: self.stop - self.start] if scattered else None
+        self.kinds = {index: kind for index, kind in sorted(frame.aside.items()) if kind in _WITH_FIGURES}
+        self.aside = pa.array(list(self.kinds), pa.int32())
+
+    def data(self, cells: Cells) -> Cells:
+        body = cells.between(self.start, self.stop)
+        return body if self.mask is None else body.only(self.mask)
+
+    def split(self, array: pa.Array) -> tuple[pa.Array, pa.Array]:
+        body = array[self.start : self.stop]
+        return body if self.mask is None else body.filter(self.mask), array.take(self.aside)
+
+
+def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
+    grid, rows = frame.grid, _Rows(frame)
+    data = {at: rows.data(cells) for at, cells in grid.columns.items()}
+    given = {at: one_line(name) for at, (name, _) in sheet.declared.items()} or frame.names
+    headed = {at for row in frame.header.rows[-1:] or () for at in row.texts} | sheet.declared.keys()
+    headed |= {at for row in frame.header.rows for at in row.texts if at not in frame.header.rows[-1].spread and at not in row.spans}
+    positions = [at for at, cells in data.items() if at in headed or cells.blanks < len(cells)] or list(data)
+    headers = [given.get(at) or None for at in positions]
+    section = _section_column(frame)
+    names = unique_names(headers + ["section"] * bool(section))
+
+    def read(at: int, name: str) -> Typed:
+        wanted: ColumnType | None = conventions.options.types.get(name) or sheet.declared.get(at, ("", None))[1]
+        source = Source(name, data[at], grid.columns[at].at(rows.aside), conventions, wanted)
+        typed = read_column(source)
+        if typed.type == "text" and (filled := grid.across.get(at)):
+            return replace(read_text(replace(source, data=rows.data(filled), aside=filled.at(rows.aside))), notes=typed.notes)
+        return typed
+
+    numbers, aside_numbers = rows.split(grid.numbers)
+    typed = each(lambda pair: read(*pair), zip(positions, names, strict=False), len(numbers))
+    named = dict(zip(positions, names, strict=False))
+    if section:
+        typed.append(Typed("text", *rows.split(section[1])))
+        positions, headers = [*positions, section[0]], [*headers, None]
+    columns = [
+        Column(name, header, column.type, column.data.null_count, letter(at), column.unit)
+        for name, header, column, at in zip(names, headers, typed, positions, strict=True)
+    ]
+    kinds = pa.array(list(rows.kinds.values()), pa.string())
+    table = Table(
+        sheet.name,
+        columns,
+        data=pa.table([*(column.data for column in typed), numbers], [*names, ROW]),
+        aside=pa.table([*(column.aside for column in typed), aside_numbers, kinds], [*names, ROW, KIND]),
+        cells=grid.raw,
+        set_aside=_set_aside(frame),
+        notes=[note for column in typed for note in column.notes],
+        decisions={key: value for column in typed for key, value in column.decisions.items()} | _header_place(frame, sheet),
+    )
+    return replace(table, notes=remarks(table, frame, sheet, named) + table.notes)
+
+
+def _section_column(frame: Frame) -> tuple[int, pa.Array] | None:
+    """Headings within a table become a column, so that rows can be grouped by them."""
+    headings = frame.grid.rows(sorted(index for index, kind in frame.aside.items() if kind == "section"))
+    if headings and frame.aside.get(headings[0].index + 1) == "header" and frame.titles:
+        headings.insert(0, frame.titles[-1])
+    if len(headings) < 2:
+        return None
+    places = pa.array([row.index for row in headings], pa.int32())
+    latest = pc.fill_null_forward(pc.inverse_permutation(places, max_index=len(frame.grid) - 1))
+    return headings[0].first, whole(pa.array([row.text for row in headings]).take(latest))
+
+
+def _set_aside(frame: Frame) -> list[SetAside]:
+    kinds = dict.fromkeys(range(frame.start, frame.header.top), "title")
+    kinds |= dict.fromkeys(range(frame.header.top, frame.header.end), "header") | frame.aside
+    rows = frame.grid.rows(sorted(kinds))
+    runs = []
+    for (kind, _), run in groupby(enumerate(rows), lambda pair: (kinds[pair[1].index], pair[1].index - pair[0])):
+        members = [row for _, row in run]
+        text = " / ".join(row.text for row in members[:20])
+        runs.append(SetAside(kind, members[0].number, members[-1].number, text[:_LONGEST_TEXT]))
+    return runs
+
+
+def _header_place(frame: Frame, sheet: Sheet) -> dict[str, str | int | bool]:
+    levels = frame.header.rows
+    if not levels:
+        return {} if sheet.declared else {"header_row": 0}
+    return {"header_row": levels[0].number, "header_rows": levels[-1].number - levels[0].number + 1}

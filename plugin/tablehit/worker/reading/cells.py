@@ -1,0 +1,133 @@
+"""One column of cells, with the shape of each worked out once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.reading import labels
+from tablehit.worker.reading.arrays import NO_TEXT, lookup, rewrite, text_bytes, whole
+from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Shape, respell, shape_of
+
+_PADDING = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_SAMPLE = 4096
+_MANY_SHAPES = 300
+_WORTH_A_LOOK = f"{NOT_JUST_WORDS}|{labels.ANY_LABEL}"
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """Repeated text is held once: `texts`, `spelled` and `shape_ids` run over values, and `index` over rows."""
+
+    texts: pa.Array
+    """Trimmed, and null where blank."""
+    spelled: pa.Array
+    """`texts` with figures in ASCII digits and without exponents."""
+    shape_ids: pa.Array
+    shapes: list[Shape]
+    index: pa.Array | None
+    """Each row's value; None when there is one value for each row."""
+
+    def __len__(self) -> int:
+        return len(self.texts if self.index is None else self.index)
+
+    @property
+    def blanks(self) -> int:
+        return int((self.texts if self.index is None else self.index).null_count)
+
+    def spread(self, by_value: pa.Array) -> pa.Array:
+        """From one item for each value to one for each row."""
+        return by_value if self.index is None else by_value.take(self.index)
+
+    def by_value(self, judge: Callable[[Shape], object], kind: pa.DataType) -> pa.Array:
+        return lookup([judge(shape) for shape in self.shapes], self.shape_ids, kind)
+
+    def mask(self, judge: Callable[[Shape], object]) -> pa.Array:
+        """The rows whose shape passes a test."""
+        return self.spread(self.by_value(lambda shape: bool(judge(shape)), pa.bool_()))
+
+    def filled(self) -> pa.Array:
+        return (self.texts if self.index is None else self.index).is_valid()
+
+    def between(self, start: int, stop: int) -> "Cells":
+        return self._rows(lambda rows: rows[start:stop])
+
+    def only(self, mask: pa.Array) -> "Cells":
+        return self._rows(lambda rows: rows.filter(mask))
+
+    def at(self, positions: pa.Array) -> "Cells":
+        """A few rows, which then no longer carry the whole column's values."""
+        values = positions if self.index is None else self.index.take(positions)
+        return Cells(*(array.take(values) for array in (self.texts, self.spelled, self.shape_ids)), self.shapes, None)
+
+    def _rows(self, select: Callable[[pa.Array], pa.Array]) -> "Cells":
+        if self.index is not None:
+            return replace(self, index=select(self.index))
+        texts = select(self.texts)
+        spelled = texts if self.spelled is self.texts else select(self.spelled)
+        return Cells(texts, spelled, select(self.shape_ids), self.shapes, None)
+
+    @cached_property
+    def census(self) -> dict[Shape, int]:
+        """How many rows have each shape."""
+        ids, counts = pc.value_counts(self.spread(self.shape_ids)).flatten()
+        return {self.shapes[at]: n for at, n in zip(ids.to_pylist(), counts.to_pylist(), strict=True) if at is not None}
+
+    def distinct(self, mask: pa.Array, most: int = 20) -> list[str]:
+        """The first few different texts among the rows of a mask."""
+        chosen = self.only(mask)
+        found: list[str] = pc.unique(chosen.spread(chosen.texts))[:most].to_pylist()
+        return found
+
+
+def trimmed(texts: pa.Array) -> pa.Array:
+    """Text without its padding, and null where that was all."""
+    result = pc.utf8_trim(texts, _PADDING)
+    lengths = pc.binary_length(result)
+    if pc.min(lengths).as_py() == 0:
+        return pc.if_else(lengths.cast(pa.bool_()), result, NO_TEXT)
+    return texts if result.equals(texts) else result
+
+
+def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """One array, dictionary-encoded if its first rows show that it repeats itself."""
+    raw = whole(raw)
+    head = raw[:_SAMPLE]
+    repeats = len(raw) > 256 and len(pc.unique(head)) < 0.97 * len(head)
+    return raw.dictionary_encode() if repeats else raw
+
+
+def cells_of(raw: pa.Array, stored: pa.Array | None = None) -> Cells:
+    """`stored` marks the rows that a workbook held as numbers; such a column is never dictionary-encoded."""
+    encoded = isinstance(raw, pa.DictionaryArray)
+    spelled = texts = trimmed(raw.dictionary if encoded else raw)
+    index = raw.indices if encoded else None
+    if index is not None and texts.null_count:
+        index = pc.if_else(texts.is_valid().take(index), index, pa.scalar(None, pa.int32()))
+    ids, shapes = _shapes(texts, stored)
+    if any(shape.unusual for shape in shapes):
+        spelled = rewrite(texts, lookup([shape.unusual for shape in shapes], ids, pa.bool_()), respell)
+        ids, shapes = _shapes(spelled, stored)
+    return Cells(texts, spelled, ids, shapes, index)
+
+
+def _shapes(texts: pa.Array, stored: pa.Array | None) -> tuple[pa.Array, list[Shape]]:
+    buffers = [*texts.buffers()[:2], pa.py_buffer(text_bytes(texts).translate(NINES))]
+    nines = pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
+    varied = len(texts) > _SAMPLE and len(pc.unique(nines[:_SAMPLE])) > _SAMPLE // 2
+    encoded = (_without_words(nines) if varied else nines).dictionary_encode()
+    ids, names = encoded.indices, encoded.dictionary
+    if len(names) > _MANY_SHAPES:
+        fewer = _without_words(names).dictionary_encode()
+        ids, names = fewer.indices.take(ids), fewer.dictionary
+    if stored is not None:
+        ids = pc.add(ids, pc.if_else(stored.fill_null(False), pa.scalar(len(names), pa.int32()), pa.scalar(0, pa.int32())))
+    ways = (False,) if stored is None else (False, True)
+    return ids, [shape_of(name, way) for way in ways for name in names.to_pylist()]
+
+
+def _without_words(shapes: pa.Array) -> pa.Array:
+    """Free text has as many shapes as cells: give them all the same one."""
+    return pc.if_else(pc.match_substring_regex(shapes, _WORTH_A_LOOK), shapes, "word")

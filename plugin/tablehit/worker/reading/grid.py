@@ -1,0 +1,157 @@
+"""A sheet's non-blank rows: whole columns for Arrow, and single rows for the layout rules to look at."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.reading.arrays import count, each, whole
+from tablehit.worker.reading.cells import Cells, cells_of, compact, trimmed
+from tablehit.worker.reading.merges import Merged, fill_merges
+from tablehit.worker.reading.sources.sheet import Sheet
+from tablehit.worker.reading.values.shapes import FIGURES, Shape
+from tablehit.worker.reading.wording import letter, one_line
+from tablehit.worker.tables import ROW
+
+_LETTERS = 26
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """A row's non-blank cells, by column."""
+
+    index: int
+    number: int
+    after_gap: bool
+    texts: dict[int, str]
+    shapes: dict[int, Shape]
+    spans: dict[int, int]
+    continued: Collection[int]
+
+    @property
+    def lone(self) -> bool:
+        return len(self.texts) == 1
+
+    @property
+    def first(self) -> int:
+        return next(iter(self.texts))
+
+    @property
+    def text(self) -> str:
+        return one_line(" | ".join(self.texts.values()))
+
+    @cached_property
+    def figures(self) -> list[int]:
+        return [at for at, shape in self.shapes.items() if shape.kind in FIGURES]
+
+    @cached_property
+    def spread(self) -> dict[int, str]:
+        """The texts, also in each column that they are merged over."""
+        return {at: text for left, text in self.texts.items() for at in range(left, self.spans.get(left, left) + 1)}
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    numbers: pa.Array
+    columns: dict[int, Cells]
+    across: dict[int, Cells]
+    """The columns that labels merged from the left reach into, with those labels."""
+    merged: Merged
+    raw: pa.Table
+    """The whole sheet as untrimmed text."""
+    _rows: dict[int, Row] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @cached_property
+    def gaps(self) -> pa.Array:
+        """The rows that follow blank ones. In a double-spaced file, one blank row is no gap."""
+        steps = pc.pairwise_diff(self.numbers).fill_null(0)
+        gaps = pc.greater(steps, 1)
+        return pc.greater(steps, 2) if len(self) > 4 and count(gaps) >= 0.75 * len(self) else gaps
+
+    @cached_property
+    def widths(self) -> pa.Array:
+        """How many cells each row has."""
+        sparse = [cells.filled().cast(pa.int16()) for cells in self.columns.values() if cells.blanks]
+        return reduce(pc.add, sparse, pa.repeat(pa.scalar(len(self.columns) - len(sparse), pa.int16()), len(self)))
+
+    def rows(self, indices: Iterable[int]) -> list[Row]:
+        """Ask for many at once: each call costs a pass over the columns."""
+        wanted = list(indices)
+        if missing := [index for index in wanted if index not in self._rows]:
+            self._load(range(len(self)) if len(self) <= 64 else missing)
+        return [self._rows[index] for index in wanted]
+
+    def row(self, index: int) -> Row:
+        return self.rows([index])[0]
+
+    def indent(self, index: int, position: int) -> int:
+        """How many spaces a cell starts with."""
+        at = pc.search_sorted(self.raw[ROW], self.numbers[index]).as_py()
+        text = self.raw[letter(position)][at].as_py() or ""
+        return len(text) - len(text.lstrip())
+
+    def part(self, start: int, stop: int, positions: Iterable[int]) -> "Grid":
+        """Some columns of some rows, without the rows that are then blank."""
+        columns = {at: self.columns[at].between(start, stop) for at in positions}
+        keep = reduce(pc.or_, (cells.filled() for cells in columns.values()))
+        across = {at: self.across[at].between(start, stop) for at in columns if at in self.across}
+        columns, across = ({at: cells.only(keep) for at, cells in group.items()} for group in (columns, across))
+        return Grid(self.numbers[start:stop].filter(keep), columns, across, self.merged, self.raw)
+
+    def _load(self, indices: Sequence[int]) -> None:
+        chosen = pa.array(indices, pa.int32())
+        texts: list[dict[int, str]] = [{} for _ in indices]
+        shapes: list[dict[int, Shape]] = [{} for _ in indices]
+        for position, cells in self.columns.items():
+            values = chosen if cells.index is None else cells.index.take(chosen)
+            found = zip(cells.texts.take(values).to_pylist(), cells.shape_ids.take(values).to_pylist(), strict=True)
+            for at, (text, shape) in enumerate(found):
+                if text is not None:
+                    texts[at][position], shapes[at][position] = text, cells.shapes[shape]
+        numbers, gaps = self.numbers.take(chosen).to_pylist(), self.gaps.take(chosen).to_pylist()
+        for index, number, gap, own, kinds in zip(indices, numbers, gaps, texts, shapes, strict=True):
+            merged = self.merged.spans.get(number, {}), self.merged.continued.get(number, ())
+            self._rows.setdefault(index, Row(index, number, gap, own, kinds, *merged))
+
+
+def make_grid(sheet: Sheet) -> Grid:
+    """The sheet gives up its columns, so that they are not held twice."""
+    merged = fill_merges(sheet)
+    keep = _non_blank(sheet)
+
+    def kept(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+        return whole(array if keep is None else array.filter(keep))
+
+    def column(position: int) -> tuple[int, pa.Array, Cells]:
+        raw = kept(sheet.columns.pop(position))
+        if position in sheet.stored:
+            return position, raw, cells_of(raw, kept(sheet.stored[position]))
+        raw = compact(raw)
+        return position, raw, cells_of(raw)
+
+    numbers = kept(sheet.numbers)
+    made = each(column, sorted(sheet.columns), len(numbers))
+    used = {at: cells for at, _, cells in made if cells.blanks < len(numbers) or sheet.declared}
+    across = {at: kept(texts) for at, texts in merged.across.items() if at in used}
+    raws = {at: raw for at, raw, _ in made if at in used} | across
+    raws = dict.fromkeys(range(min(max(raws, default=0), _LETTERS)), pa.nulls(len(numbers), pa.string())) | raws
+    raw = pa.table({ROW: numbers} | {letter(at): raws[at] for at in sorted(raws)})
+    return Grid(numbers, used, {at: cells_of(texts) for at, texts in across.items()}, merged, raw)
+
+
+def _non_blank(sheet: Sheet) -> pa.Array | None:
+    """A mask of the rows to keep, or None for all. Each column is asked only about the rows still in doubt."""
+    if sheet.declared:
+        return None
+    blank = pa.arange(0, len(sheet.numbers))
+    for column in sorted(sheet.columns.values(), key=lambda column: (column.null_count, column.nbytes)):
+        doubtful = column if len(blank) == len(column) else column.take(blank)
+        blank = blank.filter(trimmed(whole(doubtful)).is_null())
+        if not len(blank):
+            return None
+    return pc.inverse_permutation(blank, max_index=len(sheet.numbers) - 1).is_null() if len(blank) else None

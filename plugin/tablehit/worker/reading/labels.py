@@ -1,0 +1,91 @@
+"""What a row's label says about the row, in the major languages."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+_SUB = "sub[- ]?totals?|zwischensumme|sous[- ]total|subtotale|subtotaal|delsumma|промежуточный итог|소계"
+_GRAND = (
+    "grand[- ]totals?|gesamtsumme|gesamtergebnis|gesamtbetrag|endsumme|total g[ée]n[ée]ral|total geral|"
+    "totale (?:complessivo|generale)|eindtotaal|общий итог|insgesamt|итого|всего|합계|총계|genel toplam|tổng cộng"
+)
+_TOTAL = (
+    "totals?|totale?s|totale|totaal|totalt|totaux|summe|summa|gesamt|zusammen|razem|ogółem|celkem|összesen|yhteensä|"
+    "i alt|toplam|jumlah|итог|разом|σύνολο|المجموع|الإجمالي|รวม"
+)
+_CHINESE = "[合总總小共累総] *[计計]|汇总|總和|总和"
+_HINT = r"sum|suma|soma|all|overall|world|whole year|full year|ytd|ensemble|全[国年省市部]|总[额数]|計"
+_OF_WHICH = r"of which|o/w|thereof|davon|darunter|dont|di cui|waarvan|de los cuales|dos quais|в том числе|в т\. ?ч|из них"
+_BALANCE = (
+    "(?:opening|closing|beginning|starting|ending|previous|final) balance|balance [bc]/?[fd]|"
+    "(?:balance )?(?:brought|carried) forward|anfangssaldo|endsaldo|(?:alter|neuer) (?:kontostand|saldo)|übertrag|"
+    "solde (?:initial|final)|saldo (?:inicial|final|anterior|iniziale|finale)|[期年月][初末]余额|上[期年月]结[转余]|承前页|过次页"
+)
+_AVERAGE = "average|avg|mean|median|minimum|maximum|min|max|durchschnitt|mittelwert|moyenne|promedio|平均[值数分]?|均值"
+RATIO_WORDS = "%|percent|per cent|ratio|margin|growth|share|rate|change|yoy|anteil|quote|taux|率|占比|比例|比重|同比|环比|增[速幅]"
+_TOTALLED = (
+    "assets?|liabilit|equity|revenue|sales|income|expen[sd]|costs?|amount|due|paid|pay|debits?|credits?|deposits?|"
+    "withdrawals?|transactions?|receipts?|current|operating|net|gross|for|of|all|value|balance|budget|spend|"
+    "profit|hours|units|year|month|quarter|period|page|account|report|invoice|order|column|q9|9|ht|ttc|netto|brutto|"
+    "aktiva|passiva|actif|passif|incl|excl|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+)
+
+ANY_LABEL = f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|^[^a-z]{{0,3}}(?:{_HINT}|{_AVERAGE}))"
+"""For Arrow: text that fails this has no label."""
+
+TOTAL_WORD = re.compile(rf"(?i)(?<![^\W\d])(?:{_SUB}|{_GRAND}|{_TOTAL})(?![^\W\d])|{_CHINESE}")
+SUBTOTAL = re.compile(f"(?i){_SUB}|小 *[计計]")
+RATIO = re.compile(f"(?i)%|(?<![a-z])(?:{RATIO_WORDS})(?![a-z])")
+FOOTNOTE = re.compile(
+    r"(?i)(?:(?:data )?sources?|(?:foot)?notes?|n\.?b\.?|quellen?|fuente|fonte|bron|hinweise?|anmerkung(?:en)?|notas?|"
+    r"remarks?|источник|примечание)\s*\d*\s*(?:[:：.]|$)|(?:generated|exported|printed|prepared|created|downloaded|"
+    r"last updated|erstellt)(?: on| by| at| am| from|:| \d)|end of (?:report|statement|file|data|list)|copyright|"
+    r"(?:备?注|附注|说明|(?:数据|资料)?来源|资料|出所|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*\d*[:：]|"
+    r"[©※†]|\*+ ?\w|[(\[]\w[)\]] \w|[-=*_]{4,}|\(?\d+ (?:rows?|records?)\b|共 ?\d+ ?[条笔]"
+)
+PAGE = re.compile(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|续表|[（(]续")
+
+_LONGEST = 80
+_ASIDES = re.compile(r"[(\[（].*?[)\]）]|^[\W\d_]+|^[一二三四五六七八九十]+、|[\W_]+$")
+
+
+class Label(Enum):
+    CERTAIN = auto()
+    """`Subtotal`, `Grand total`, `合计`: nobody's name."""
+    TOTAL = auto()
+    """`Total` alone, which is also an oil company."""
+    TOTAL_OF = auto()
+    """`Total assets`: a total word and something that accounts add up."""
+    NAMED = auto()
+    """`Total North`, but also `Total Heating`."""
+    HINT = auto()
+    """`All`, `World`."""
+    OF_WHICH = auto()
+    BALANCE = auto()
+    AVERAGE = auto()
+
+
+_RULES = [
+    (label, re.compile(f"(?i){pattern}"))
+    for label, pattern in (
+        (Label.OF_WHICH, rf"(?!dont (?:know|care|like|want|have))(?:{_OF_WHICH})(?:\W.*)?|(?:其中|うち).*"),
+        (Label.CERTAIN, rf"(?:{_SUB}|{_GRAND})(?:\W.*)?|.*\W(?:{_SUB}|{_GRAND})|(?:{_CHINESE})(?:金额|[\W\da-z].*)?"),
+        (Label.CERTAIN, r".{0,20}(?:[合总總小] *[计計]|[年月期]累计| 汇总)"),
+        (Label.TOTAL, _TOTAL),
+        (Label.TOTAL_OF, rf"(?:{_TOTAL})\W+(?:\S+ ){{0,2}}(?:{_TOTALLED})(?:ies|es|iture|s|ment|able)?(?:\W.*)?"),
+        (Label.TOTAL_OF, rf"(?:{_TOTALLED})s?\W+(?:{_TOTAL})"),
+        (Label.NAMED, rf"(?:{_TOTAL})\W.*|.*\W(?:{_TOTAL})|.*(?:{_CHINESE}).*"),
+        (Label.HINT, rf"(?:{_HINT})|(?:all|sum of) \w+"),
+        (Label.BALANCE, rf"(?:{_BALANCE})(?:\W.*)?"),
+        (Label.AVERAGE, _AVERAGE),
+    )
+]
+_ANY_LABEL = re.compile(ANY_LABEL)
+
+
+@lru_cache(maxsize=4096)
+def label_of(text: str) -> Label | None:
+    if len(text) > _LONGEST or not _ANY_LABEL.search(text):
+        return None
+    core = re.sub(r"\d", "9", " ".join(_ASIDES.sub("", text).split()).strip(":： "))
+    return next((label for label, pattern in _RULES if pattern.fullmatch(core)), None)

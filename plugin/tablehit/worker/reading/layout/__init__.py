@@ -1,0 +1,51 @@
+"""Which rows of a grid are titles, header, data, totals and notes."""
+
+from collections.abc import Iterator
+
+from tablehit.options import ReadOptions
+from tablehit.worker.reading.grid import Grid
+from tablehit.worker.reading.layout.beside import side_by_side
+from tablehit.worker.reading.layout.footnotes import footnotes
+from tablehit.worker.reading.layout.frame import Frame
+from tablehit.worker.reading.layout.header import given_header
+from tablehit.worker.reading.layout.memo_rows import averages, balances, of_which, ratios
+from tablehit.worker.reading.layout.named_totals import named_totals
+from tablehit.worker.reading.layout.repeats import repeated_headers
+from tablehit.worker.reading.layout.sections import sections
+from tablehit.worker.reading.layout.stacked import stacked_tables
+from tablehit.worker.reading.layout.sums import Sums
+from tablehit.worker.reading.layout.totals import totals
+from tablehit.worker.reading.values.conventions import Conventions
+
+TEXT_STEPS = (repeated_headers, footnotes, sections)
+FIGURE_STEPS = (of_which, balances, ratios, totals, averages, named_totals)
+
+
+def lay_out(grid: Grid, options: ReadOptions, conventions: Conventions) -> list[Frame]:
+    """A header given by the options makes the sheet one table."""
+    if options.header_row is None and options.header_rows is None:
+        frames = list(_tables(grid))
+    else:
+        frames = [Frame(grid, 0, len(grid), given_header(grid, options))]
+    for frame in frames:
+        if frame.body:
+            _set_rows_aside(frame, options, conventions)
+    return frames
+
+
+def _tables(grid: Grid) -> Iterator[Frame]:
+    for frame in stacked_tables(grid):
+        if parts := frame.body and side_by_side(frame):
+            for part in parts:
+                yield from _tables(part)
+        else:
+            yield frame
+
+
+def _set_rows_aside(frame: Frame, options: ReadOptions, conventions: Conventions) -> None:
+    for text_step in TEXT_STEPS:
+        text_step(frame)
+    if options.totals is not False:
+        sums = Sums(frame, conventions)
+        for figure_step in FIGURE_STEPS:
+            figure_step(frame, sums)

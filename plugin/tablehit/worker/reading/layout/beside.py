@@ -1,0 +1,98 @@
+"""Tables side by side."""
+
+from itertools import pairwise
+
+import pyarrow.compute as pc
+
+from tablehit.worker.reading.arrays import count
+from tablehit.worker.reading.grid import Grid
+from tablehit.worker.reading.labels import Label, label_of
+from tablehit.worker.reading.layout.frame import Frame
+from tablehit.worker.reading.layout.header import find_header
+from tablehit.worker.reading.values.shapes import Kind
+
+_MOST_TRIES = 12
+_TOTALS = (Label.CERTAIN, Label.TOTAL, Label.TOTAL_OF)
+
+
+def side_by_side(frame: Frame) -> tuple[Grid, Grid] | None:
+    """The frame's left and right parts, if they are different tables."""
+    own = {at for row in frame.header.rows for at in row.texts}
+    used = sorted(own | frame.columns.keys())
+    if len(used) < 4:
+        return None
+    reached = {at for row in [*frame.header.rows[-1:], *frame.profile.rows] for at in row.spread}
+    gaps = [b for a, b in pairwise(used[1:-1]) if b > a + 1 and b - 1 not in reached]
+    for border in gaps[:_MOST_TRIES]:
+        left, right = _parts(frame, border)
+        if _differ(_whole(left), _whole(right)):
+            return left, right
+    border = _second_group(frame, used)
+    return None if border is None else _parts(frame, border)
+
+
+def _parts(frame: Frame, border: int) -> tuple[Grid, Grid]:
+    grid = frame.grid
+    left, right = ([at for at in grid.columns if (at < border) == side] for side in (True, False))
+    return grid.part(frame.start, frame.stop, left), grid.part(frame.start, frame.stop, right)
+
+
+def _whole(grid: Grid) -> Frame:
+    return Frame(grid, 0, len(grid), find_header(grid, 0, len(grid)))
+
+
+def _differ(left: Frame, right: Frame) -> bool:
+    """Across a blank column. Evidence: the right has row labels of its own, and the same header as the left, a title
+    of its own, or a run of rows that starts or ends elsewhere. Otherwise the blank column is only a spacer.
+    """
+    (top, bottom, rows), (right_top, right_bottom, right_rows) = _extent(left), _extent(right)
+    if not rows or not right_rows:
+        return False
+    names, right_names = ([row.texts[at] for row in frame.header.rows[-1:] for at in row.texts] for frame in (left, right))
+    lead = sorted(right.profile.used)[:2]
+    if not any(right.profile.figures.get(at) != Kind.NUMBER for at in lead):
+        return False
+    if names and names == right_names:
+        return True
+    if left.titles and right.titles and left.titles[-1].number == right.titles[-1].number and right.titles[-1].lone:
+        return right.titles[-1].first == lead[0] and bool(right_names)
+    dense = bottom - top < 1.25 * rows and right_bottom - right_top < 1.25 * right_rows
+    measured = bool(right.profile.figures) or top != right_top
+    return dense and measured and (top, bottom) != (right_top, right_bottom) and bool(names)
+
+
+def _extent(frame: Frame) -> tuple[int, int, int]:
+    """The first and last row numbers of the records, and how many there are. Totals at the foot do not count."""
+    wide = pc.greater(frame.grid.widths[frame.header.end :], 1)
+    numbers = frame.grid.numbers[frame.header.end :].filter(wide)
+    if not len(numbers):
+        return 0, 0, 0
+    last = frame.grid.row(frame.header.end + pc.indices_nonzero(wide)[-1].as_py())
+    total = len(numbers) > 1 and (label_of(last.texts[last.first]) or last.first > min(frame.profile.used))
+    return numbers[0].as_py(), numbers[-2 if total else -1].as_py(), len(numbers)
+
+
+def _second_group(frame: Frame, used: list[int]) -> int | None:
+    """With no blank column, as in a balance sheet. Evidence: the names over the figures come again after a second
+    column of labels, which has totals of its own or goes on with the first one's list under the same name.
+    """
+    if not frame.header.rows:
+        return None
+    names = [frame.header.rows[-1].spread.get(at) for at in used]
+    numbers = set(frame.of_kind(Kind.NUMBER))
+    for size in range(2, len(used) // 2 + 1):
+        if len(used) % size or names[size - 1] != names[2 * size - 1]:
+            continue
+        left, right = used[:size], used[size : 2 * size]
+        pairs = list(zip(names, names[size:], left, right, strict=False))
+        labels = [b for _, _, a, b in pairs if a in frame.profile.words and b in frame.columns and b not in numbers]
+        figures = [(name, twin) for name, twin, a, b in pairs if a in numbers or b in numbers]
+        if not labels or not figures or any(name != twin or not name for name, twin in figures):
+            continue
+        if count(frame.columns[labels[0]].mask(lambda shape: label_of(shape.text) in _TOTALS)):
+            return right[0]
+        sides = [[row.texts.get(at) for row in frame.profile.rows] for at in (left[right.index(labels[0])], labels[0])]
+        listed = [text for side in sides for text in side if text]
+        if names[:size] == names[size : 2 * size] and len(set(listed)) == len(listed) and left[-1] in numbers:
+            return right[0]
+    return None

@@ -1,0 +1,79 @@
+"""One table's place on a grid, and what the layout steps have decided about its rows."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.reading.arrays import all_but, where
+from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.grid import Grid, Row
+from tablehit.worker.reading.layout.header import Header
+from tablehit.worker.reading.layout.names import column_names
+from tablehit.worker.reading.layout.profile import Profile
+from tablehit.worker.reading.values.shapes import Kind
+
+_SAMPLE = 40
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A note whose columns have no names yet."""
+
+    text: str
+    columns: tuple[int, ...] = ()
+    examples: tuple[str, ...] = ()
+    caveat: bool = True
+
+
+@dataclass(eq=False)
+class Frame:
+    """Rows `start` to `stop` of the grid. Those from the header's end are its body, and data unless set aside."""
+
+    grid: Grid
+    start: int
+    stop: int
+    header: Header
+    aside: dict[int, str] = field(default_factory=dict)
+    """The kind of each row of the body that is not data."""
+    remarks: list[Remark] = field(default_factory=list)
+
+    @property
+    def body(self) -> range:
+        return range(self.header.end, self.stop)
+
+    @cached_property
+    def names(self) -> dict[int, str]:
+        return column_names(self.header.rows)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile(self.grid.rows(self.body[:_SAMPLE]))
+
+    @cached_property
+    def columns(self) -> dict[int, Cells]:
+        """The body's cells, in the columns that it uses."""
+        parts = {at: cells.between(self.header.end, self.stop) for at, cells in self.grid.columns.items()}
+        return {at: cells for at, cells in parts.items() if cells.blanks < len(cells)}
+
+    @cached_property
+    def titles(self) -> list[Row]:
+        return self.grid.rows(range(self.start, self.header.top))
+
+    def of_kind(self, kind: Kind) -> list[int]:
+        return sorted(at for at, found in self.profile.figures.items() if found == kind)
+
+    def found(self, mask: pa.Array) -> list[int]:
+        """The rows that a mask over the body selects, less those already set aside."""
+        return [index for at in where(mask) if (index := at + self.header.end) not in self.aside]
+
+    def lone_rows(self) -> list[int]:
+        return self.found(pc.equal(self.grid.widths[self.header.end : self.stop], 1))
+
+    def data_mask(self) -> pa.Array:
+        return all_but(len(self.body), (index - self.header.end for index in self.aside))
+
+    def is_dated(self, row: Row) -> bool:
+        """A row with a date of its own is a record of something that happened."""
+        return any(row.shapes[at].kind == Kind.DATE for at in self.profile.matches(row))

@@ -1,0 +1,102 @@
+"""What a run of rows looks like, so that another row can be held against it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+from tablehit.worker.reading.grid import Row
+from tablehit.worker.reading.labels import label_of
+from tablehit.worker.reading.values.shapes import FIGURES, Kind
+
+_SAMPLE = 24
+_KEY_AND_VALUE = re.compile(r"\D{1,25}(?:：|: |:$)")
+_YEARS = range(1900, 2101)
+
+
+class Profile:
+    """Drawn from the later rows of the run, since header rows may lead it."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        full = [row for row in rows if not row.lone] or list(rows)
+        sample = ([row for row in full if not label_of(row.texts[row.first])] or full)[:_SAMPLE]
+        self.rows = sample[len(sample) // 3 :] if len(sample) > 2 else sample[-1:]
+        kinds: dict[int, Counter[Kind]] = defaultdict(Counter)
+        for row in self.rows:
+            for at, shape in row.shapes.items():
+                kinds[at][shape.kind] += 1
+        self.used = {at for at, seen in kinds.items() if 3 * seen.total() >= len(self.rows)}
+        self.always = {at for at, seen in kinds.items() if seen.total() >= 0.9 * len(self.rows)}
+        self.figures: dict[int, Kind] = {}
+        self.words: set[int] = set()
+        for at, seen in kinds.items():
+            kind = max(FIGURES, key=seen.__getitem__)
+            if seen[kind] > 2 * seen[Kind.WORD]:
+                self.figures[at] = kind
+            elif seen[Kind.WORD]:
+                self.words.add(at)
+
+    def matches(self, row: Row) -> list[int]:
+        """The columns of figures in which the row has one too."""
+        return [at for at in row.figures if self.figures.get(at) == row.shapes[at].kind]
+
+    def clashes(self, row: Row) -> list[int]:
+        """The columns of figures in which the row has a word, or a date among numbers."""
+        return [
+            at
+            for at, shape in row.shapes.items()
+            if at in self.figures and (shape.kind == Kind.WORD or (shape.kind, self.figures[at]) == (Kind.DATE, Kind.NUMBER))
+        ]
+
+    def fits(self, row: Row) -> bool:
+        """Whether the row could be one more of these records."""
+        return len(self.matches(row)) > len(self.clashes(row)) and not is_key_value(row)
+
+    def periods(self, row: Row, lenient: bool = False) -> list[int]:
+        """The row's numbers that name their columns: years over figures that are not years, or a count 1, 2, 3.
+
+        Leniently, one year will do, and so will any even steps.
+        """
+        whole = _whole_numbers(row)
+        years = {at: n for at, n in whole.items() if n in _YEARS and not self._holds_years(at)}
+        steps = {b - a for a, b in pairwise(dict.fromkeys(years.values()))}
+        if years and (lenient or steps) and (all(0 < s <= 10 for s in steps) or all(-10 <= s < 0 for s in steps)):
+            return list(years)
+        run = {at: n for at, n in whole.items() if at != row.first}
+        steps = {b - a for a, b in pairwise(run.values())}
+        counts = len(run) >= 3 and len(steps) == 1 and (steps == {1} or (lenient and min(steps) > 0))
+        if counts and row.first not in whole and not any(_is_even(other, list(run)) for other in self.rows):
+            return list(run)
+        return []
+
+    def named(self, row: Row, lenient: bool = False) -> set[int]:
+        """The columns of figures that the row gives a name to."""
+        names = {*self.clashes(row), *self.periods(row, lenient)}
+        return {at for left in names for at in range(left, row.spans.get(left, left) + 1)} & self.figures.keys()
+
+    def values(self, row: Row, lenient: bool = False) -> set[int]:
+        """The columns in which the row has a figure that is data rather than a name."""
+        matches = set(self.matches(row))
+        return matches - set(self.periods(row, lenient)) if matches else matches
+
+    def _holds_years(self, at: int) -> bool:
+        texts = [row.texts[at] for row in self.rows if at in row.texts]
+        return bool(texts) and all(len(text) == 4 and "1800" <= text <= "2200" and text.isdigit() for text in texts)
+
+
+def is_key_value(row: Row) -> bool:
+    """`Account:` then its value. A header with a colon after every name is not."""
+    texts = list(row.texts.values())
+    keys = [text.endswith((":", "：")) for text in texts]
+    if all(keys):
+        return row.lone
+    return keys[0] or all(_KEY_AND_VALUE.match(text) for text in texts)
+
+
+def _whole_numbers(row: Row) -> dict[int, int]:
+    return {at: int(row.texts[at]) for at in row.figures if row.texts[at].isdecimal()}
+
+
+def _is_even(row: Row, columns: list[int]) -> bool:
+    whole = _whole_numbers(row)
+    return all(at in whole for at in columns) and len({whole[b] - whole[a] for a, b in pairwise(columns)}) == 1

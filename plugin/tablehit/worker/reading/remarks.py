@@ -1,0 +1,125 @@
+"""Notes on a table as a whole: what was set aside, and what could mislead someone who adds it up."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.reading.arrays import whole
+from tablehit.worker.reading.layout.frame import Frame
+from tablehit.worker.reading.sources.sheet import Sheet
+from tablehit.worker.reading.values.vocabulary import CURRENCIES, KEY_HEADER
+from tablehit.worker.reading.wording import counted, examples, rows_named
+from tablehit.worker.tables import ROW, Note, Table
+
+_SCALE = re.compile(
+    r"(?i)单位\s*[:：]\s*\W?\s*(?:人民币)?[十百千万亿]\w*|\b(?:in|en) (?:[$£€] ?|\w{3} )?(?:thousands|millions|billions|milliers|tsd|mio)\b"
+    r"|[$£€] ?(?:'?000|thousands?|millions?|billions?|m|bn)\b|\((?:thousands|millions|billions|'?000s?)\)|^(?:thousand|million)s? \w+"
+)
+_SET_ASIDE = {
+    "title": "titles",
+    "header": "repeated headers",
+    "section": "section headings",
+    "subtotal": "subtotals",
+    "total": "totals",
+    "of_which": "parts of other rows",
+    "ratio": "ratios or averages",
+    "footnote": "footnotes",
+}
+
+
+@dataclass(frozen=True)
+class _Read:
+    table: Table
+    frame: Frame
+    sheet: Sheet
+    names: dict[int, str]
+    """Each column's name, by its position on the sheet."""
+
+    @property
+    def amounts(self) -> tuple[str, ...]:
+        numbers = (c.name for c in self.table.columns if c.type in ("integer", "decimal", "float"))
+        return tuple(name for name in numbers if not KEY_HEADER.search(name))
+
+
+def remarks(table: Table, frame: Frame, sheet: Sheet, names: dict[int, str]) -> list[Note]:
+    read = _Read(table, frame, sheet, names)
+    steps = (_header, _rows_set_aside, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _currencies, _ditto)
+    return [note for step in steps for note in step(read)]
+
+
+def _header(read: _Read) -> Iterator[Note]:
+    header = read.frame.header
+    if not header.rows and not read.sheet.declared:
+        yield Note("No header row was found, so columns are named by position; set header_row if there is one.", caveat=header.doubtful)
+    elif header.doubtful:
+        yield Note(f"Row {header.rows[0].number} was taken for the header, and the rows above it for titles; set header_row if not.")
+    if renamed := tuple(c.name for c in read.table.columns if c.header and c.name != c.header):
+        yield Note("Columns with a repeated name were numbered.", renamed, caveat=False)
+
+
+def _rows_set_aside(read: _Read) -> Iterator[Note]:
+    frame = read.frame
+    numbers = defaultdict(list, title=[row.number for row in frame.titles])
+    for row in frame.grid.rows(sorted(frame.aside)):
+        numbers[frame.aside[row.index]].append(row.number)
+    for kind, words in _SET_ASIDE.items():
+        if numbers[kind]:
+            yield Note(f"Set aside as {words}, and not among the data: {rows_named(numbers[kind])}.", caveat=False)
+
+
+def _from_layout(read: _Read) -> Iterator[Note]:
+    for remark in read.frame.remarks:
+        columns = tuple(read.names[at] for at in remark.columns if at in read.names)
+        yield Note(remark.text, columns, remark.examples, remark.caveat)
+
+
+def _scale(read: _Read) -> Iterator[Note]:
+    found = [match[0] for row in read.frame.titles for text in row.texts.values() if (match := _SCALE.search(text))]
+    if found and read.amounts:
+        yield Note("Figures are as written, on the scale that the title gives.", read.amounts, examples(found))
+
+
+def _unsaved_formulas(read: _Read) -> Iterator[Note]:
+    numbers = read.table.data[ROW]
+    for at, rows in read.sheet.unsaved.items():
+        if at in read.names and len(numbers):
+            mine = pa.array(rows, pa.int32())
+            if found := pc.is_in(mine, whole(numbers)).true_count:
+                text = f'Column "{read.names[at]}" has {counted(found, "formula")} with no saved value, counted as missing. Open the workbook and save it again.'
+                yield Note(text, (read.names[at],))
+
+
+def _overlong_rows(read: _Read) -> Iterator[Note]:
+    """In a CSV file, cells past the header's end usually come from a delimiter inside an unquoted field."""
+    table = read.table
+    if read.sheet.name is None and read.frame.header.rows:
+        beyond = [name for at, name in read.names.items() if at > max(read.frame.names)]
+        if beyond and table.data[beyond[0]].null_count:
+            rows = table.data[ROW].filter(table.data[beyond[0]].is_valid()).to_pylist()
+            yield Note(f"There are more fields than headers in {rows_named(rows)}, so values there may have shifted.")
+
+
+def _currencies(read: _Read) -> Iterator[Note]:
+    for column in read.table.columns:
+        if column.type != "text" or not read.amounts:
+            continue
+        values = read.table.data[column.name]
+        if not all(text in CURRENCIES for text in values[:8].to_pylist() if text):
+            continue
+        found = pc.unique(values).drop_null().to_pylist()
+        if len(found) > 1 and sum(text in CURRENCIES for text in found) >= 0.7 * len(found):
+            text = f'Column "{column.name}" holds several currencies, so amounts add up only within each of them.'
+            yield Note(text, read.amounts, examples(found))
+
+
+def _ditto(read: _Read) -> Iterator[Note]:
+    """A label written only on the first row of its group looks just like a blank, so it is not filled in."""
+    first, rows = read.table.columns[0], len(read.table.data)
+    if first.type == "text" and rows / 3 <= first.null_count < rows - 1 and len(read.table.columns) > 2:
+        values = read.table.data[first.name]
+        if values[0].is_valid and len(pc.unique(values)) == rows - first.null_count + 1:
+            yield Note(f'Column "{first.name}" is often blank, which may mean "as above"; it was not filled in.', (first.name,))

@@ -1,0 +1,61 @@
+"""Which character separates the fields of a text file."""
+
+import csv
+import io
+from collections import Counter
+from itertools import islice
+
+from tablehit.errors import TablehitError
+from tablehit.worker.reading.values.shapes import FIGURES, shape_of_cell
+
+NONE = "\x1f"
+"""Stands for the delimiter of a file with one column."""
+
+_CANDIDATES = "\t;|,"
+_SAMPLE_ROWS = 120
+
+
+def named_delimiter(name: str) -> str:
+    delimiter = "\t" if name.lower() in ("tab", "\\t") else name
+    if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
+        raise TablehitError("invalid_argument", 'delimiter must be "tab" or one ASCII character, such as ";".')
+    return delimiter
+
+
+def split(sample: str, delimiter: str) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
+    return list(islice(filter(None, rows), _SAMPLE_ROWS))
+
+
+def find_delimiter(sample: str) -> str:
+    """Evidence: it splits most rows, and it leaves whole figures, which `a;1,5` split at the comma does not."""
+    tables = {mark: rows for mark in _CANDIDATES if mark in sample and _is_table(rows := split(sample, mark), mark)}
+    if len(tables) <= 1:
+        return next(iter(tables), NONE)
+    reach = {mark: sum(len(row) > 1 for row in rows) / len(rows) for mark, rows in tables.items()}
+
+    def merit(mark: str) -> tuple[bool, float]:
+        rows = tables[mark]
+        fields = [cell for row in rows[-30:] for cell in row[:50] if cell.strip()]
+        figures = sum(map(_is_figure, fields)) / max(len(fields), 1)
+        width, even = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0]
+        evenly_headed = 0.5 * (len(rows[0]) == width)
+        return reach[mark] >= 0.7 * max(reach.values()), even / len(rows) + figures + evenly_headed
+
+    return max(tables, key=merit)
+
+
+def _is_table(rows: list[list[str]], mark: str) -> bool:
+    """False for one column that holds the mark now and then: in a remark, or in `1,5` under a lone header."""
+    wide = [row for row in rows if len(row) > 1]
+    if not wide or len(rows[0]) > 1:
+        return bool(wide)
+    if mark == "," and all(_is_figure(",".join(row)) for row in wide):
+        return False
+    width, alike = Counter(map(len, wide)).most_common(1)[0]
+    run = rows[rows.index(wide[0]) :]
+    return 2 * len(wide) > len(rows) or (alike > 1 and (width > 2 or 2 * len(wide) > len(run) + 1))
+
+
+def _is_figure(text: str) -> bool:
+    return shape_of_cell(text).kind in FIGURES

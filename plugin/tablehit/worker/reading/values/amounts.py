@@ -1,0 +1,57 @@
+"""Cells as exact numbers: their digits, times the power of ten that their shape calls for."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.reading.arrays import text_bytes
+from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.values.number_spelling import NumberSpelling
+from tablehit.worker.reading.values.shapes import Shape
+
+_NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))
+_INT64_DIGITS = 18
+_DECIMAL_DIGITS = 38
+_START = pa.array([0], pa.int32())
+
+Spellings = dict[Shape, NumberSpelling]
+
+
+def spellings(shapes: Iterable[Shape], mark: str) -> Spellings:
+    """The shapes that are numbers under this decimal mark."""
+    return {shape: shape.number for shape in shapes if shape.number and mark in shape.number.places}
+
+
+def exact_type(numbers: Spellings, mark: str) -> pa.DataType:
+    """The narrowest type that holds every one of these spellings exactly, or else a float."""
+    scale = max([0, *(number.places[mark] for number in numbers.values())])
+    digits = scale + max([0, *(number.digits - number.places[mark] for number in numbers.values())])
+    if digits <= _INT64_DIGITS:
+        return pa.decimal64(_INT64_DIGITS, scale) if scale else pa.int64()
+    return pa.decimal128(_DECIMAL_DIGITS, scale) if digits <= _DECIMAL_DIGITS else pa.float64()
+
+
+def amounts(cells: Cells, numbers: Spellings, mark: str, to: pa.DataType) -> pa.Array:
+    """Each row as a number of type `to`, or null where its shape is not among `numbers`."""
+    if not numbers or not len(cells):
+        return pa.nulls(len(cells), to)
+    digits = _digits(cells, numbers)
+    if to.bit_width == 64 and to != pa.float64():
+        scale = getattr(to, "scale", 0)
+        factors = {shape: (-1 if n.negative else 1) * 10 ** (scale - n.places[mark]) for shape, n in numbers.items()}
+        return cells.spread(pc.multiply(digits.cast(pa.int64()), cells.by_value(factors.get, pa.int64()))).view(to)
+    signs = {shape: "-" if number.negative else "" for shape, number in numbers.items()}
+    exponents = {shape: f"e{-number.places[mark]}" for shape, number in numbers.items()}
+    parts = cells.by_value(signs.get, pa.string()), digits, cells.by_value(exponents.get, pa.string())
+    return cells.spread(pc.binary_join_element_wise(*parts, "").cast(to))
+
+
+def _digits(cells: Cells, numbers: Spellings) -> pa.Array:
+    """The digits of each number. Its shape says how many, so one pass over the bytes drops everything else."""
+    lengths = cells.by_value(lambda shape: numbers[shape].digits if shape in numbers else None, pa.int32())
+    valid = lengths.is_valid()
+    data = text_bytes(cells.spelled.take(pc.indices_nonzero(valid))).translate(None, _NOT_DIGITS)
+    offsets = pa.concat_arrays([_START, pc.cumulative_sum(lengths.fill_null(0))])
+    buffers = [valid.buffers()[1], offsets.buffers()[1], pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(lengths), buffers)

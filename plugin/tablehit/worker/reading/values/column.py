@@ -1,0 +1,57 @@
+"""A column's type: the first kind of value that is proven on all its cells, or else text."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from tablehit.errors import TablehitError
+from tablehit.options import ColumnType
+from tablehit.worker.reading.arrays import count
+from tablehit.worker.reading.values.dates import read_dates, read_times
+from tablehit.worker.reading.values.numbers import read_numbers
+from tablehit.worker.reading.values.shapes import FIGURES, Kind
+from tablehit.worker.reading.values.typed import Source, Typed, Verdict
+from tablehit.worker.reading.values.vocabulary import KEY_HEADER
+from tablehit.worker.reading.values.words import read_booleans, read_text
+from tablehit.worker.reading.wording import counted
+from tablehit.worker.tables import Note
+
+KINDS: tuple[tuple[Callable[[Source], Verdict], tuple[ColumnType, ...]], ...] = (
+    (read_booleans, ("boolean",)),
+    (read_dates, ("date", "timestamp")),
+    (read_times, ("time",)),
+    (read_numbers, ("integer", "decimal", "float")),
+)
+
+
+def read_column(source: Source) -> Typed:
+    if source.wanted == "text":
+        return read_text(source)
+    for read, types in KINDS:
+        verdict = read(source) if source.wanted in (None, *types) else None
+        if isinstance(verdict, Note):
+            return replace(read_text(source), notes=[verdict])
+        if verdict and source.wanted in (None, verdict.type):
+            return replace(verdict, notes=verdict.notes + _unread(source, verdict))
+    if source.wanted:
+        message = f'column "{source.name}" cannot be read as {source.wanted}. Give it another type in types.'
+        raise TablehitError("invalid_argument", message)
+    return replace(read_text(source), notes=_mixed(source))
+
+
+def _unread(source: Source, typed: Typed) -> list[Note]:
+    if typed.data.null_count == source.data.blanks:
+        return []
+    rows = source.unread(typed.data)
+    noun = "number" if typed.type in ("integer", "decimal", "float") else typed.type
+    return [source.note(f"has {counted(count(rows), 'cell')} with no {noun}, counted as missing.", rows)]
+
+
+def _mixed(source: Source) -> list[Note]:
+    """Say why a column of mostly figures is text, since it then sorts and compares as text."""
+    if KEY_HEADER.search(source.name) or not source.mostly(lambda shape: shape.kind in FIGURES):
+        return []
+    if source.count(lambda shape: shape.kind == Kind.WORD):
+        return [source.note("is text, since it mixes figures with words.", source.data.mask(lambda s: s.kind == Kind.WORD))]
+    if source.mostly(lambda shape: (shape.number and shape.number.bare) or (shape.date and not shape.date.has_date)):
+        return []
+    return [source.note("is text, since its figures cannot all be read in one way.", source.data.filled())]

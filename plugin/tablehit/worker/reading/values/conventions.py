@@ -1,0 +1,106 @@
+"""The decimal mark and the order of day and month: by option, by the column, by the file, or else assumed."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.options import ReadOptions
+from tablehit.worker.reading.arrays import count
+from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.values.moments import ORDERS, moments
+from tablehit.worker.reading.values.shapes import FIGURES, Kind
+
+
+@dataclass(frozen=True, eq=False)
+class Conventions:
+    """Each method returns its choice, and whether that is more than an assumption."""
+
+    options: ReadOptions
+    columns: list[Cells]
+    """Every column of the file."""
+    semicolons: bool
+    """The file is separated by semicolons, as it is where a comma marks decimals."""
+    epoch: int
+    """Day 0 of the workbook's date serials, in days from 1970."""
+
+    def decimal_mark(self, cells: Cells) -> tuple[str, bool]:
+        if mark := self.options.decimal_mark or _mark_shown(cells):
+            return mark, True
+        if any(shape.number and shape.number.ambiguous for shape in cells.census) and len(self._marks) == 1:
+            return next(iter(self._marks)), True
+        return "," if self.semicolons else ".", False
+
+    def date_order(self, cells: Cells) -> tuple[str, bool]:
+        orders = _orders_possible(cells)
+        if self.options.day_first is not None and orders != ["year first"]:
+            return "day first" if self.options.day_first else "month first", True
+        if len(orders) <= 1:
+            return next(iter(orders), "day first"), True
+        if len(shared := self._orders.intersection(orders)) == 1:
+            return shared.pop(), True
+        if orders[0] == "year first":
+            return orders[0], False
+        dotted = any(shape.date and shape.date.dotted for shape in cells.census)
+        return "day first" if dotted or self._continental else "month first", dotted
+
+    @cached_property
+    def _figure_columns(self) -> list[Cells]:
+        """Columns of mostly figures: a `1,2` among remarks is no evidence."""
+
+        def lead(cells: Cells) -> int:
+            return sum(n * ((shape.kind in FIGURES) - (shape.kind == Kind.WORD)) for shape, n in cells.census.items())
+
+        return [cells for cells in self.columns if lead(cells) >= 0]
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        return {mark for cells in self._figure_columns if (mark := _mark_shown(cells))}
+
+    @cached_property
+    def _orders(self) -> set[str]:
+        return {orders[0] for cells in self.columns if len(orders := _orders_possible(cells)) == 1}
+
+    @cached_property
+    def _continental(self) -> bool:
+        """Signs of a country that writes the day first."""
+        units = {shape.number.unit for cells in self.columns for shape in cells.shapes if shape.number}
+        return self.semicolons or self._marks == {","} or bool(units & {"€", "£", "₹"})
+
+
+def _mark_shown(cells: Cells) -> str | None:
+    """Evidence: `1.234,5` or `2,5` can be read only one way, and so can `0,125`."""
+    votes: Counter[str] = Counter()
+    for shape, rows in cells.census.items():
+        if shape.number and len(shape.number.places) == 1:
+            votes[next(iter(shape.number.places))] += rows
+    if votes:
+        return votes.most_common(1)[0][0]
+    if any(shape.number and shape.number.ambiguous for shape in cells.census):
+        unclear = cells.by_value(lambda shape: bool(shape.number and shape.number.ambiguous), pa.bool_())
+        for mark in ".,":
+            if count(cells.spread(pc.and_(unclear, pc.match_substring_regex(cells.spelled, rf"^\D*0[{mark}]")))):
+                return mark
+    return None
+
+
+def _orders_possible(cells: Cells) -> list[str]:
+    """The orders that make real dates of the most cells: one `25/03` rules out month first.
+
+    Year first (`24-03-25`) counts only when nothing else works, or when the year would otherwise jump about
+    while the day stands still.
+    """
+    dates = {shape: shape.date for shape in cells.census if shape.date and "a" in shape.date.fields}
+    if not dates:
+        return []
+    short = all(spelling.short_year for spelling in dates.values())
+    readings = {order: moments(cells, dates, order) for order in ORDERS if short or order != "year first"}
+    fewest = min(values.null_count for values in readings.values())
+    orders = [order for order, values in readings.items() if values.null_count == fewest]
+    if "year first" in orders and len(orders) > 1:
+        spans = {order: (pc.max(readings[order]).as_py() or 0) - (pc.min(readings[order]).as_py() or 0) for order in orders}
+        tight = 4 * spans.pop("year first") < min(spans.values())
+        return ["year first", *spans] if tight else list(spans)
+    return orders

@@ -1,0 +1,69 @@
+"""How a date or time is written, worked out from its shape: its text with every digit as 9."""
+
+import re
+from dataclasses import dataclass
+
+from tablehit.worker.reading.values.vocabulary import MONTHS
+
+Span = tuple[int, int]
+
+_NAME = "[A-Za-zÀ-žА-я]{3,10}"
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\.?,? +)?"
+_DAY = r"(?P<d>99?)(?:st|nd|rd|th|er)?"
+_DATES = (
+    r"(?P<y>9999)(?:[-/]|\. ?)(?P<m>99?)(?:[-/]|\. ?)(?P<d>99?)\.?",
+    r"(?P<y>9999|99) ?[年년] ?(?P<m>99?) ?[月월] ?(?P<d>99?) ?[日号일]?",
+    r"(?P<a>99?)(?:[-/]|\. ?)(?P<b>99?)(?:[-/]|\. ?)(?P<y>9999)\.?",
+    r"(?P<a>99?)[-/](?P<b>99?)[-/](?P<y>99)",
+    r"(?P<a>99)\.(?P<b>99)\.(?P<y>99)",
+    rf"{_WEEKDAY}{_DAY}\.?(?: de | of |[-/ ])?(?P<name>{_NAME})\.?,?(?: de |[-/ ])?(?P<y>9999|99)(?: г\.)?",
+    rf"{_WEEKDAY}(?P<name>{_NAME})\.?[-/ ]{_DAY}(?:, ?|[-/ ])(?P<y>9999|99)",
+    rf"(?P<y>9999)[-/ ](?P<name>{_NAME})[-/ ](?P<d>99?)",
+    r"(?P<y>9999)(?P<m>99)(?P<d>99)",
+)
+_TIME = (
+    r"(?P<noon>上午|下午)? ?(?P<H>99?)[:时](?P<M>99)(?:[:分](?P<S>99)(?:[.,](?P<f>9{1,6})9*)?)?[分秒]?"
+    "[ \u202f]?(?P<half>[AaPp]\\.?[Mm]\\.?)?"
+)
+_ZONE = r" ?(?P<zone>Z|UTC|GMT)? ?(?:(?P<sign>[-+])(?P<zH>99)(?::?(?P<zM>99))?)?"
+_FORMS = (*(rf"{date}(?:(?:T|,? +| at | - ){_TIME}{_ZONE})?" for date in _DATES), _TIME)
+PATTERN = "|".join(_FORMS)
+_FIELDS = ("y", "m", "d", "a", "b", "H", "M", "S", "f", "zH", "zM")
+
+
+@dataclass(frozen=True, eq=False)
+class DateSpelling:
+    fields: dict[str, Span]
+    """Where each number stands, in bytes. `a` and `b` are a day and a month in an order yet to be settled."""
+    month: int | None
+    afternoon: bool | None
+    zone_sign: int | None
+    """None with no time zone."""
+    dotted: bool
+
+    @property
+    def has_date(self) -> bool:
+        return "y" in self.fields
+
+    @property
+    def short_year(self) -> bool:
+        return self.has_date and self.fields["y"][1] - self.fields["y"][0] == 2
+
+
+def date_spelling(shape: str) -> DateSpelling | None:
+    match = next(filter(None, (re.fullmatch(form, shape) for form in _FORMS)), None)
+    if not match:
+        return None
+    parts = {name: text for name, text in match.groupdict().items() if text}
+    month = MONTHS.get(parts.get("name", "").lower())
+    if "name" in parts and not month:
+        return None
+    starts = {name: len(shape[: match.start(name)].encode()) for name in _FIELDS if name in parts}
+    half = parts.get("half") or parts.get("noon")
+    return DateSpelling(
+        {name: (start, start + len(parts[name])) for name, start in starts.items()},
+        month,
+        afternoon=half[0] in "Pp下" if half else None,
+        zone_sign=(-1 if parts.get("sign") == "-" else 1) if "sign" in parts or "zone" in parts else None,
+        dotted="a" in parts and shape[match.end("a")] == ".",
+    )

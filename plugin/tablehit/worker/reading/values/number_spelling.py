@@ -1,0 +1,86 @@
+"""How a number is written, worked out from its shape: its text with every digit as 9."""
+
+import re
+from dataclasses import dataclass
+
+from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES, MULTIPLES, WORD_MULTIPLES, any_of
+
+_SPACES = " \u00a0\u202f\u2009"
+_GAP = f"[{_SPACES}]*"
+_SIGN = "[-+−–△▲]"
+_CURRENCY = any_of(CURRENCIES)
+PATTERN = (
+    f"(?P<lead>(?:(?:{_SIGN}|\\(|{_CURRENCY}){_GAP}){{0,3}})"
+    f"(?P<body>9(?:[9.,'’{_SPACES}]*9)?|[.,]9+)(?:[.,]-|\\.)??{_GAP}"
+    f"(?P<multiple>{any_of([*MULTIPLES, *WORD_MULTIPLES])})??{_GAP}(?P<early>\\))?{_GAP}"
+    f"(?P<unit>[%‰]|{_CURRENCY}|{any_of(MEASURES)})?{_GAP}"
+    f"(?P<tail>[-−)]|[CD][Rr]\\.?)?{_GAP}(?P<flag>\\*+|[†‡]|\\[[a-z]\\]|\\([a-z]\\))?"
+)
+_NUMBER = re.compile(PATTERN)
+_LEAD = re.compile(f"{_SIGN}|\\(|{_CURRENCY}")
+_SHIFTS = {"%": -2, "‰": -3}
+
+
+def _digits(mark: str, group: str) -> re.Pattern[str]:
+    """Groups of three, or of two in the Indian way. `1,5` is never fifteen."""
+    grouped = f"9{{1,3}}(?P<by>[{group}'’{_SPACES}])(?:999(?P=by))*999|9{{1,2}}(?:,99)+,999"
+    return re.compile(f"(?:9*|{grouped})(?:[{mark}](?P<fraction>9+))?")
+
+
+_DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
+
+
+@dataclass(frozen=True, eq=False)
+class NumberSpelling:
+    places: dict[str, int]
+    """For each decimal mark under which it is a number, how many of its digits follow the point."""
+    digits: int
+    negative: bool
+    unit: str | None
+    bare: bool
+    """Nothing but digits, so it may be a code."""
+    spaced: bool
+    flagged: bool
+    """It carries a footnote mark."""
+    debit: bool
+
+    @property
+    def ambiguous(self) -> bool:
+        return len(set(self.places.values())) > 1
+
+
+def number_spelling(shape: str, stored: bool) -> NumberSpelling | None:
+    """`stored` says that a workbook held it as a number, so that its point is a decimal point."""
+    match = _NUMBER.fullmatch(shape)
+    if not match:
+        return None
+    lead, body, tail = _LEAD.findall(match["lead"]), match["body"], (match["tail"] or "").upper().rstrip(".")
+    signs = [part for part in lead if part not in CURRENCIES] + ([tail] if tail not in ("", ")") else [])
+    units = [part for part in lead if part in CURRENCIES] + ([match["unit"]] if match["unit"] else [])
+    closed = bool(match["early"]) + (tail == ")")
+    if len(signs) > 1 or signs.count("(") != closed:
+        return None
+    multiple = units.pop() if units[1:] == ["m"] else match["multiple"]
+    unit = units[-1] if units else None
+    if len(units) > 1 and not (units[0] in ("$", "¥", "￥") and unit in CURRENCIES):
+        return None
+    if multiple in WORD_MULTIPLES and unit not in CURRENCIES:
+        return None
+    shift = {**MULTIPLES, **WORD_MULTIPLES}.get(multiple, 0) + _SHIFTS.get(unit or "", 0)
+    places = {
+        mark: len(found["fraction"] or "") - shift
+        for mark in _DIGITS
+        if (found := _DIGITS["." if stored else mark].fullmatch(body))
+    }
+    if not places:
+        return None
+    return NumberSpelling(
+        places,
+        digits=body.count("9"),
+        negative=bool(signs) and signs[0] not in ("+", "CR"),
+        unit=CURRENCIES.get(unit or "", unit),
+        bare=not shape.strip("9") or (shape.startswith("+" + "9" * 10) and not shape[1:].strip("9")),
+        spaced=any(space in body for space in _SPACES),
+        flagged=bool(match["flag"]),
+        debit=tail == "DR",
+    )

@@ -1,0 +1,82 @@
+"""Columns of numbers."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.options import ColumnType
+from tablehit.worker.reading.arrays import count
+from tablehit.worker.reading.values.amounts import Spellings, amounts, exact_type, spellings
+from tablehit.worker.reading.values.typed import Source, Typed, Verdict
+from tablehit.worker.reading.values.vocabulary import CURRENCIES, KEY_HEADER, SAME_CURRENCY
+from tablehit.worker.tables import Note
+
+_CODE_DIGITS = 16
+_MARKS = {".": "point", ",": "comma"}
+
+
+def read_numbers(source: Source) -> Verdict:
+    if not source.wanted and (not source.mostly(lambda shape: shape.number) or _are_codes(source)):
+        return None
+    mark, sure = source.conventions.decimal_mark(source.data)
+    numbers = spellings(source.data.census, mark)
+    everything = numbers | spellings(source.aside.census, mark)
+    to = pa.float64() if source.wanted == "float" else exact_type(everything, mark)
+    data = amounts(source.data, numbers, mark, to)
+    if not source.proves(data):
+        return None
+    units = {number.unit for number in numbers.values() if number.unit}
+    if not source.wanted and not _one_unit(source, numbers, units):
+        others = source.data.mask(lambda shape: shape in numbers and numbers[shape].unit)
+        return source.note("is text, because its amounts differ in currency or unit and cannot be added up.", others)
+    if source.wanted == "decimal" and to == pa.int64():
+        to = pa.decimal64(18, 0)
+    kind: ColumnType = "integer" if to == pa.int64() else "float" if to == pa.float64() else "decimal"
+    marked = any(len(number.places) == 1 or number.ambiguous for number in numbers.values())
+    return Typed(
+        kind,
+        data.view(to),
+        amounts(source.aside, everything, mark, to),
+        unit=min(units, key=len, default=None),
+        notes=_notes(source, numbers, mark, sure),
+        decisions={"decimal_mark": mark} if marked else {},
+    )
+
+
+def _are_codes(source: Source) -> bool:
+    """Evidence: a leading zero, 16 digits, a dialling prefix, or 1.9 then 1.10 under a header such as `Version`."""
+    numbers = {shape: shape.number for shape in source.data.census if shape.number}
+    if any(n.bare and (n.digits >= _CODE_DIGITS or shape.text[0] == "+") for shape, n in numbers.items()):
+        return True
+    if KEY_HEADER.search(source.name):
+        places = {number.places.get(".") for number in numbers.values()} - {0, None}
+        if len(places) > 1 or any(number.spaced for number in numbers.values()):
+            return True
+    cells = source.data
+    if not any(number.bare and number.digits > 1 for number in numbers.values()):
+        return False
+    long = cells.by_value(lambda shape: shape in numbers and numbers[shape].bare and len(shape.text) > 1, pa.bool_())
+    return count(cells.spread(pc.and_(long, pc.starts_with(cells.spelled, "0")))) > 0
+
+
+def _one_unit(source: Source, numbers: Spellings, units: set[str]) -> bool:
+    """A currency sign may be left off some cells. `5%` beside `7`, or `5 kg` beside `7`, is not one measure."""
+    if len(units) > 1:
+        return any(units <= same for same in SAME_CURRENCY)
+    plain = {shape for shape, number in numbers.items() if not number.unit and not shape.stored}
+    if not units or not plain or units <= set(CURRENCIES.values()):
+        return True
+    return not any(text.strip("0.,") for text in source.data.distinct(source.data.mask(plain.__contains__)))
+
+
+def _notes(source: Source, numbers: Spellings, mark: str, sure: bool) -> list[Note]:
+    other = "," if mark == "." else "."
+    assumed = (
+        f"was read with a decimal {_MARKS[mark]}, and a {_MARKS[other]} for thousands. Nothing in the file settles "
+        f'this; set decimal_mark to "{other}" if it is the other way round.'
+    )
+    remarks = (
+        (assumed, {shape for shape, number in numbers.items() if number.ambiguous and not sure}),
+        ("has figures with a footnote mark, read without it.", {shape for shape, n in numbers.items() if n.flagged}),
+        ("has amounts marked DR, read as negative.", {shape for shape, number in numbers.items() if number.debit}),
+    )
+    return [source.note(text, source.data.mask(shapes.__contains__)) for text, shapes in remarks if shapes]

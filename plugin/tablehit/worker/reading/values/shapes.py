@@ -1,0 +1,84 @@
+"""What a cell can be, told by its shape: its text with every digit as 9.
+
+A million amounts have a dozen shapes, so Python judges the shapes and Arrow applies the verdicts.
+"""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import IntEnum
+from functools import lru_cache
+
+from tablehit.worker.reading.values import date_spelling, number_spelling
+from tablehit.worker.reading.values.date_spelling import DateSpelling
+from tablehit.worker.reading.values.number_spelling import NumberSpelling
+from tablehit.worker.reading.values.vocabulary import BOOLEANS, MISSING, MISSING_PATTERN, any_of
+
+NINES = bytes.maketrans(b"012345678", b"9" * 9)
+
+_LONGEST = 400
+_EXPONENT = r"[-+]?9+(?:[.,]9+[eE][-+]?|[eE][-+])9{1,3}"
+_WIDE = "[-+.,:/%()9 ¥$￥年月日万亿元０-９．，：／％（）－＋]"
+_WIDE_ONLY = "[０-９．，：／％（）－＋]"
+_RESPELLED = re.compile(f"{_EXPONENT}|(?=.*[9０-９]){_WIDE}*{_WIDE_ONLY}{_WIDE}*")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_ANY_FIGURE = "|".join([number_spelling.PATTERN, date_spelling.PATTERN, _EXPONENT, f"{_WIDE}+", MISSING_PATTERN])
+NOT_JUST_WORDS = re.sub(r"\?P<\w+>", "?:", f"^(?:{_ANY_FIGURE}|(?i:{any_of([*MISSING, *BOOLEANS])}))$")
+"""For Arrow: a shape that fails this is a word, with no need to ask Python."""
+
+
+class Kind(IntEnum):
+    WORD = 1
+    MISSING = 2
+    NUMBER = 3
+    DATE = 4
+    BOOLEAN = 5
+
+
+FIGURES = (Kind.NUMBER, Kind.DATE, Kind.BOOLEAN)
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    text: str
+    kind: Kind
+    stored: bool = False
+    """A workbook held it as a number, not as text."""
+    number: NumberSpelling | None = None
+    date: DateSpelling | None = None
+    unusual: bool = False
+    """It has an exponent or full-width digits, and is judged again after `respell`."""
+
+
+@lru_cache(maxsize=4096)
+def shape_of(text: str, stored: bool = False) -> Shape:
+    lower = text.lower()
+    if lower in MISSING or re.fullmatch(MISSING_PATTERN, text):
+        return Shape(text, Kind.MISSING)
+    if lower in BOOLEANS:
+        return Shape(text, Kind.BOOLEAN)
+    if len(text) > _LONGEST:
+        return Shape(text, Kind.WORD)
+    if _RESPELLED.fullmatch(text):
+        return Shape(text, Kind.WORD, unusual=True)
+    if "9" in text:
+        if number := number_spelling.number_spelling(text, stored):
+            compact = date_spelling.date_spelling(text) if text == "9" * 8 else None
+            return Shape(text, Kind.NUMBER, stored, number, compact)
+        if text.count("9") > 2 and (date := date_spelling.date_spelling(text)):
+            return Shape(text, Kind.DATE, date=date)
+    return Shape(text, Kind.WORD)
+
+
+def respell(text: str) -> str:
+    """The same figure in ASCII digits and with no exponent."""
+    if not text.isascii():
+        return text.translate(_NARROW)
+    plain = format(Decimal(text.replace(",", ".")), "f")
+    if len(plain.partition(".")[2]) == 3:
+        plain += "0"  # so that the point cannot be taken for digit grouping
+    return plain.replace(".", ",") if "," in text else plain
+
+
+def shape_of_cell(text: str) -> Shape:
+    return shape_of(text.strip().encode().translate(NINES).decode())

@@ -1,0 +1,76 @@
+"""What each kind of value is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.options import ColumnType
+from tablehit.worker.reading.arrays import count
+from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.values.shapes import Kind, Shape
+from tablehit.worker.reading.values.vocabulary import KEY_HEADER
+from tablehit.worker.reading.wording import examples
+from tablehit.worker.tables import Note
+
+if TYPE_CHECKING:
+    from tablehit.worker.reading.values.conventions import Conventions
+
+
+@dataclass(frozen=True)
+class Typed:
+    type: ColumnType
+    data: pa.Array
+    aside: pa.Array
+    unit: str | None = None
+    notes: list[Note] = field(default_factory=list)
+    decisions: dict[str, str | int | bool] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column to be typed. The proof rests on `data`; `aside` is converted along with it."""
+
+    name: str
+    data: Cells
+    aside: Cells
+    conventions: "Conventions"
+    wanted: ColumnType | None = None
+
+    def count(self, judge: Callable[[Shape], object]) -> int:
+        return sum(number for shape, number in self.data.census.items() if judge(shape))
+
+    def mostly(self, judge: Callable[[Shape], object]) -> bool:
+        """Whether over half of the cells that are not missing-value markers pass a test."""
+        return 2 * self.count(judge) > self.count(lambda shape: shape.kind != Kind.MISSING)
+
+    def unread(self, values: pa.Array) -> pa.Array:
+        """The rows that hold something, yet got no value."""
+        return pc.and_(values.is_null(), self.data.filled())
+
+    def proves(self, values: pa.Array) -> bool:
+        """Whether the cells left unread are markers and rare strays, and not values of another kind.
+
+        A stray word may be one cell in fifty, or the only one among ten. One with a digit (`214B`), or under a
+        header such as `Room`, is likelier to be a real value: one in a thousand.
+        """
+        read = len(values) - values.null_count
+        strays = self.count(lambda shape: shape.kind != Kind.MISSING) - read
+        if self.wanted or strays * 1000 <= read:
+            return True
+        words = self.count(lambda shape: shape.kind == Kind.WORD and "9" not in shape.text and shape.text != "word")
+        if pa.types.is_temporal(values.type):
+            words += count(pc.and_(self.unread(values), self.data.mask(lambda shape: shape.kind == Kind.DATE)))
+        rare = strays * 50 <= read or (strays == 1 and read >= 9)
+        return rare and (strays - words) * 1000 <= read and not KEY_HEADER.search(self.name)
+
+    def note(self, text: str, rows: pa.Array | None = None, *, caveat: bool = True) -> Note:
+        """A note on this column, with examples from the rows of a mask."""
+        quoted = () if rows is None else examples(self.data.distinct(rows))
+        return Note(f'Column "{self.name}" {text}', (self.name,), quoted, caveat)
+
+
+Verdict = Typed | Note | None
+"""A kind takes a column, declines it, or declines it with a reason that the user should hear."""

@@ -1,0 +1,76 @@
+"""Words and signs that cells and headers use, as data."""
+
+import re
+from collections.abc import Iterable
+
+MISSING = frozenset(
+    "- -- --- ---- – — —— ― − － _ . .. ... … …… : * ** *** / \\ ? ?? x × · na n/a n.a. n.a n/d n.d. nd n.p. np n.s. "
+    "nan nat null none nil <na> (null) \\n (blank) missing unknown tbd tba tbc k.a. s.o. н/д 无 無 暂无 空 不详 "
+    "$- €- £- ¥- -€ #n/a #div/9! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #error!".split()
+) | {"not available", "not applicable", "no data", "suppressed", "$ -", "€ -", "£ -", "- €"}
+"""Markers of a missing value, in lower case and with digits as 9. They count only among figures."""
+
+MISSING_PATTERN = r"\[[A-Za-z]{1,3}\]|\([A-Za-z]{1,2}\)|#{3,}"
+"""The shorthand of statistics offices, such as `[c]` and `(D)`, and a cell too narrow for its number."""
+
+BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
+
+CURRENCY_CODES = frozenset(
+    "AED ARS AUD BDT BGN BRL CAD CHF CLP CNH CNY COP CZK DKK EGP EUR GBP GBX HKD HUF IDR ILS INR ISK JPY KES KRW KWD "
+    "MOP MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR".split()
+)
+
+CURRENCIES = {
+    **{code: code for code in CURRENCY_CODES},
+    **{sign: sign for sign in "$ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei".split()},
+    **{"€": "€", "£": "£", "US$": "USD", "HK$": "HKD", "￥": "¥", "元": "¥", "円": "¥", "kr.": "kr", "Rs.": "Rs"},
+    **{"人民币": "CNY", "RMB": "CNY", "美元": "USD", "欧元": "EUR", "港币": "HKD", "港元": "HKD", "日元": "JPY"},
+    **{"英镑": "GBP", "원": "₩", "руб": "₽", "руб.": "₽", "Fr.": "CHF", "Euro": "€"},
+}
+"""Each spelling of a currency, and the unit that is shown for it."""
+
+SAME_CURRENCY = ({"€", "EUR"}, {"£", "GBP"}, {"$", "USD"}, {"¥", "CNY"}, {"¥", "JPY"}, {"₹", "Rs", "INR"})
+
+MEASURES = (
+    "kg mg g t lb lbs oz km cm mm m mi ft m² km² m³ ha ml mL l L kW kWh MWh MB GB TB °C °F km/h mph ms min h hrs "
+    "hours days pcs 件 个 台 人 次 天 吨 箱 岁 小时 公斤 千克 克 米 公里 平方米".split()
+)
+
+MULTIPLES = {"千": 3, "万": 4, "萬": 4, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
+"""Powers of ten."""
+
+WORD_MULTIPLES = {"k": 3, "K": 3, "m": 6, "M": 6, "mn": 6, "million": 6, "B": 9, "bn": 9, "billion": 9}
+"""Powers of ten beside a currency only: a bare `5m` may be metres."""
+
+_MONTH_NAMES = (
+    "january januar jänner janvier janv enero ene gennaio gen janeiro januari января янв",
+    "february februar février févr fév febrero febbraio fevereiro fev februari февраля фев",
+    "march märz mär mrz mars marzo março maart mrt марта мар",
+    "april avril avr abril abr aprile апреля апр",
+    "may mai mayo maggio mag maio mei maj мая май",
+    "june juni juin junio giugno giu junho июня июн",
+    "july juli juillet juil julio luglio lug julho июля июл",
+    "august août agosto ago augustus augusti августа авг",
+    "september sept septembre septiembre settembre set setembro сентября сен",
+    "october oktober okt octobre octubre ottobre ott outubro out октября окт",
+    "november novembre noviembre novembro ноября ноя",
+    "december dezember dez décembre déc diciembre dic dicembre dezembro декабря дек",
+)
+MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in (names[:3], *names.split())}
+
+KEY_HEADER = re.compile(
+    r"(?i)(?:^|[\W_])(?:id|no|nr|code|sku|ref|zip|postcode|phone|tel|mobile|room|version|year|jahr|rank)[\W_]*$"
+    r"|(?-i:[a-z](?:Id|ID|No|Code))$|^#$|(?:[序编單单账帳证證卡房工学]号|编码|代码|电话|手机|年份|年度|版本)$"
+)
+"""A header over numbers that name things rather than measure them."""
+
+DATE_HEADER = re.compile(
+    r"(?i)(?<![a-z])(?<!to[ _-])(?:date|fecha|dt)(?![a-z])|(?-i:[a-z](?<!To)Date)$|datum|buchungstag|дата"
+    r"|日期|日付|[账帳易生]日$"
+)
+DURATION_HEADER = re.compile(r"(?i)length|duration|dauer|durée|时长")
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for any of these words, longest first, that both `re` and Arrow's RE2 accept."""
+    return "|".join(re.sub(r"[$.*?+()\[\]\\|^{}]", r"\\\g<0>", word) for word in sorted(words, key=len, reverse=True))
