@@ -1,27 +1,55 @@
 """The commands `serve` and `mcp`."""
 
+import asyncio
+import logging
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tablehit.analyst import Analyst
 from tablehit.cli.flags import ModelFlags
 from tablehit.errors import TablehitError
 
-Root = Annotated[Path, typer.Option(exists=True, file_okay=False, metavar="FOLDER", help="The data files.")]
+Root = Annotated[Path, typer.Option(exists=True, file_okay=False, metavar="FOLDER", help="The folder of data files.")]
+
+_EXTRA = ("fastapi", "mcp", "prometheus_client", "python_multipart", "uvicorn")
 
 
-def serve_command(root: Root, settings: ModelFlags) -> None:
+def serve_command(
+    root: Root,
+    settings: ModelFlags,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
+    host: Annotated[str, typer.Option(help="Any address but loopback needs TABLEHIT_SERVER_KEY.")] = "127.0.0.1",
+) -> None:
     """Serve a folder of data files over HTTP, with MCP at /mcp and Dify's API at /retrieval."""
-    _need_extra()
+    with _serving(settings) as analyst:
+        from tablehit.server.listening import serve
+        from tablehit.server.settings import ServerSettings
+
+        serve(analyst, root, host, port, ServerSettings.load())
 
 
 def mcp_command(root: Root, settings: ModelFlags) -> None:
     """Serve a folder of data files to an MCP client, on standard input and output."""
-    _need_extra()
+    with _serving(settings) as analyst:
+        from tablehit.server.mcp import serve_stdio
+        from tablehit.tools import Toolbox
+
+        asyncio.run(serve_stdio(Toolbox(analyst, root)))
 
 
-def _need_extra() -> None:
-    if not all(map(find_spec, ("fastapi", "mcp", "prometheus_client", "python_multipart", "uvicorn"))):
+@contextmanager
+def _serving(settings: ModelFlags) -> Iterator[Analyst]:
+    """Being told to stop is how a server ends, so SIGTERM and Ctrl-C both close the Analyst and exit with 0."""
+    if not all(map(find_spec, _EXTRA)):
         raise TablehitError("invalid_settings", 'This needs the server extra. In the checkout: pip install ".[server]"')
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("tablehit.server").setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), settings.analyst() as analyst:
+        yield analyst

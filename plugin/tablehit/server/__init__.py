@@ -1,0 +1,1 @@
+"""HTTP, MCP and Dify. Each only translates to and from the Toolbox or the analysis stage."""

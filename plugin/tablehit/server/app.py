@@ -1,0 +1,96 @@
+"""The HTTP application: its routes, and the middleware around them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Response, Security
+from fastapi.exceptions import RequestValidationError
+from fastapi.security import HTTPBearer
+from mcp.server.streamable_http_manager import StreamableHTTPASGIApp, StreamableHTTPSessionManager
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.routing import Route
+
+from tablehit.analyst import Analyst
+from tablehit.server.access import Access
+from tablehit.server.bodies import JsonRoute
+from tablehit.server.counted import CountedToolbox
+from tablehit.server.dify import add_dify
+from tablehit.server.errors import AnswerErrors, ErrorBody, handle_error
+from tablehit.server.files import add_files
+from tablehit.server.limits import Limits
+from tablehit.server.mcp import mcp_server
+from tablehit.server.observing import Metrics, Observer
+from tablehit.server.questions import add_questions
+from tablehit.server.served import ServedFolder
+from tablehit.server.settings import ServerSettings
+from tablehit.server.uploads import Uploads
+
+
+def create_app(analyst: Analyst, root: Path, settings: ServerSettings) -> FastAPI:
+    """The caller closes `analyst`, after the app's lifespan."""
+    metrics = Metrics()
+    uploads = Uploads(analyst, settings, root.resolve())
+    metrics.uploads.set_function(lambda: uploads.count)
+    metrics.upload_bytes.set_function(lambda: uploads.size)
+    folder = ServedFolder(root, uploads)
+    toolbox = CountedToolbox(analyst, folder, metrics.answers)
+    mcp = StreamableHTTPSessionManager(  # `Access` checks Host and Origin for it
+        mcp_server(toolbox), json_response=True, stateless=True, max_request_body_size=settings.max_body_bytes
+    )
+
+    router = APIRouter(
+        route_class=JsonRoute,
+        dependencies=[Security(HTTPBearer(auto_error=False))] if settings.key else [],  # for the docs; `Access` checks
+        responses={"default": {"model": ErrorBody, "description": "A failure."}},
+    )
+    add_questions(router, toolbox, folder.behind)
+    add_files(router, toolbox, uploads, settings)
+    add_dify(router, toolbox)
+
+    @router.get("/metrics", response_class=Response)
+    async def prometheus_metrics() -> Response:
+        """In Prometheus's text format."""
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with uploads.running(), mcp.run():
+            yield
+
+    app = FastAPI(
+        title="tablehit",
+        summary="Exact answers from spreadsheets.",
+        version=version("tablehit"),
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        exception_handlers=dict.fromkeys([HTTPException, RequestValidationError], handle_error),
+    )
+    app.include_router(router)
+    app.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp)))
+
+    @app.get("/healthz")
+    async def health() -> dict[str, str]:
+        """Needs no key, and never waits in the queue."""
+        return {"status": "ok"}
+
+    paths = frozenset(route.path for route in [*app.routes, *router.routes] if isinstance(route, Route))
+    app.user_middleware = _middleware(settings, metrics, paths)
+    return app
+
+
+def _middleware(settings: ServerSettings, metrics: Metrics, paths: frozenset[str]) -> list[Middleware]:
+    """Outermost first. All are plain ASGI, which costs microseconds."""
+    cors = Middleware(CORSMiddleware, settings.allowed_origins, allow_methods=["*"], allow_headers=["*"])
+    return [
+        Middleware(Observer, metrics, paths),
+        *([cors] if settings.allowed_origins else []),
+        Middleware(AnswerErrors),
+        Middleware(Access, settings),
+        Middleware(Limits, settings),
+    ]

@@ -1,0 +1,32 @@
+"""The Toolbox and the analysis stage, with the outcome of each question counted."""
+
+from typing import Any
+
+from prometheus_client import Counter
+
+from tablehit.analyst import Analyst
+from tablehit.folder import Folder
+from tablehit.pipeline.analysis import Analysis
+from tablehit.pipeline.chat import ChatContext, SearchResult
+from tablehit.pipeline.finding import Fetch
+from tablehit.tools.toolbox import Given, Toolbox
+
+
+class CountedToolbox(Toolbox):
+    """A question that fails still gets a 200, so statuses alone would hide a model that is down."""
+
+    def __init__(self, analyst: Analyst, folder: Folder, answers: Counter) -> None:
+        super().__init__(analyst, folder)
+        self._answers = answers
+
+    async def call_async(self, name: str, arguments: Given = None) -> Any:
+        data = await super().call_async(name, arguments)
+        if name == "ask":
+            self._answers.labels(data["status"], data["error"]["code"] if data["error"] else "").inc()
+        return data
+
+    async def hits_async(self, chat: ChatContext, files: Fetch) -> list[SearchResult]:
+        hits = await Analysis(self.analyst, files).hits_async(chat)
+        outcome = {} if hits is chat.merge_result else hits[-1].metadata or {}
+        self._answers.labels(outcome.get("status", "not_needed"), outcome.get("error_code", "")).inc()
+        return hits

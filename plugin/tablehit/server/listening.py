@@ -1,0 +1,70 @@
+"""Running the application on an address."""
+
+import logging
+import os
+import socket
+from ipaddress import ip_address
+from pathlib import Path
+
+import uvicorn
+
+from tablehit.analyst import Analyst
+from tablehit.errors import TablehitError
+from tablehit.server.app import create_app
+from tablehit.server.settings import ServerSettings
+
+_GRACE_SECONDS = 5
+_KEEP_ALIVE_SECONDS = 75
+"""Longer than proxies keep an idle connection, so that none sends a request into one that is closing."""
+
+_log = logging.getLogger("tablehit.server")
+
+
+def serve(analyst: Analyst, root: Path, host: str, port: int, settings: ServerSettings) -> None:
+    """Until SIGINT or SIGTERM."""
+    host = "127.0.0.1" if host.lower() == "localhost" else host.strip("[]")
+    config = uvicorn.Config(
+        create_app(analyst, root, settings_for(host, settings)),
+        lifespan="on",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    with _listener(host, port) as listener:
+        _log.info("Serving on http://%s:%d (docs at /docs)", _in_url(host), listener.getsockname()[1])
+        uvicorn.Server(config).run([listener])
+
+
+def settings_for(host: str, settings: ServerSettings) -> ServerSettings:
+    """Off loopback a key is required. It then guards every name, unless `allowed_hosts` narrows them."""
+    if _is_loopback(host):
+        return settings.model_copy(update={"allowed_hosts": (*settings.allowed_hosts, _in_url(host))})
+    if settings.key is None:
+        message = f"Anyone who reaches {host or 'this machine'} could read the files. Set TABLEHIT_SERVER_KEY first."
+        raise TablehitError("invalid_settings", message)
+    return settings.model_copy(update={"allowed_hosts": settings.allowed_hosts or ("*",)})
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:  # a name may come to mean any address
+        return False
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
+        message = f"Cannot listen on {_in_url(host)}:{port} ({cause}). Choose another --host or --port."
+        raise TablehitError("invalid_argument", message) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's body waits 40 ms behind its headers
+    return listener

@@ -1,0 +1,61 @@
+"""The Toolbox as an MCP server."""
+
+from importlib.metadata import version
+from typing import Any
+
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from tablehit.errors import TablehitError
+from tablehit.server.faults import unexpected
+from tablehit.templates import render
+from tablehit.text import printable
+from tablehit.tools import Toolbox
+
+_READ_ONLY = types.ToolAnnotations(
+    read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False
+)
+
+
+def mcp_server(toolbox: Toolbox) -> Server[Any]:
+    """The low-level server, since the tools already have their schemas and check their own arguments."""
+    tools = [
+        types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters, annotations=_READ_ONLY)
+        for tool in toolbox.tools.values()
+    ]
+
+    async def list_tools(*_: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+        try:
+            data = await toolbox.call_async(call.name, call.arguments)
+            failed = call.name == "ask" and data["status"] == "failed"
+            return _result(toolbox.text(call.name, data), data, failed=failed)
+        except Exception as error:
+            known = error if isinstance(error, TablehitError) else unexpected(error)
+            message = printable(known.redacted)
+            return _result(message, {"error": {"code": known.code, "message": message}}, failed=True)
+
+    settings = toolbox.analyst.settings
+    return Server(
+        "tablehit",
+        version=version("tablehit"),
+        instructions=render(settings.prompts_dir, "server/instructions.j2", has_model=bool(settings.model)),
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+async def serve_stdio(toolbox: Toolbox) -> None:
+    """Until the client closes standard input."""
+    server = mcp_server(toolbox)
+    async with stdio_server() as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _result(text: str, data: object, *, failed: bool) -> types.CallToolResult:
+    """Some clients drop structured content, so the text stands alone."""
+    structured = data if isinstance(data, dict) else {"result": data}
+    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=structured, is_error=failed)

@@ -1,0 +1,47 @@
+"""`/v1/analyze`, `/v1/ask`, `/v1/sql` and `/v1/inspect`."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, BeforeValidator
+
+from tablehit.answers import AskResult
+from tablehit.pipeline.chat import ChatContext, SearchResult
+from tablehit.pipeline.finding import Fetch
+from tablehit.results import InspectResult, SqlResult
+from tablehit.server.bodies import Reply
+from tablehit.server.counted import CountedToolbox
+from tablehit.tools import Toolbox
+
+_RESULTS: dict[str, type[BaseModel]] = {"ask": AskResult, "sql": SqlResult, "inspect": InspectResult}
+
+
+class Chat(ChatContext):
+    """A chat's question and its search hits, under WeKnora's field names. Other fields pass through."""
+
+    merge_result: Annotated[list[SearchResult], BeforeValidator(lambda hits: [] if hits is None else hits)] = []
+    """Go writes an empty list as null."""
+
+
+def add_questions(router: APIRouter, toolbox: CountedToolbox, files: Fetch) -> None:
+    @router.post("/v1/analyze", response_model=Chat)
+    async def analyze(chat: Chat, request: Request) -> Reply:
+        """Returns the chat with one more hit: the answer computed over its hits' data files, or why there is none."""
+        given = await request.json()
+        hits = await toolbox.hits_async(chat, files)
+        if hits is chat.merge_result:
+            return Reply(given)
+        as_sent = dict(zip(map(id, chat.merge_result), given["merge_result"], strict=True))
+        return Reply(given | {"merge_result": [as_sent.get(id(hit), hit) for hit in hits]})
+
+    for name in _RESULTS:
+        _add_tool(router, toolbox, name)
+
+
+def _add_tool(router: APIRouter, toolbox: Toolbox, name: str) -> None:
+    async def call(request: Request, arguments: BaseModel) -> Reply:
+        return Reply(await toolbox.call_async(name, await request.json()))
+
+    tool = toolbox.tools[name]
+    call.__annotations__["arguments"] = tool.arguments
+    router.post(f"/v1/{name}", name=name, description=tool.description, response_model=_RESULTS[name])(call)

@@ -1,0 +1,36 @@
+"""The files that a request can name: those under the root, and uploads."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from tablehit.errors import TablehitError
+from tablehit.files import File
+from tablehit.folder import Folder
+from tablehit.options import ReadOptions
+from tablehit.pipeline.chat import ChatContext, SearchResult
+from tablehit.pipeline.finding import Document, Finder
+from tablehit.server.uploads import Uploads, is_upload_id
+
+
+class ServedFolder(Folder):
+    def __init__(self, root: Path, uploads: Uploads) -> None:
+        super().__init__(root)
+        self._uploads, self._finder = uploads, Finder(root)
+
+    def file(self, name: str, options: ReadOptions | Mapping[str, Any] | None = None) -> File:
+        if not is_upload_id(name):
+            return super().file(name, options)
+        upload = self._uploads.get(name)
+        return File(upload.name, path=upload.path, options=options)
+
+    async def behind(self, hit: SearchResult, chat: ChatContext) -> list[File]:
+        """A hit on an upload that is gone fails: a file of the same name under the root is another file."""
+        for name in (hit.knowledge_id, hit.knowledge_filename):
+            if is_upload_id(name):
+                return [self.file(name)]
+        document = Document([hit])
+        await self._finder.fetch([document], chat, seconds=0, most=1)
+        if document.failure:
+            raise TablehitError(document.failure.code, document.failure.message)
+        return document.files
