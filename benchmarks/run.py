@@ -1,0 +1,33 @@
+"""Makes fresh data, times tablehit and its peers side by side, and prints Markdown tables.
+
+python benchmarks/run.py [PART...]
+"""
+
+import os
+import platform
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from harness import instant_model
+from tablehit import Analyst
+
+PARTS = ("headlines", "shapes", "interfaces", "scale", "endurance", "batch_runs")
+
+
+def main(parts: list[str]) -> None:
+    if not set(parts) <= set(PARTS):
+        raise SystemExit(f"The parts are: {', '.join(PARTS)}")
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    model = instant_model()
+    for part in parts or PARTS:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Analyst(model="instant", base_url=model.url, cache_dir=Path(scratch, "cache")) as analyst,
+        ):
+            import_module(part).main(analyst, Path(scratch))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
