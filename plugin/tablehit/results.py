@@ -65,6 +65,35 @@ class Source(Result):
     table: str
 
 
+class Aggregate(Result):
+    function: str
+    """`sum`, `avg` and so on. Every kind of count is `count`."""
+    column: str | None = None
+    """The table's column that it takes as it is, from every row of the group."""
+
+
+class RowRanges(Result):
+    """Rows of a table's file, numbered from 1."""
+
+    table: str
+    ranges: list[tuple[int, int]]
+    """The first and last row of each run."""
+    complete: bool
+    """False if more rows matched than are listed."""
+
+
+class FileTotal(Result):
+    """The sum of a whole column, beside the total that the file states for it."""
+
+    table: str
+    column: str
+    rows: list[int]
+    """Where the file states it. Several rows are totals of parts, and `stated` is their sum."""
+    stated: str
+    computed: str
+    agrees: bool
+
+
 class Evidence(Result):
     total_rows: dict[str, int]
     """Rows in each table that the query read."""
@@ -72,6 +101,16 @@ class Evidence(Result):
     """Rows that passed the query's filters, where that can be derived."""
     contributing_rows: dict[str, list[int]] = {}
     """For each aggregate column, the values that fed each returned row."""
+    aggregates: dict[str, Aggregate] = {}
+    """What each column of `contributing_rows` computes."""
+    group_rows: list[int] | None = None
+    """The rows in each returned row's group."""
+    joined: bool = False
+    """Whether `matched_rows` counts the rows of a join."""
+    matched_ranges: list[RowRanges] = []
+    source_rows: dict[str, dict[str, int]] = {}
+    """For each combined table that the query read, the rows of each source."""
+    file_totals: list[FileTotal] = []
 
 
 class SqlResult(Result):

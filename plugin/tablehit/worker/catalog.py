@@ -1,10 +1,24 @@
 """The tables that one question may use, under their names."""
 
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import count, permutations
+from os.path import commonprefix
 from pathlib import PurePath
 
-from tablehit.worker.tables import Book, Table
+from tablehit.options import ColumnType
+from tablehit.worker.tables import Book, Column, Note, Table
+
+ROWS = "__rows"
+CELLS = "__cells"
+
+_COMPANIONS = ("", ROWS, CELLS)
+_SEPARATORS = " _-.("
+_WIDENINGS: tuple[tuple[ColumnType, set[str]], ...] = (
+    ("decimal", {"integer", "decimal"}),
+    ("float", {"integer", "decimal", "float"}),
+    ("timestamp", {"date", "timestamp"}),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,24 +35,122 @@ class Combined:
 
     name: str
     members: list[Entry]
-    source_column: str
     labels: list[str]
     """The value of `source_column` for each member."""
-    notes: list[str]
+    columns: list[Column]
+    """The members' columns, in types that hold all their values, then `source_column`."""
+    caveats: list[Note]
+
+    @property
+    def source_column(self) -> str:
+        return self.columns[-1].name
+
+    @property
+    def notes(self) -> list[str]:
+        return [str(note) for note in self.caveats]
 
 
 class Catalog:
     """Built from each file's name and content, in the caller's order. Workers keep recent ones between jobs."""
 
     def __init__(self, files: list[tuple[str, Book]]) -> None:
-        self.entries: list[Entry] = []
-        self.combined: list[Combined] = []
-        seen: Counter[str] = Counter()
-        for file, book in files:
-            several = len({table.sheet for table in book.tables}) > 1
-            for table in book.tables:
-                name = PurePath(file).stem + (f"_{table.sheet}" if several else "")
-                seen[name.lower()] += 1
-                if seen[name.lower()] > 1:
-                    name += f"_{seen[name.lower()]}"
-                self.entries.append(Entry(name, file, book.sha256, table))
+        tables = [(file, book, table) for file, book in files for table in book.tables]
+        wanted = [_natural_name(*each) for each in tables]
+        names = distinct_names(wanted, _COMPANIONS)
+        self.entries = [Entry(name, file, book.sha256, table) for name, (file, book, table) in zip(names, tables, strict=True)]
+
+        alike: dict[frozenset[str], list[Entry]] = {}
+        for entry in self.entries:
+            alike.setdefault(frozenset(column.name.casefold() for column in entry.table.columns), []).append(entry)
+        groups = [group for columns, group in alike.items() if columns and len(group) > 1]
+        names = distinct_names(names + [_group_name(group) for group in groups], _COMPANIONS)[len(names) :]
+        self.combined = [_combine(name, group) for name, group in zip(names, groups, strict=True)]
+
+
+def distinct_names(wanted: list[str], suffixes: Iterable[str] = ("",)) -> list[str]:
+    """Gives a repeated name `_2`, `_3`, never one that another has by right. Each also claims its `suffixes`."""
+    suffixes = tuple(suffixes)
+    claimed = {(name + suffix).casefold() for name in wanted for suffix in suffixes if suffix}
+    reserved = claimed | {name.casefold() for name in wanted}
+    names = []
+    for name in wanted:
+        if name.casefold() in claimed:
+            numbered = (f"{name}_{number}" for number in count(2))
+            name = next(new for new in numbered if reserved.isdisjoint((new + end).casefold() for end in suffixes))
+            reserved.update((name + suffix).casefold() for suffix in suffixes)
+        claimed.add(name.casefold())
+        names.append(name)
+    return names
+
+
+def _natural_name(file: str, book: Book, table: Table) -> str:
+    several = any(other.sheet != table.sheet for other in book.tables)
+    return PurePath(file).stem + (f"_{table.sheet}" if several else "")
+
+
+def _group_name(group: list[Entry]) -> str:
+    """What the files' names have in common, up to the end of a word, then `_all`."""
+    stems = [PurePath(entry.file).stem for entry in group]
+    prefix = commonprefix(stems)  # noqa: RUF071 - these are not paths
+    while prefix and any(_splits_a_word(stem, len(prefix)) for stem in stems):
+        prefix = prefix[:-1]
+    prefix = prefix.rstrip(_SEPARATORS)
+    return f"{prefix}_all" if prefix else "all_files"
+
+
+def _splits_a_word(name: str, at: int) -> bool:
+    pair = name[at - 1 : at + 1]
+    return len(pair) == 2 and (pair.isdigit() or (pair.isascii() and pair.isalpha()))
+
+
+def _combine(name: str, group: list[Entry]) -> Combined:
+    members: list[Entry] = []
+    caveats = []
+    for entry in group:
+        if twin := next((member for member in members if _is_copy(entry, member)), None):
+            caveats.append(Note(f"{entry.name} is a copy of {twin.name}, so {name} counts it once."))
+        else:
+            members.append(entry)
+    labels = _labels(members)
+    caveats += [
+        Note(f"{longer} may be another version of {shorter}, and {name} counts both.")
+        for shorter, longer in permutations(labels, 2)
+        if longer.startswith(shorter) and longer[len(shorter)] in _SEPARATORS and not longer[-1].isdigit()
+    ]
+    named = [{column.name.casefold(): column for column in member.table.columns} for member in members]
+    columns = []
+    for key in named[0]:
+        column, notes = _unify([member[key] for member in named], members)
+        columns.append(column)
+        caveats += notes
+    source = distinct_names([*(column.name for column in columns), "source"])[-1]
+    return Combined(name, members, labels, [*columns, Column(source, None, "text", 0, "")], caveats)
+
+
+def _is_copy(entry: Entry, other: Entry) -> bool:
+    """The same table of a file with the same bytes."""
+    mine, theirs = entry.table, other.table
+    return entry.sha256 == other.sha256 and mine.sheet == theirs.sheet and mine.data.equals(theirs.data)
+
+
+def _labels(members: list[Entry]) -> list[str]:
+    """The shortest names that tell the members apart: their sheets within one file, else their files."""
+    one_file = len({member.file for member in members}) == 1
+    labels = [(member.table.sheet if one_file else None) or PurePath(member.file).stem for member in members]
+    return labels if len(set(labels)) == len(labels) else [member.name for member in members]
+
+
+def _unify(parts: list[Column], members: list[Entry]) -> tuple[Column, list[Note]]:
+    """A column that is blank throughout says nothing about the type."""
+    filled = [part for part, member in zip(parts, members, strict=True) if part.null_count < member.table.data.num_rows]
+    name, types = parts[0].name, {part.type for part in filled or parts[:1]}
+    units = sorted({part.unit for part in filled if part.unit})
+    widened = (kind for kind, narrower in _WIDENINGS if types <= narrower)
+    kind: ColumnType = next(iter(types)) if len(types) == 1 else next(widened, "text")
+    notes = []
+    if len(types) > 1 and kind == "text":
+        notes.append(Note(f"{name} is {' or '.join(sorted(types))} depending on the source, so it is text.", (name,)))
+    if len(units) > 1:
+        notes.append(Note(f"The unit of {name} differs between the sources: {', '.join(units)}.", (name,)))
+    nulls = sum(part.null_count for part in parts)
+    return replace(parts[0], type=kind, null_count=nulls, unit=units[0] if len(units) == 1 else None), notes

@@ -1,67 +1,99 @@
 """The engine's front door."""
 
-import json
-from typing import Any, Literal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 
 import duckdb
 
 from tablehit.errors import TablehitError
 from tablehit.worker.catalog import Catalog
+from tablehit.worker.engine.database import open_database
+from tablehit.worker.engine.export import Format, write_result
+from tablehit.worker.engine.failures import BEFORE_DATA, is_overflow, out_of_memory, translate
+from tablehit.worker.engine.guard import refuse, sole_query
+from tablehit.worker.engine.plan import Effort, Plan
 from tablehit.worker.engine.query import Outcome, Query
-from tablehit.worker.tables import ROW
+from tablehit.worker.engine.relations import RelationCache
+from tablehit.worker.engine.rewriter import Room
+from tablehit.worker.engine.second_opinion import sqlglot_accepts
+from tablehit.worker.engine.session import Session, dump, milliseconds
 
-TYPES = {"BIGINT": "integer", "INTEGER": "integer", "HUGEINT": "integer", "DECIMAL": "decimal", "DOUBLE": "float"}
-
-
-def _nodes(tree: Any) -> Any:
-    if isinstance(tree, dict):
-        yield tree
-        tree = list(tree.values())
-    if isinstance(tree, list):
-        for child in tree:
-            yield from _nodes(child)
+RECURSION_LIMIT = 10_000
+"""A sum of several hundred columns is a tree as deep, and each level takes a few frames."""
 
 
 class Engine:
+    """One for each worker process, used for one job at a time."""
+
     def __init__(self, memory_bytes: int) -> None:
-        self._database = duckdb.connect()
-        self._database.execute(
-            f"SET temp_directory=''; SET memory_limit='{memory_bytes}B'; SET python_enable_replacements=false;"
-            "SET enable_external_access=false; SET lock_configuration=true"
-        )
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        self._memory_bytes = memory_bytes
+        self._relations = RelationCache()
+        self._open()
 
     def run(self, catalog: Catalog, query: Query) -> Outcome:
-        with self._database.cursor() as session:
-            tree = json.loads(session.execute("SELECT json_serialize_sql(?)", [query.sql]).fetchall()[0][0])
-            if tree["error"] or len(tree["statements"]) != 1:
-                raise TablehitError("sql_refused", tree.get("error_message", "Send exactly one SELECT."))
-            names = {node["table_name"].lower() for node in _nodes(tree) if node.get("type") == "BASE_TABLE"}
-            entries = [entry for entry in catalog.entries if entry.name.lower() in names]
-            try:
-                for entry in entries:
-                    session.register(entry.name, entry.table.data.drop_columns(ROW))
-                relation = session.sql(query.sql)
-                rows = relation.project("COLUMNS(*)::VARCHAR").fetchall()
-            except duckdb.Error as error:
-                raise TablehitError("sql_error", str(error), "The query failed.") from error
-            page = rows[query.offset : query.offset + query.limit]
-            return Outcome(
-                {
-                    "sql": query.sql,
-                    "columns": relation.columns,
-                    "types": [TYPES.get(str(kind).split("(")[0], "text") for kind in relation.types],
-                    "rows": [list(row) for row in page],
-                    "result_rows": len(rows),
-                    "returned_rows": len(page),
-                    "offset": query.offset,
-                    "truncated": len(page) < len(rows),
-                    "notes": [],
-                    "sources": [
-                        {"file": e.file, "sheet": e.table.sheet, "sha256": e.sha256, "table": e.name} for e in entries
-                    ],
-                    "evidence": {"total_rows": {e.name: e.table.data.num_rows for e in entries}},
-                }
-            )
+        with self._session(catalog, query) as session:
+            return _answer(session, query)
 
-    def export(self, catalog: Catalog, query: Query, path: str, format: Literal["csv", "xlsx", "parquet"]) -> Outcome:
-        raise TablehitError("write_failed", "Export is not available.")
+    def export(self, catalog: Catalog, query: Query, path: str, format: Format) -> Outcome:
+        """Writes the whole result to a file, and gives the page that `run` would."""
+        with self._session(catalog, query) as session:
+            return _answer(session, query, (path, format))
+
+    def _open(self) -> None:
+        self._database = open_database(self._memory_bytes)
+        self._timeout: float | None = None
+
+    @contextmanager
+    def _session(self, catalog: Catalog, query: Query) -> Iterator[Session]:
+        if query.timeout != self._timeout:
+            self._database.execute(f"SET GLOBAL max_execution_time = {milliseconds(query.timeout)}")
+            self._timeout = query.timeout
+        with self._database.cursor() as connection:
+            session = Session(connection, self._relations.of(catalog), query.timeout)
+            try:
+                yield session
+            except duckdb.Error as error:
+                if isinstance(error, duckdb.FatalException | duckdb.InternalException):
+                    self._open()  # DuckDB refuses all further work after these
+                raise translate(error, query, session.tables) from error
+            except MemoryError as error:
+                raise out_of_memory() from error
+            except RecursionError as error:
+                raise TablehitError("sql_refused", "The query is nested too deeply. Split it with WITH.") from error
+
+
+def _answer(session: Session, query: Query, target: tuple[str, Format] | None = None) -> Outcome:
+    if "\0" in query.sql or query.sql.encode(errors="replace").decode() != query.sql:
+        refuse("The SQL holds a NUL or a character that is not valid Unicode.")
+    effort: Effort | None = None
+    while True:
+        tree = sole_query(session.parse(query.sql), query.sql)
+        tables = session.check(tree)
+        if effort is None:
+            # sqlglot lacks some of DuckDB's shorthand, which DuckDB's own spelling of the query writes out.
+            if not (sqlglot_accepts(query.sql) or sqlglot_accepts(session.spell([dump(tree)])[0])):
+                refuse("The query uses syntax that cannot be checked. Write it in plainer SQL.")
+            effort = Effort()
+        try:
+            plan = Plan(tree, tables, query, session, effort)
+            outcome, page = plan.run()
+            if target:
+                write_result(session, session.compile(plan.tree), page, plan.padded, *target)
+            return outcome
+        except duckdb.Error as error:
+            effort = _next_effort(effort, error, session, query)
+
+
+def _next_effort(effort: Effort, error: duckdb.Error, session: Session, query: Query) -> Effort:
+    """What to try after an error. Raises it, in terms of the SQL as written, when nothing is left."""
+    if is_overflow(error) and effort.exact and effort.room < Room.FLOAT:
+        return replace(effort, room=Room(effort.room + 1))
+    if not isinstance(error, (*BEFORE_DATA, duckdb.NotImplementedException)) or not effort.exact:
+        raise error
+    if effort.room == Room.USUAL:
+        session.register(sole_query(session.parse(query.sql), query.sql))
+        session.bind(query.sql)
+    return replace(effort, evidence=False) if effort.evidence else replace(effort, exact=False)

@@ -1,0 +1,70 @@
+"""Points out a sum across the values of a currency column."""
+
+import re
+
+from tablehit.worker.engine import build
+from tablehit.worker.engine.blocks import Field, Origin
+from tablehit.worker.engine.functions import names
+from tablehit.worker.engine.hidden import Hidden
+from tablehit.worker.engine.inference import alternatives
+from tablehit.worker.engine.sums import Check, Sum
+from tablehit.worker.engine.tree import function_name, walk
+
+SAMPLED_CELLS = 50
+
+_CODES = names("""
+    aed ars aud bdt bgn brl cad chf clp cny cop czk dkk egp eur gbp hkd huf idr ils inr isk jpy kes krw kwd mxn myr ngn
+    nok nzd php pkr pln qar rmb ron rub sar sek sgd thb try twd uah usd vnd zar
+    $ € £ ¥ ￥ ₹ ₩ ₽ 人民币 美元 欧元 港币 港元 日元 英镑
+""")
+_HEADING = re.compile(r"currenc|\b(ccy|curr)\b|währung|devise|divisa|moneda|moeda|valuta|waluta|валюта|[币幣][种種别別]|货币|通貨|통화")
+_NOT_MONEY = re.compile(r"\b(qty|quantity|count|units|items|shares|days|hours|weight|age|menge|anzahl)\b|[数數]量|件数|笔数")
+_RATE = re.compile(r"\b(rate|fx|kurs)\b|[汇匯]率")
+
+
+def mixed_currencies(total: Sum, hidden: Hidden) -> Check | None:
+    money = [trail for trail in total.trails if _may_be_money(trail.field)]
+    if not money or any(_RATE.search(_words(trail.field.name)) for trail in total.trails):
+        return None
+    trail = money[0]
+    nearby = [(trail.path, trail.source), *(((), source) for source in total.block.sources if source.visible)]
+    for path, source in nearby:
+        for field in source.fields:
+            origin = field.origin
+            if not (field.name and origin and origin.relation.fact(origin.column, lambda o=origin: _is_currency(o))):  # type: ignore[misc]
+                continue
+            currency = None if _is_allowed_for(origin, total) else hidden.lift(path, build.column(source.alias, field.name))
+            return currency and total.warn_if(
+                build.compare(total.count(currency, True), "GREATERTHAN", build.number(1)),
+                f"Values of {total.columns} in different currencies are added together: {origin.column.name} differs "
+                "between the rows. Group or filter by it, or convert first.",
+            )
+    return None
+
+
+def _is_allowed_for(currency: Origin, total: Sum) -> bool:
+    """Whether the query groups by the currency, or converts by it."""
+    parts = list(walk(total.value))
+    scaled = any(function_name(part) in ("*", "/") for part in parts) and any(map(alternatives, parts))
+    fields = total.block.keys + [part.field for part in parts if part.field and scaled]
+    return any(field.origin == currency for field in fields)
+
+
+def _words(name: str | None) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name or "").casefold()
+
+
+def _may_be_money(field: Field) -> bool:
+    """Not a count, nor a column that has one currency or unit of its own."""
+    words = _words(field.name)
+    if field.origin and (field.origin.column.unit or field.origin.column.type not in ("integer", "decimal", "float")):
+        return False
+    return not _NOT_MONEY.search(words) and _CODES.isdisjoint(words.split())
+
+
+def _is_currency(origin: Origin) -> bool:
+    relation, column = origin
+    if column.type != "text":
+        return False
+    cells = {cell.strip().casefold() for cell in relation.data[column.name][:SAMPLED_CELLS].to_pylist() if cell}
+    return bool(_HEADING.search(_words(column.name)) or (cells and cells <= _CODES))

@@ -1,0 +1,33 @@
+"""Gathers a query's evidence and warnings: asked for before it runs, and read once it has."""
+
+from typing import Any
+
+from tablehit.worker.engine.blocks import Block
+from tablehit.worker.engine.contributing import Contributions
+from tablehit.worker.engine.currencies import mixed_currencies
+from tablehit.worker.engine.hidden import Hidden
+from tablehit.worker.engine.matching import Matches
+from tablehit.worker.engine.paging import Page
+from tablehit.worker.engine.repeats import repeated_rows
+from tablehit.worker.engine.session import Session
+from tablehit.worker.engine.sums import Sum
+from tablehit.worker.engine.totals import file_total, summed_whole
+from tablehit.worker.engine.tree import fingerprint
+
+SUM_CHECKS = (repeated_rows, mixed_currencies)
+
+
+class Evidence:
+    def __init__(self, root: Block, sums: list[Sum], hidden: Hidden) -> None:
+        distinct = {(total.block, fingerprint([total.value, total.call.get("filter")])): total for total in sums}
+        self._checks = [check for total in distinct.values() for ask in SUM_CHECKS if (check := ask(total, hidden))]
+        self._whole = summed_whole(sums)
+        self._contributions = Contributions(root, hidden)
+        self._matches = Matches(root, hidden)
+
+    def figures(self, page: Page, session: Session) -> dict[str, Any]:
+        totals = [total for origin in self._whole if (total := file_total(origin, session))]
+        return {**self._contributions.evidence(page), **self._matches.evidence(page, session), "file_totals": totals}
+
+    def warnings(self, session: Session) -> list[str]:
+        return [warning for check in self._checks if (warning := check(session))]

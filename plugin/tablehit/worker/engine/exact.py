@@ -1,0 +1,113 @@
+"""Rewrites that keep sums, products, averages and medians of exact numbers exact."""
+
+import re
+from dataclasses import replace
+from decimal import Decimal
+
+from tablehit.worker.engine import build
+from tablehit.worker.engine.inference import SINGLE_FLOATS, cast_target, infer
+from tablehit.worker.engine.numbers import BIGINT_DIGITS, FLOAT, MAX_DIGITS, Type
+from tablehit.worker.engine.rewriter import Rewriter, Room
+from tablehit.worker.engine.tree import Node, arguments, function_name, literal, operands
+
+AVERAGE_PLACES = 12
+
+
+def as_float(node: Node) -> Node:
+    return build.cast(node, "DOUBLE")
+
+
+def is_comparison(node: Node) -> bool:
+    return node["class"] in ("COMPARISON", "BETWEEN") or node["type"] in ("COMPARE_IN", "COMPARE_NOT_IN")
+
+
+def exact_average(node: Node, types: Rewriter) -> Type | None:
+    """`avg` gives a float. Divide the exact sum by the count instead."""
+    if function_name(node) not in ("avg", "mean") or len(given := arguments(node)) != 1:
+        return None
+    kind = types.ask(given[0])
+    if not kind or not kind.is_exact:
+        return None
+    places = max(AVERAGE_PLACES, kind.scale)
+    if not _can_be_exact(types):
+        return FLOAT
+    total, count = build.instead(node, "sum", *given), build.instead(node, "count", *given)
+    node.become(build.call("tablehit_mean", total, count, build.number(f"0.{'0' * places}1"), build.number(places)))
+    return Type("decimal", MAX_DIGITS, places, padded=True)
+
+
+def exact_median(node: Node, types: Rewriter) -> Type | None:
+    """DuckDB interpolates within its input's scale, so that the median of 0.10 and 0.15 is 0.12."""
+    name, given = function_name(node), arguments(node)
+    if name in ("list_median", "list_mad") and given:
+        types.wrap(given[0], lambda items: build.call("tablehit_floats", items))
+    if name not in ("median", "quantile_cont", "mad") or not given:
+        return None
+    if name == "quantile_cont" and len(given) == 1:  # WITHIN GROUP (ORDER BY value)
+        given = [key["expression"] for key in node.get("order_bys", {}).get("orders", ())[:1]] + given
+    value, kind = given[0], types.ask(given[0])
+    is_middle = name == "median" or Decimal(literal(given[-1], "NUMERIC") or 0) == Decimal("0.5")
+    if kind and kind.is_exact and is_middle and _can_be_exact(types):
+        low, high = (build.instead(node, "quantile_disc", value, build.number(at)) for at in ("0.5", "-0.5"))
+        low["order_bys"] = high["order_bys"] = build.order_by([])
+        both = build.call("+", build.cast(low, "DECIMAL", MAX_DIGITS, kind.scale), high)
+        node.become(build.call("*", both, build.number("0.5")))
+        return Type("decimal", MAX_DIGITS, kind.scale + 1, padded=True)
+    if kind is None or kind.kind == "decimal":
+        types.wrap(value, lambda inner: build.call("/", inner, build.number(1)), FLOAT)
+    return None
+
+
+def _can_be_exact(types: Rewriter) -> bool:
+    """A PIVOT takes one aggregate for each value, and an exact average or median needs two."""
+    types.floated |= types.room == Room.FLOAT
+    return types.room < Room.FLOAT and not (types.block and types.block.node["type"] == "PIVOT")
+
+
+def make_room(node: Node, types: Rewriter) -> Type | None:
+    """After an overflow, gives arithmetic 38 digits; after another, floats where 38 may be too few."""
+    name, given = function_name(node), arguments(node)
+    if types.room == Room.USUAL or name not in ("*", "+", "-", "sum") or not given:
+        return None
+    kinds = [types.ask(operand) for operand in given]
+    result, first = infer(node, types.known), kinds[0]
+    if not (result and result.is_exact and first):
+        return None
+    needed = first.digits + 1 if name == "sum" else result.digits
+    if types.room == Room.FLOAT and needed > MAX_DIGITS:
+        types.floated = True
+        types.wrap(given[0], as_float)
+        return FLOAT
+    if name == "sum" or (types.narrow and result.kind == "integer"):
+        return None
+    target = ("HUGEINT",) if first.kind == "integer" else ("DECIMAL", MAX_DIGITS, first.scale)
+    types.wrap(given[0], lambda inner: build.cast(inner, *target), first)
+    return replace(result, digits=max(result.digits, BIGINT_DIGITS + 1))
+
+
+def lossless_casts(node: Node, types: Rewriter) -> Type | None:
+    """A bare DECIMAL has three places and FLOAT has seven digits, which is never what their writer meant."""
+    name, sizes = cast_target(node)
+    if name in SINGLE_FLOATS:
+        node["type_expr"] = as_float(node)["type_expr"]
+    if name != "decimal" or sizes:
+        return None
+    kind = types.ask(node["child"])
+    if kind == FLOAT:
+        node["type_expr"] = as_float(node)["type_expr"]
+        return FLOAT
+    result = kind if kind and kind.is_exact else Type("decimal", scale=AVERAGE_PLACES, padded=True)
+    node["type_expr"] = build.cast(node, "DECIMAL", MAX_DIGITS, result.scale)["type_expr"]
+    return replace(result, kind="decimal", digits=MAX_DIGITS)
+
+
+def unquote_numbers(node: Node, types: Rewriter) -> None:
+    """In `quantity = '2.6'`, DuckDB would round the text to the column's type and match 3."""
+    if not is_comparison(node):
+        return
+    sides = list(operands(node))
+    quoted = [(side, text) for side in sides if re.fullmatch(r"-?\d*\.\d+", text := literal(side, "STRING") or "")]
+    others = [side for side in sides if side["class"] != "CONSTANT"]
+    if quoted and others and (kind := types.ask(others[0])) and kind.is_exact:
+        for side, text in quoted:
+            side.become(build.number(text))

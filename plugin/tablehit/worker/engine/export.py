@@ -1,0 +1,81 @@
+"""Writes a whole result to a file: all of it or nothing, with every digit, and with text that stays text."""
+
+import csv
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from tablehit.errors import TablehitError
+from tablehit.worker.catalog import distinct_names
+from tablehit.worker.engine.paging import CHUNK, Page
+from tablehit.worker.engine.session import Session
+from tablehit.worker.engine.strings import Cell, Spelling, as_text, column_type
+from tablehit.worker.engine.tree import quote
+
+Format = Literal["csv", "xlsx", "parquet"]
+
+PARQUET_GROUP = 1 << 17
+
+_FORMULA = re.compile(r"(?![-+]?\d*\.?\d*\Z)\s*[-=+@]|[\t\r]")
+
+
+def write_result(session: Session, sql: str, page: Page, padded: set[int], path: str, format: Format) -> None:
+    """`sql` is compiled, and `page` is a page of it. Columns past the page's are the engine's own."""
+    target = Path(path)
+    draft = target.parent / f".tablehit-{secrets.token_hex(8)}.tmp"
+    try:
+        if format == "parquet":
+            _write_parquet(draft, session, sql, page)
+        elif format == "xlsx":
+            from tablehit.worker.engine.workbook import write_workbook  # xlsxwriter is slow to import
+
+            write_workbook(draft, page, _rows(session, sql, page, padded))
+        else:
+            _write_csv(draft, page, _rows(session, sql, page, padded))
+        draft.replace(target)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else str(error)
+        if "execution time" in reason:  # Arrow reports DuckDB's errors as its own
+            session.time_left()
+        raise TablehitError("write_failed", f"Cannot write {path}: {reason}.", f"Cannot write {path}.") from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def _rows(session: Session, sql: str, page: Page, padded: set[int]) -> Iterator[list[Cell]]:
+    cursor, spelling = session.execute(as_text(sql, page.types)), Spelling(page.types, padded)
+    while chunk := cursor.fetchmany(CHUNK):
+        session.time_left()
+        yield from map(spelling.row, chunk)
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet runs a CSV cell that starts like a formula, unless an apostrophe comes first."""
+    return f"'{cell}" if cell and _FORMULA.match(cell) else cell
+
+
+def _write_csv(path: Path, page: Page, rows: Iterator[list[Cell]]) -> None:
+    texts = [position for position, name in enumerate(page.types) if column_type(name) == "text"]
+    with path.open("x", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_inert, page.columns))
+        for row in rows:
+            for position in texts:
+                row[position] = _inert(row[position])
+            writer.writerow(row)
+
+
+def _write_parquet(path: Path, session: Session, sql: str, page: Page) -> None:
+    from pyarrow import parquet  # slow to import
+
+    names = distinct_names(page.columns)
+    casts = ["::VARCHAR" if re.search("INTERVAL|UNION|VARIANT|ENUM|BIGNUM|BIT", kind) else "" for kind in page.types]
+    items = [f"#{at}{cast} AS {quote(name)}" for at, (cast, name) in enumerate(zip(casts, names, strict=True), 1)]
+    reader = session.batches(f"SELECT {', '.join(items)} FROM ({sql})", PARQUET_GROUP)
+    with path.open("xb") as file, parquet.ParquetWriter(file, reader.schema) as writer:
+        for batch in reader:
+            writer.write_batch(batch)

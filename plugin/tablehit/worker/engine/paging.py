@@ -1,0 +1,94 @@
+"""Fetches one page of a result, and counts the whole."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tablehit.errors import TablehitError
+from tablehit.worker.engine import build
+from tablehit.worker.engine.blocks import Block
+from tablehit.worker.engine.hidden import Hidden
+from tablehit.worker.engine.query import Query
+from tablehit.worker.engine.session import Row, Session
+from tablehit.worker.engine.strings import Cell, Spelling, as_text, survives_python
+from tablehit.worker.engine.tree import Node, modifier
+
+SMALL_TABLE = 5000
+"""Up to this many rows, a second scan costs less than planning a way round it."""
+CHUNK = 2048
+MOST_ROWS = 1 << 60
+
+
+@dataclass(frozen=True)
+class Page:
+    columns: list[str]
+    types: list[str]
+    rows: list[list[Cell]]
+    riders: list[Row]
+    total: int
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.rows) == self.total
+
+    def rider(self, position: int) -> list[Any]:
+        return [row[position] for row in self.riders]
+
+
+class Pager:
+    def __init__(self, root: Block, hidden: Hidden, query: Query, count_along: bool) -> None:
+        self._root, self._hidden, self._query = root, hidden, query
+        self._limited = root.has("LIMIT") or root.is_single_row
+        counts = count_along and root.has_groups and not (self._limited or root.has("qualify") or root.unnests)
+        self._total = hidden.ride(build.over_all("count")) if counts else None
+
+    def fetch(self, session: Session, padded: set[int]) -> Page:
+        query, node = self._query, self._root.node
+        if not self._limited:
+            window = build.limit(min(query.limit + 1, MOST_ROWS), min(query.offset, MOST_ROWS))
+            node = Node(node, modifiers=[*node.get("modifiers", ()), window])
+        sql = session.compile(node)
+        cursor = session.execute(sql)
+        described = [(str(column[0]), str(column[1])) for column in cursor.description]
+        width = len(described) - self._hidden.riders
+        names, types = [name for name, _ in described[:width]], [kind for _, kind in described[:width]]
+        spelling = Spelling(types, padded)
+        fetched = self._read(cursor, spelling) if spelling.is_native else None
+        if fetched is None or not all(map(survives_python, fetched[1])):
+            fetched = self._read(session.execute(as_text(sql, types, self._hidden.riders)), spelling)
+        rows, raw, more = fetched
+        riders = [row[width:] for row in raw]
+        if self._total is not None and rows:
+            total = riders[0][self._total]
+        else:
+            total = self._count(session) if more or (query.offset and not rows) else query.offset + len(rows)
+        return Page(names, types, rows, riders, total)
+
+    def _read(self, cursor: Any, spelling: Spelling) -> tuple[list[list[Cell]], list[Row], bool]:
+        """The page as text and as it came, and whether rows follow it."""
+        query = self._query
+        skip = query.offset if self._limited else 0
+        while skip and (skipped := len(cursor.fetchmany(min(skip, CHUNK)))):
+            skip -= skipped
+        rows: list[list[Cell]] = []
+        raw: list[Row] = []
+        size = 0
+        while len(rows) < query.limit and (chunk := cursor.fetchmany(min(query.limit - len(rows), CHUNK))):
+            raw += chunk
+            for row in map(spelling.row, chunk):
+                rows.append(row)
+                size += len("".join(filter(None, row)).encode()) + len(row)
+                if size > query.max_result_bytes:
+                    raise _too_large(query)
+        return rows, raw, len(rows) == query.limit and bool(cursor.fetchmany(1))
+
+    def _count(self, session: Session) -> int:
+        node = self._root.node
+        if not self._limited:
+            order = modifier(node, "ORDER")
+            node = Node(node, modifiers=[clause for clause in node.get("modifiers", ()) if clause is not order])
+        return int(session.execute(session.compile(build.select([build.call("count_star")], node))).fetchall()[0][0])
+
+
+def _too_large(query: Query) -> TablehitError:
+    advice = "Select fewer or shorter columns, ask for fewer rows, or export it to a file."
+    return TablehitError("limit_exceeded", f"The result is over {query.max_result_bytes:,} bytes. {advice}")

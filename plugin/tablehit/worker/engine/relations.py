@@ -1,0 +1,116 @@
+"""Everything that a query can name in FROM: tables, their companions and combined tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal, TypeVar
+from weakref import WeakKeyDictionary
+
+import pyarrow as pa
+
+from tablehit.worker.catalog import CELLS, ROWS, Catalog, Combined, Entry
+from tablehit.worker.engine.stacking import stack, with_aside
+from tablehit.worker.tables import KIND, ROW, Column, Note
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Relation:
+    name: str
+    kind: Literal["table", "combined", "rows", "cells"]
+    entries: list[Entry]
+    columns: list[Column]
+    notes: list[Note]
+    load: Callable[[], pa.Table]
+    """Gives `columns` and then each row's place in its file."""
+    labels: list[str] = field(default_factory=list)
+    _facts: dict[object, Any] = field(default_factory=dict)
+
+    @cached_property
+    def data(self) -> pa.Table:
+        return self.load()
+
+    def arrow(self, place: str | None) -> pa.Table:
+        """The rows, with their places under this name or left out."""
+        if place is None:
+            return self.data.remove_column(len(self.columns))
+        return self.data.rename_columns([*(column.name for column in self.columns), place])
+
+    def fact(self, key: object, find: Callable[[], T]) -> T:
+        """Something about the rows that is worked out once, since they never change."""
+        if key not in self._facts:
+            self._facts[key] = find()
+        found: T = self._facts[key]
+        return found
+
+
+def _table(entry: Entry) -> Relation:
+    table = entry.table
+    return Relation(entry.name, "table", [entry], table.columns, table.notes, lambda: table.data)
+
+
+def _rows(entry: Entry) -> Relation:
+    table = entry.table
+    columns = [*table.columns, Column(ROW, None, "integer", 0, ""), Column(KIND, None, "text", 0, "")]
+    notes = [note for note in table.notes if note.columns]  # the others are mostly about the rows that it brings back
+    return Relation(entry.name + ROWS, "rows", [entry], columns, notes, lambda: _placed(with_aside(table)))
+
+
+def _cells(entry: Entry) -> Relation:
+    cells = entry.table.cells
+    columns = [Column(name, None, "integer" if name == ROW else "text", 0, name) for name in cells.column_names]
+    return Relation(entry.name + CELLS, "cells", [entry], columns, [], lambda: _placed(cells))
+
+
+def _placed(rows: pa.Table) -> pa.Table:
+    return rows.append_column("", rows[ROW])
+
+
+def _combined(combined: Combined) -> Relation:
+    owners: dict[Note, list[str]] = {}
+    for member in combined.members:
+        for note in member.table.notes:
+            owners.setdefault(note, []).append(member.name)
+    notes = [replace(note, text=f"{', '.join(tables)}: {note.text}") for note, tables in owners.items()]
+    return Relation(
+        combined.name,
+        "combined",
+        combined.members,
+        combined.columns,
+        combined.caveats + notes,
+        lambda: stack(combined),
+        combined.labels,
+    )
+
+
+class Relations:
+    """A catalog's relations by name, each built when a query first names it."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.listed = [entry.name for entry in catalog.entries] + [combined.name for combined in catalog.combined]
+        self._built = {combined.name.casefold(): _combined(combined) for combined in catalog.combined}
+        self._recipes = {
+            (entry.name + suffix).casefold(): (build, entry)
+            for entry in catalog.entries
+            for suffix, build in (("", _table), (ROWS, _rows), (CELLS, _cells))
+        }
+
+    def find(self, name: str) -> Relation | None:
+        key = name.casefold()
+        if key not in self._built and key in self._recipes:
+            build, entry = self._recipes[key]
+            self._built[key] = build(entry)
+        return self._built.get(key)
+
+
+class RelationCache:
+    """Keeps each catalog's relations for as long as the worker keeps the catalog."""
+
+    def __init__(self) -> None:
+        self._known: WeakKeyDictionary[Catalog, Relations] = WeakKeyDictionary()
+
+    def of(self, catalog: Catalog) -> Relations:
+        if catalog not in self._known:
+            self._known[catalog] = Relations(catalog)
+        return self._known[catalog]
