@@ -1,0 +1,81 @@
+"""The answers file: a stored format, described in docs/batch.md."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import BinaryIO
+
+from pydantic_core import from_json
+
+from tablehit.answers import AskResult
+from tablehit.batch.items import Id
+from tablehit.batch.options import PathLike
+from tablehit.errors import TablehitError
+from tablehit.results import Result
+
+FORMAT_VERSION = 1
+
+_OPENING = b'{"format_version":'
+_VERDICTS = ("unanswerable", "sql_error", "sql_refused")
+
+
+class _Heading(Result):
+    format_version: int
+    id: Id
+    as_of: date
+    inputs: str
+    """A digest of the question, its files' contents and the settings that shape an answer."""
+
+
+class Answer(AskResult, _Heading):
+    """One line: the result of `ask`, after the fields that a run adds."""
+
+    @property
+    def settled(self) -> bool:
+        """Whether asking again is no more likely to help. Any other failure may pass, or is free to find again."""
+        return self.error is None or self.error.code in _VERDICTS
+
+    def line(self) -> bytes:
+        return self.model_dump_json().encode() + b"\n"
+
+
+def read_answers(path: PathLike) -> Iterator[Answer]:
+    """The lines of an answers file. Until a killed run is resumed an id may repeat, and then its last line counts."""
+    with Path(path).open("rb") as stream:
+        yield from (answer for answer, _, _ in scan(stream, Path(path)))
+
+
+def scan(stream: BinaryIO, path: Path) -> Iterator[tuple[Answer, int, int]]:
+    """Each answer, with where its line starts and ends. A last line that a kill cut short is passed over."""
+    end, own = 0, False
+    for number, line in enumerate(stream, 1):
+        start, end = end, end + len(line)
+        if not line.strip():
+            continue
+        try:
+            fields = from_json(line)
+        except ValueError:
+            if not line.endswith(b"\n") and (own or _OPENING.startswith(line[: len(_OPENING)])):
+                return
+            fields = None
+        yield _answer(fields, path, number if own else None), start, end
+        own = True
+
+
+def _answer(fields: object, path: Path, later_line: int | None) -> Answer:
+    if isinstance(fields, dict) and isinstance(version := fields.get("format_version"), int):  # noqa: SIM102
+        if version > FORMAT_VERSION:
+            message = f"it has format version {version}, and this tablehit reads {FORMAT_VERSION}. Upgrade tablehit."
+            raise TablehitError("invalid_argument", f"{path}: {message}")
+    try:
+        return Answer.model_validate(fields)
+    except ValueError:
+        if later_line:
+            message = f"{path}: line {later_line} is not an answer. Remove that line, and run again."
+            raise TablehitError("invalid_argument", message) from None
+        raise not_ours(path, "a file of answers") from None
+
+
+def not_ours(path: Path, kind: str) -> TablehitError:
+    message = f"{path}: it exists and is not {kind} from tablehit, so it is left alone. Choose another name."
+    return TablehitError("invalid_argument", message)

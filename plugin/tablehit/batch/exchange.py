@@ -1,0 +1,93 @@
+"""One try at a question, with recorded replies standing in for the model wherever there are any."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from tablehit.analyst import Analyst
+from tablehit.answers import AskResult, Failure, Usage
+from tablehit.batch.items import Asked
+from tablehit.cache import digest
+from tablehit.errors import TablehitError
+from tablehit.files import Files
+from tablehit.planning.loop import Send
+from tablehit.planning.question import Question
+from tablehit.pool.messages import Json
+
+UNNAMED_MODEL = "MODEL_NAME"
+"""What requests name when they are exported before a model is chosen."""
+
+
+def request_key(body: Json) -> str:
+    return digest(body)[:16]
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A reply that was used. `recorded_as` is the key that it was found under, or None if it was just paid for."""
+
+    request: str
+    completion: Json
+    recorded_as: str | None
+
+
+OnTurn = Callable[[Turn], object]
+
+
+class UnsentError(Exception):
+    """The question cannot go on without a reply to this request."""
+
+    def __init__(self, body: Json) -> None:
+        super().__init__(body)
+        self.body = body
+
+
+@dataclass
+class Exchange:
+    """A relay that makes at most `calls` new calls."""
+
+    replies: dict[str, Json]
+    calls: float
+    on_turn: OnTurn
+    replied_by: object = field(default=None, init=False)
+
+    async def __call__(self, body: Json, send: Send) -> Json:
+        key = request_key(body)
+        found = next((k for k in (key, request_key(body | {"model": UNNAMED_MODEL})) if k in self.replies), None)
+        if found:
+            completion = self.replies[found]
+        elif self.calls > 0:
+            self.calls -= 1
+            completion = await send(body)
+        else:
+            raise UnsentError(body)
+        self.on_turn(Turn(key, completion, found))
+        self.replied_by = completion.get("model")
+        return completion
+
+
+async def attempt(analyst: Analyst, asked: Asked, files: Files, exchange: Exchange) -> AskResult | Json:
+    """The result, or the body of the request that it waits for."""
+    if asked.sql:
+        return await _replay(analyst, asked.question, asked.sql, files)
+    try:
+        result = await analyst.answer_async(Question(asked.question, files, asked.history, asked.hints), exchange)
+    except UnsentError as unsent:
+        return unsent.body
+    if result.model == UNNAMED_MODEL:
+        result.model = exchange.replied_by if isinstance(exchange.replied_by, str) else None
+    return result
+
+
+def failed(question: str, failure: Failure) -> AskResult:
+    return AskResult(status="failed", question=question, error=failure, usage=Usage())
+
+
+async def _replay(analyst: Analyst, question: str, sql: str, files: Files) -> AskResult:
+    started = time.monotonic()
+    try:
+        result = await analyst.sql_async(sql, files, limit=analyst.settings.answer_rows)
+    except TablehitError as error:
+        return failed(question, Failure(code=error.code, message=error.message))
+    usage = Usage(seconds=round(time.monotonic() - started, 4))
+    return AskResult(status="answered", question=question, result=result, usage=usage)

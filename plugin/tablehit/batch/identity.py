@@ -1,0 +1,50 @@
+"""Telling whether a question is the one that was asked before."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+
+from tablehit.batch.items import Item
+from tablehit.cache import digest
+from tablehit.settings import Settings
+from tablehit.stamps import stamp
+
+_SHAPING = {"extra_body", "temperature", "repairs", "prompt_tokens", "share_values", "hidden_sheets", "answer_rows"}
+
+
+class Identities:
+    """One for each run, in which it hashes each file once."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._most_bytes = settings.max_file_bytes
+        self._sha256 = lru_cache(maxsize=4096)(_sha256)
+        prompts = sorted(settings.prompts_dir.rglob("*.j2")) if settings.prompts_dir else []
+        self._settings = digest(settings.model_dump(include=_SHAPING), [self.content(path) for path in prompts])
+
+    def question(self, item: Item) -> str:
+        """It holds no folder and no file's date, so the questions and their files can move to another machine."""
+        files = [
+            [
+                file.name,
+                file.path and self.content(file.path),
+                {k: v for k, v in vars(file.options).items() if v not in (None, {})},
+            ]
+            for file in item.asked.data_files()
+        ]
+        return digest(item.id, item.asked.model_dump(exclude={"files"}, exclude_none=True), files)[:16]
+
+    def inputs(self, question: str) -> str:
+        return digest(question, self._settings)[:32]
+
+    def content(self, path: Path) -> str | None:
+        """The file's SHA-256, or None for one that the reader will refuse in its own words."""
+        try:
+            status = path.stat()
+            return self._sha256(path, *stamp(status)) if path.is_file() and status.st_size <= self._most_bytes else None
+        except (OSError, ValueError):
+            return None
+
+
+def _sha256(path: Path, *_stamp: int) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()

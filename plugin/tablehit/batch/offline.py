@@ -1,0 +1,108 @@
+"""Requests and responses in the format of OpenAI's Batch API."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from datetime import date
+from itertools import count, takewhile
+from pathlib import Path
+from typing import BinaryIO
+
+from tablehit.batch.exchange import request_key
+from tablehit.batch.journal import Journal, transaction
+from tablehit.batch.outputs import check_target, published
+from tablehit.batch.sources import json_lines
+from tablehit.batch.summary import Imported
+from tablehit.errors import TablehitError
+from tablehit.pool.messages import Json
+
+MOST_REQUESTS = 50_000
+MOST_BYTES = 200_000_000
+
+_CUSTOM_ID = r"[\w-]*_(\d{8})-([0-9a-f]{16})-([0-9a-f]{16})"
+_REQUEST = re.compile(rf'\{{\s*"custom_id":\s*"{_CUSTOM_ID}",\s*"method"'.encode())
+
+
+def request_line(name: object, question: str, day: date, body: Json) -> bytes:
+    """Its `custom_id` ties a reply to this question, date and request, within the 64 plain characters that all take."""
+    label = re.sub(r"[^A-Za-z0-9_-]", "_", str(name))[-21:]
+    custom_id = f"{label}_{day.isoformat().replace('-', '')}-{question}-{request_key(body)}"
+    request = {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
+    return json.dumps(request, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def check_export(path: Path) -> None:
+    check_target(path, "a file of requests", _holds_requests)
+
+
+def export(requests: Iterable[bytes], path: Path) -> list[Path]:
+    """Writes as many files as the limits need. With no request the file is emptied, so none is sent twice."""
+    names, written = _parts(path), list[Path]()
+    with ExitStack() as stack:
+
+        def next_part() -> BinaryIO:
+            written.append(next(names))
+            check_export(written[-1])
+            return stack.enter_context(published(written[-1]))
+
+        stream, held = next_part(), 0
+        for request in requests:
+            if held and (held == MOST_REQUESTS or stream.tell() + len(request) > MOST_BYTES):
+                stream, held = next_part(), 0
+            stream.write(request)
+            held += 1
+    for earlier in takewhile(Path.is_file, names):
+        with earlier.open("rb") as stream:
+            superseded = _holds_requests(stream)
+        if superseded:
+            earlier.unlink()
+    return written
+
+
+def import_responses(files: list[Path], journal: Journal) -> Imported:
+    """Records every good reply. A request that got an error simply stays pending."""
+    tally = Imported()
+    with transaction(journal.db):
+        for path in files:
+            before = tally.model_copy()
+            for _, fields in json_lines(path):
+                _take_in(fields if isinstance(fields, dict) else {}, journal, tally)
+            if tally.unreadable > before.unreadable and (tally.replies, tally.errors) == (
+                before.replies,
+                before.errors,
+            ):
+                message = "no line is a response to a request from tablehit. Each needs its custom_id and a response."
+                raise TablehitError("invalid_argument", f"{path}: {message}")
+    return tally
+
+
+def _take_in(fields: Json, journal: Journal, tally: Imported) -> None:
+    response = fields["response"] if isinstance(fields.get("response"), dict) else {}
+    body, error = response.get("body"), fields.get("error")
+    if (parts := re.fullmatch(_CUSTOM_ID, str(fields.get("custom_id")))) and (response or error):
+        if not error and response.get("status_code", 200) == 200 and isinstance(body, dict) and body.get("choices"):
+            with suppress(ValueError):
+                journal.take_in(parts[2], date.fromisoformat(parts[1]), parts[3], body)
+                tally.replies += 1
+                return
+        else:
+            tally.errors += 1
+            tally.first_error = tally.first_error or _words(error or body or response)
+            return
+    tally.unreadable += 1
+
+
+def _words(error: object) -> str:
+    if isinstance(error, dict) and (inner := error.get("message") or error.get("error")):
+        return _words(inner)
+    return str(error)[:300]
+
+
+def _parts(path: Path) -> Iterator[Path]:
+    yield path
+    yield from (path.with_stem(f"{path.stem}.part{number}") for number in count(2))
+
+
+def _holds_requests(stream: BinaryIO) -> bool:
+    return bool(_REQUEST.match(stream.read(200)))

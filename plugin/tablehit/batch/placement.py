@@ -1,0 +1,29 @@
+"""Which worker of a cluster gets a question."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from tablehit.cache import digest
+
+_WORTH_A_COPY = 4
+"""A worker takes this many questions at once before another is made to read the same files."""
+
+
+class Placement:
+    """The same files always prefer the same workers, and spill over to the next once one has more than its share."""
+
+    def __init__(self) -> None:
+        self._load: Counter[str] = Counter()
+
+    @contextmanager
+    def placed(self, files: object, workers: Iterable[str]) -> Iterator[str]:
+        ranked = sorted(workers, key=lambda worker: digest(files, worker))
+        share = max(math.ceil((self._load.total() + 1) / len(ranked)), _WORTH_A_COPY)
+        chosen = next(worker for worker in ranked if self._load[worker] < share)
+        self._load[chosen] += 1
+        try:
+            yield chosen
+        finally:
+            self._load[chosen] -= 1

@@ -1,0 +1,84 @@
+"""What a Dask worker does with a question, and what travels there and back."""
+
+import os
+import re
+import threading
+from dataclasses import dataclass
+from functools import cache, partial
+
+from distributed import secede
+
+from tablehit.analyst import Analyst
+from tablehit.answers import AskResult
+from tablehit.batch.exchange import Exchange, Turn, attempt
+from tablehit.batch.items import Asked
+from tablehit.errors import TablehitError
+from tablehit.files import File
+from tablehit.options import ReadOptions
+from tablehit.pool.messages import Json
+from tablehit.settings import Settings
+
+_MACHINES_OWN = {
+    "api_key",
+    "cache_dir",
+    "cache_bytes",
+    "cache_seconds",
+    "model_dir",
+    "workers",
+    "worker_memory",
+}
+_USER_INFO = re.compile(r"(?<=://)[^/]*@")
+
+_starting = threading.Lock()
+_analyst = cache(Analyst)
+
+
+@dataclass(frozen=True)
+class Errand:
+    """One try at a question. It holds no path of a data file and no key; the files' bytes travel beside it."""
+
+    settings: Json
+    asked: Asked
+    files: list[tuple[str, str, ReadOptions]]
+    """Each file's name, SHA-256 and reading options."""
+    replies: dict[str, Json]
+    calls: int
+
+
+def portable(settings: Settings) -> Json:
+    """The settings that workers take from the caller. Where the caller names no model or server, theirs stand."""
+    values = settings.model_dump(exclude=_MACHINES_OWN)
+    values["base_url"] = settings.base_url and _USER_INFO.sub("", settings.base_url)
+    for name in ("model", "base_url", "prompts_dir"):
+        if not values[name]:
+            del values[name]
+    if settings.persist:
+        del values["persist"]
+    return values
+
+
+def run_errand(errand: Errand, *contents: bytes) -> tuple[AskResult | Json, list[Turn]]:
+    secede()  # the thread only waits, so Dask may start more questions than the worker has threads
+    analyst, turns = _analyst_for(errand.settings), list[Turn]()
+    files = [
+        File(name, key=sha256, version=sha256, load=partial(bytes, data), options=options)
+        for (name, sha256, options), data in zip(errand.files, contents, strict=True)
+    ]
+    exchange = Exchange(errand.replies, errand.calls, turns.append)
+    return analyst.run(attempt(analyst, errand.asked, files, exchange)), turns
+
+
+def _analyst_for(given: Json) -> Analyst:
+    """The worker's key follows the caller's `base_url` only if the worker has not tied it to another server."""
+    with _starting:
+        analyst = _analyst()
+    settings = dict(given)
+    if "prompts_dir" in settings and not settings["prompts_dir"].is_dir():
+        raise TablehitError("invalid_settings", f"A worker has no folder {settings['prompts_dir']} (prompts_dir).")
+    if not analyst.settings.base_url:
+        own = os.environ.get("OPENAI_BASE_URL")
+        if own == settings.get("base_url"):
+            settings.pop("base_url", None)
+        elif not own:
+            settings["api_key"] = analyst.settings.api_key
+    return analyst.with_options(**settings)

@@ -1,0 +1,104 @@
+"""The answers as a spreadsheet for people to read: a row for each question."""
+
+import codecs
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterable
+from itertools import starmap
+from pathlib import Path
+from typing import BinaryIO
+
+from tablehit.batch.answers import Answer
+from tablehit.batch.items import Item
+from tablehit.batch.outputs import check_target, published
+from tablehit.errors import TablehitError
+from tablehit.explain import display_rows, evidence_lines
+from tablehit.results import SqlResult
+from tablehit.text import one_line, printable
+
+_WIDTHS = {"id": 14, "question": 50, "status": 12, "answer": 45, "notes": 60, "files": 24, "sql": 60, "as_of": 12}
+_MARK = "Answers from tablehit batch"
+_ROWS_SHOWN = 50
+_CELL_CHARS = 32_000
+_SHEET_ROWS = 1_048_575
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_NUMBER = re.compile(r"-?[\d,]*\.?\d+")
+
+
+def check_report(path: Path) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise TablehitError("invalid_argument", f"{path}: a report must end in .xlsx or .csv.")
+    check_target(path, "a report", _is_report)
+
+
+def write_report(results: Iterable[tuple[Item, Answer | None]], path: Path) -> None:
+    rows = ([_fitted(cell) for cell in row] for row in starmap(_row, results))
+    with published(path) as stream:
+        (_write_csv if path.suffix.lower() == ".csv" else _write_xlsx)(rows, stream)
+
+
+def _row(item: Item, answer: Answer | None) -> list[str]:
+    opening, files = [str(item.id), item.asked.question], "\n".join(ref.path.name for ref in item.asked.files)
+    if answer is None:
+        return [*opening, "pending", "", "", files, "", ""]
+    shown, sql, notes = "", "", [answer.error.message] if answer.error else []
+    if result := answer.result:
+        shown, sql = _shown(result), result.sql
+        notes = [*evidence_lines(result), *(f"Assumed: {text}" for text in answer.assumptions), *result.notes]
+    return [*opening, answer.status, shown, "\n".join(notes), files, sql, answer.as_of.isoformat()]
+
+
+def _shown(result: SqlResult) -> str:
+    rows = display_rows(result)[:_ROWS_SHOWN]
+    if result.result_rows == len(rows) == len(result.columns) == 1:
+        return rows[0][0]
+    lines = [" | ".join(map(one_line, row)) for row in [result.columns, *rows]]
+    if len(rows) < result.result_rows or not rows:
+        lines.append(f"({len(rows):,} of {result.result_rows:,} rows)")
+    return "\n".join(lines)
+
+
+def _fitted(cell: str) -> str:
+    return printable(cell if len(cell) <= _CELL_CHARS else f"{cell[:_CELL_CHARS]}… (cut)")
+
+
+def _write_csv(rows: Iterable[list[str]], stream: BinaryIO) -> None:
+    """The byte order mark makes Excel read UTF-8, and an apostrophe keeps it from running a cell."""
+    text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+    writer = csv.writer(text)
+    writer.writerow(_WIDTHS)
+    for row in rows:
+        writer.writerow(f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell for cell in row)
+    text.detach()
+
+
+def _write_xlsx(rows: Iterable[list[str]], stream: BinaryIO) -> None:
+    """Every cell is a string, which keeps all digits of a number and runs nothing."""
+    import xlsxwriter
+
+    with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:
+        book.set_properties({"comments": _MARK})
+        bold, wrapped = book.add_format({"bold": True}), book.add_format({"text_wrap": True, "valign": "top"})
+        for number, row in enumerate(rows):
+            if number % _SHEET_ROWS == 0:
+                sheet = book.add_worksheet()
+                sheet.freeze_panes(1, 0)
+                for column, (name, width) in enumerate(_WIDTHS.items()):
+                    sheet.set_column(column, column, width)
+                    sheet.write_string(0, column, name, bold)
+            for column, cell in enumerate(row):
+                if cell.startswith("<r>") and cell.endswith("</r>"):  # xlsxwriter would take it for markup
+                    cell += " "
+                sheet.write_string(number % _SHEET_ROWS + 1, column, cell, wrapped)
+
+
+def _is_report(stream: BinaryIO) -> bool:
+    if stream.readline(200).rstrip() == codecs.BOM_UTF8 + ",".join(_WIDTHS).encode():
+        return True
+    try:
+        with zipfile.ZipFile(stream) as book, book.open("docProps/core.xml") as properties:
+            return _MARK.encode() in properties.read(4096)
+    except Exception:  # a foreign or damaged archive fails in many ways
+        return False

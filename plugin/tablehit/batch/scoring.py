@@ -1,0 +1,137 @@
+"""Scoring a run against gold answers."""
+
+import math
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from decimal import Decimal
+from pathlib import Path
+from statistics import NormalDist
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from tablehit.analyst import Analyst
+from tablehit.answers import Failure
+from tablehit.batch.answers import Answer
+from tablehit.batch.compare import Rows, same_rows
+from tablehit.batch.gold import Gold
+from tablehit.batch.items import Id, Item
+from tablehit.batch.options import PathLike, Questions, RunOptions
+from tablehit.batch.run import finished_run
+from tablehit.batch.sources import read_items
+from tablehit.batch.summary import Summary
+from tablehit.errors import TablehitError
+from tablehit.results import Result, SqlResult
+
+_ROWS_SHOWN = 20
+_WHOLE_RESULT_BYTES = 256 << 20
+
+
+class Miss(Result):
+    id: Id
+    question: str
+    expect: str
+    expected: list[list[str | None]] | None
+    status: str
+    sql: str | None
+    rows: list[list[str | None]] | None
+    """The first 20 of `result_rows`."""
+    result_rows: int | None
+    error: Failure | None
+
+
+class Tally(Result):
+    right: int = 0
+    scored: int = 0
+
+
+class Score(Tally):
+    """A failed question is wrong. A pending one is not scored yet."""
+
+    questions: int
+    pending: int
+    accuracy: float | None = None
+    interval: tuple[float, float] | None = None
+    """Wilson's, at 95%."""
+    by_expect: dict[str, Tally] = {}
+    one_call: int = 0
+    """Questions that took exactly one model call."""
+    run: Summary
+    misses: list[Miss] = []
+
+
+def evaluate(analyst: Analyst, questions: Questions, output: PathLike | None = None, **options: Any) -> Score:
+    """Asks and scores the questions. With an `output`, the answers are kept and the run goes on as `run_batch` does."""
+    chosen = RunOptions(**options)
+    if chosen.offline and output is None:
+        raise TablehitError("invalid_argument", "Exports and imports need an output, to go on from in the next round.")
+    analyst = analyst.with_options(plan_cache=False)
+    with ExitStack() as stack:
+        path = Path(output) if output else Path(stack.enter_context(TemporaryDirectory()), "answers.jsonl")
+        items = _to_be_asked(read_items(analyst, questions, chosen))
+        summary, ledger = stack.enter_context(finished_run(analyst, items, path, chosen))
+        score = Score(questions=summary.questions, pending=summary.pending, run=summary)
+        for item, answer in ledger.results():
+            if answer:
+                _add(score, analyst, item, answer)
+    if score.scored:
+        score.accuracy, score.interval = score.right / score.scored, wilson(score.right, score.scored)
+    return score
+
+
+def wilson(right: int, total: int) -> tuple[float, float]:
+    z = NormalDist().inv_cdf(0.975)
+    centre, spread = right + z * z / 2, z * math.sqrt(right * (total - right) / total + z * z / 4)
+    return max((centre - spread) / (total + z * z), 0), min((centre + spread) / (total + z * z), 1)
+
+
+def _to_be_asked(items: Iterable[Item]) -> Iterator[Item]:
+    """A line that cannot be scored would bend the figure, so it stops the run before any call. Any SQL is gold too."""
+    seen: dict[str, int] = {}
+    for item in items:
+        if item.fault:
+            raise TablehitError(item.fault.code, item.fault.message)
+        if item.named and (first := seen.setdefault(str(item.id), item.line)) != item.line:
+            raise TablehitError("invalid_argument", f"Line {item.line}: its id is already used on line {first}.")
+        Gold.of(item)
+        item.asked.sql = None
+        yield item
+
+
+def _add(score: Score, analyst: Analyst, item: Item, answer: Answer) -> None:
+    gold, result = Gold.of(item), answer.result
+    if result and gold.expect == "answered":
+        candidates = [rows for rows in gold.accepted if len(rows) == result.result_rows]
+        rows = _whole(analyst, item, answer, result) if candidates else []
+        tolerance = gold.tolerance or Decimal(0)
+        right = any(same_rows(each, rows, ordered=gold.ordered, tolerance=tolerance) for each in candidates)
+    else:
+        right = gold.expect == (answer.error.code if answer.error else answer.status)
+    for tally in (score, score.by_expect.setdefault(gold.expect, Tally())):
+        tally.scored += 1
+        tally.right += right
+    score.one_call += answer.usage.model_calls == 1
+    if not right:
+        score.misses.append(_miss(answer, gold))
+
+
+def _whole(analyst: Analyst, item: Item, answer: Answer, result: SqlResult) -> Rows:
+    """An answer holds only its first page."""
+    if len(result.rows) == result.result_rows:
+        return result.rows
+    roomy = analyst.with_options(as_of=answer.as_of, max_result_bytes=_WHOLE_RESULT_BYTES)
+    return roomy.sql(result.sql, item.asked.data_files(), limit=result.result_rows).rows
+
+
+def _miss(answer: Answer, gold: Gold) -> Miss:
+    result = answer.result
+    return Miss(
+        id=answer.id,
+        question=answer.question,
+        expect=gold.expect,
+        expected=gold.answer,
+        status=answer.status,
+        sql=result.sql if result else None,
+        rows=result.rows[:_ROWS_SHOWN] if result else None,
+        result_rows=result.result_rows if result else None,
+        error=answer.error,
+    )

@@ -1,0 +1,52 @@
+"""What a run reports when it ends."""
+
+from pathlib import Path
+
+from tablehit.answers import Usage
+from tablehit.batch.answers import Answer
+from tablehit.results import Result
+
+
+class Imported(Result):
+    """The lines of the response files."""
+
+    replies: int = 0
+    unmatched: int = 0
+    """Replies to requests that this run does not make."""
+    errors: int = 0
+    first_error: str | None = None
+    unreadable: int = 0
+
+
+class Summary(Result):
+    """The counts and `usage` cover every question in the list, whichever run answered it."""
+
+    questions: int = 0
+    answered: int = 0
+    not_needed: int = 0
+    failed: dict[str, int] = {}
+    """By error code."""
+    pending: int = 0
+    usage: Usage = Usage()
+    kept: int = 0
+    """Questions that an earlier run had dealt with."""
+    left_over: int = 0
+    """Answers kept for questions that are no longer in the list."""
+    new_calls: int = 0
+    seconds: float = 0.0
+    """The time that this run took. That of `usage` is the sum over the questions."""
+    imported: Imported | None = None
+    exported: list[Path] = []
+    exported_model: str | None = None
+
+    def count(self, answer: Answer | None) -> None:
+        self.questions += 1
+        if answer is None:
+            self.pending += 1
+            return
+        if answer.error:
+            self.failed[answer.error.code] = self.failed.get(answer.error.code, 0) + 1
+        self.answered += answer.status == "answered"
+        self.not_needed += answer.status == "not_needed"
+        for name, spent in answer.usage:
+            setattr(self.usage, name, round(getattr(self.usage, name) + spent, 4))

@@ -1,0 +1,67 @@
+"""The command `eval`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tablehit.batch.scoring import Miss, Score, evaluate
+from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags
+from tablehit.cli.runs import MoreFiles, QuestionList, RunFlags, running, summary_lines
+from tablehit.text import one_line
+
+_ROWS_SHOWN = 5
+
+
+def eval_command(
+    questions: QuestionList,
+    flags: RunFlags,
+    settings: ModelFlags,
+    reading: ReadFlags,
+    more_files: MoreFiles = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Keep the answers in this JSONL file, and go on from it.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score the answers to a list of questions against the gold answers in it."""
+    if output is None and (flags.export_requests or flags.import_responses):
+        output = questions.with_suffix(".answers.jsonl")
+        print(one_line(f"The answers are kept in {output} between rounds."), file=sys.stderr)
+    with running(settings, flags, reading, more_files) as (analyst, options):
+        score = evaluate(analyst, questions, output, **options)
+    if as_json:
+        print(score.model_dump_json())
+        return
+    for miss in score.misses:
+        print(*map(one_line, _miss_lines(miss)), "", sep="\n")
+    print(*_score_lines(score), *summary_lines(score.run), sep="\n")
+
+
+def _score_lines(score: Score) -> Iterator[str]:
+    if score.interval is None:
+        yield "Accuracy: no question is scored yet"
+        return
+    low, high = score.interval
+    yield f"Accuracy: {score.accuracy:.1%} ({score.right:,} of {score.scored:,}); 95% interval {low:.1%} to {high:.1%}"
+    if set(score.by_expect) != {"answered"}:
+        yield from (f"  expected {kind}: {t.right:,} of {t.scored:,}" for kind, t in score.by_expect.items())
+    seconds = score.run.usage.seconds / score.scored
+    yield f"With one call: {score.one_call:,} of {score.scored:,}; {seconds:.2f} s a question"
+
+
+def _miss_lines(miss: Miss) -> Iterator[str]:
+    yield f"{miss.id}: {miss.question}"
+    yield f"  expected: {miss.expect if miss.expected is None else _rows(miss.expected, len(miss.expected))}"
+    if miss.rows is not None:
+        yield f"  got:      {_rows(miss.rows, miss.result_rows or 0)}"
+        yield f"  SQL:      {miss.sql}"
+    else:
+        yield f"  got:      {f'{miss.error.code}: {miss.error.message}' if miss.error else miss.status}"
+
+
+def _rows(rows: list[list[str | None]], total: int) -> str:
+    return json.dumps(rows[:_ROWS_SHOWN], ensure_ascii=False) + (f" of {total:,} rows" if total > _ROWS_SHOWN else "")

@@ -1,0 +1,139 @@
+"""What the commands `batch` and `eval` share: their options, progress bar and closing lines."""
+
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Annotated, Any
+
+import typer
+from rich import progress as bars
+from rich.console import Console
+
+from tablehit.analyst import Analyst
+from tablehit.batch.exchange import UNNAMED_MODEL
+from tablehit.batch.summary import Summary
+from tablehit.cli.flags import ModelFlags, ReadFlags
+from tablehit.files import is_data_file
+from tablehit.options import ReadOptions
+from tablehit.progress import Progress
+from tablehit.text import one_line
+
+QuestionList = Annotated[Path, typer.Argument(metavar="QUESTIONS", help="A JSONL, CSV or Excel list of questions.")]
+MoreFiles = Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="The same as --files.")]
+
+_LOG_SECONDS = 10
+
+
+@dataclass
+class RunFlags:
+    files: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A file for every question.")] = None
+    concurrency: Annotated[
+        int | None, typer.Option(min=1, help="How many questions at once. [default: 8; 1 for the local model]")
+    ] = None
+    retry_failed: Annotated[
+        bool, typer.Option("--retry-failed", help="Also ask again where the model declined or its SQL failed.")
+    ] = False
+    export_requests: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Call no model: write requests in OpenAI's Batch format.")
+    ] = None
+    import_responses: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Call no model: take its replies from here. Repeatable.")
+    ] = None
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an .xlsx or .csv for people.")] = None
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None
+
+
+@contextmanager
+def running(
+    settings: ModelFlags, flags: RunFlags, reading: ReadFlags, more_files: list[str] | None
+) -> Iterator[tuple[Analyst, dict[str, Any]]]:
+    """An Analyst and the options of a run, under a progress bar."""
+    bar = _Bar()
+    options = {name: value for name, value in vars(flags).items() if value is not None}
+    options |= {"files": [*(flags.files or ()), *(more_files or ())], "reading": partial(_reading, reading)}
+    try:
+        with bar.live, settings.analyst(bar.step) as analyst:
+            yield analyst, options | {"progress": bar.advance}
+    except KeyboardInterrupt:
+        print("Interrupted. With the same --output, the next run goes on from here.", file=sys.stderr)
+        raise typer.Exit(130) from None
+
+
+def summary_lines(summary: Summary) -> Iterator[str]:
+    causes = ", ".join(f"{code} {number:,}" for code, number in sorted(summary.failed.items(), key=lambda c: -c[1]))
+    failed = f"{sum(summary.failed.values()):,} failed" + (f" ({causes})" if causes else "")
+    pending = f", {summary.pending:,} pending" if summary.pending else ""
+    counts = f"{summary.answered:,} answered, {summary.not_needed:,} not needed, {failed}{pending}"
+    yield f"Questions: {summary.questions:,}; {counts}"
+    usage = summary.usage
+    yield (
+        f"Model calls: {usage.model_calls:,}; {usage.prompt_tokens:,} prompt tokens, "
+        f"{usage.completion_tokens:,} completion tokens"
+    )
+    yield f"This run: {summary.seconds:,.1f} s; new calls {summary.new_calls:,}, answers kept {summary.kept:,}"
+    if summary.left_over:
+        yield f"Answers kept for questions no longer in the list: {summary.left_over:,}"
+    yield from _offline_lines(summary)
+
+
+def _offline_lines(summary: Summary) -> Iterator[str]:
+    if imported := summary.imported:
+        yield f"Replies imported: {imported.replies:,}"
+        if imported.unmatched:
+            yield f"Replies not used: {imported.unmatched:,}. Their question, file, model or settings have changed."
+        if imported.errors:
+            yield one_line(f"Requests that got an error: {imported.errors:,}. The first: {imported.first_error}")
+        if imported.unreadable:
+            yield f"Lines that are not responses: {imported.unreadable:,}"
+    if summary.exported:
+        yield one_line(f"Requests written to {', '.join(map(str, summary.exported))}: {summary.pending:,}")
+        if summary.pending and summary.exported_model == UNNAMED_MODEL:
+            yield f"No model is set, so they name {UNNAMED_MODEL}. Replace that, or export again with --model."
+    elif summary.pending:
+        yield "Run again with --export-requests for the pending questions' requests."
+
+
+def _reading(flags: ReadFlags, path: str) -> ReadOptions:
+    """A value that starts with the name of another question's file is not for this one."""
+
+    def applies(value: str) -> bool:
+        scopes = [value[: colon.start()] for colon in re.finditer(":", value)]
+        return path in scopes or PurePath(path).name in scopes or not any(map(is_data_file, scopes))
+
+    own = ReadFlags(**{name: list(filter(applies, values or ())) for name, values in vars(flags).items()})
+    return own.files([path])[0].options
+
+
+class _Bar:
+    """Live on a terminal, and elsewhere a line now and then."""
+
+    def __init__(self) -> None:
+        text = bars.TextColumn("{task.description}", markup=False)
+        self.live = bars.Progress(
+            bars.BarColumn(), text, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
+        )
+        self._task = self.live.add_task("Starting", total=None)
+        self._logged = time.monotonic()
+
+    def advance(self, done: int, total: int) -> None:
+        self.live.update(self._task, completed=done, total=total)
+        task = self.live.tasks[0]
+        pace = f", {task.speed:.1f} a second, {timedelta(seconds=task.time_remaining or 0)} left" if task.speed else ""
+        self._say(f"{done:,} of {total:,} questions{pace}")
+
+    def step(self, progress: Progress) -> None:
+        """The local model's first start takes minutes."""
+        if progress.stage in ("downloading", "converting", "loading"):
+            self._say(progress.message + (f" {(progress.done or 0) / progress.total:.0%}" if progress.total else ""))
+
+    def _say(self, text: str) -> None:
+        self.live.update(self._task, description=one_line(text))
+        if self.live.disable and time.monotonic() - self._logged >= _LOG_SECONDS:
+            self._logged = time.monotonic()
+            print(one_line(text), file=sys.stderr, flush=True)
