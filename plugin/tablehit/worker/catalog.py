@@ -57,7 +57,9 @@ class Catalog:
         tables = [(file, book, table) for file, book in files for table in book.tables]
         wanted = [_natural_name(*each) for each in tables]
         names = distinct_names(wanted, _COMPANIONS)
-        self.entries = [Entry(name, file, book.sha256, table) for name, (file, book, table) in zip(names, tables, strict=True)]
+        self.entries = [
+            Entry(name, file, book.sha256, table) for name, (file, book, table) in zip(names, tables, strict=True)
+        ]
 
         alike: dict[frozenset[str], list[Entry]] = {}
         for entry in self.entries:

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Block, Field, Origin, Source
+from tablehit.worker.engine.functions import is_aggregate
 from tablehit.worker.engine.names import Names, outputs, resolve
 from tablehit.worker.engine.relations import Relation
 from tablehit.worker.engine.tree import Node, arguments, expressions, fold, function_name, operands
-from tablehit.worker.engine.functions import is_aggregate
 
 _SCHEMAS = ("main", "system", "pg_catalog")
 

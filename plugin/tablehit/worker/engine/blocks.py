@@ -149,7 +149,7 @@ class Block:
 
     def over_matches(self, items: list[Node], *modifiers: Node) -> Node:
         """Another select list over the rows that pass its FROM and WHERE, which may use its aliases."""
-        plain = {"group_expressions": [], "group_sets": [], "having": None, "qualify": None}
+        plain: dict[str, object] = {"group_expressions": [], "group_sets": [], "having": None, "qualify": None}
         aliases = [item for item in self.node["select_list"] if self._filters_on(item)]
         rows = self.variant(select_list=aliases + items, modifiers=[], aggregate_handling="STANDARD_HANDLING", **plain)
         if aliases:

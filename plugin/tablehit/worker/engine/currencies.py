@@ -7,6 +7,7 @@ from tablehit.worker.engine.blocks import Field, Origin
 from tablehit.worker.engine.functions import names
 from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.inference import alternatives
+from tablehit.worker.engine.lineage import Trail
 from tablehit.worker.engine.sums import Check, Sum
 from tablehit.worker.engine.tree import function_name, walk
 
@@ -17,8 +18,12 @@ _CODES = names("""
     nok nzd php pkr pln qar rmb ron rub sar sek sgd thb try twd uah usd vnd zar
     $ € £ ¥ ￥ ₹ ₩ ₽ 人民币 美元 欧元 港币 港元 日元 英镑
 """)
-_HEADING = re.compile(r"currenc|\b(ccy|curr)\b|währung|devise|divisa|moneda|moeda|valuta|waluta|валюта|[币幣][种種别別]|货币|通貨|통화")
-_NOT_MONEY = re.compile(r"\b(qty|quantity|count|units|items|shares|days|hours|weight|age|menge|anzahl)\b|[数數]量|件数|笔数")
+_HEADING = re.compile(
+    r"currenc|\b(ccy|curr)\b|währung|devise|divisa|moneda|moeda|valuta|waluta|валюта|[币幣][种種别別]|货币|通貨|통화"
+)
+_NOT_MONEY = re.compile(
+    r"\b(qty|quantity|count|units|items|shares|days|hours|weight|age|menge|anzahl)\b|[数數]量|件数|笔数"
+)
 _RATE = re.compile(r"\b(rate|fx|kurs)\b|[汇匯]率")
 
 
@@ -26,28 +31,27 @@ def mixed_currencies(total: Sum, hidden: Hidden) -> Check | None:
     money = [trail for trail in total.trails if _may_be_money(trail.field)]
     if not money or any(_RATE.search(_words(trail.field.name)) for trail in total.trails):
         return None
-    trail = money[0]
-    nearby = [(trail.path, trail.source), *(((), source) for source in total.block.sources if source.visible)]
-    for path, source in nearby:
-        for field in source.fields:
-            origin = field.origin
-            if not (field.name and origin and origin.relation.fact(origin.column, lambda o=origin: _is_currency(o))):  # type: ignore[misc]
-                continue
-            currency = None if _is_allowed_for(origin, total) else hidden.lift(path, build.column(source.alias, field.name))
-            return currency and total.warn_if(
-                build.compare(total.count(currency, True), "GREATERTHAN", build.number(1)),
-                f"Values of {total.columns} in different currencies are added together: {origin.column.name} differs "
-                "between the rows. Group or filter by it, or convert first.",
-            )
-    return None
+    nearby = [(money[0].path, money[0].source), *(((), source) for source in total.block.sources if source.visible)]
+    columns = (Trail(path, source, field) for path, source in nearby for field in source.fields)
+    found = next((column for column in columns if _is_currency(column.field)), None)
+    if found is None or _is_allowed_for(found.field, total):
+        return None
+    currency = hidden.lift(found.path, build.column(found.source.alias, found.field.name or ""))
+    if currency is None:
+        return None
+    return total.warn_if(
+        build.compare(total.counting(currency, distinct=True), "GREATERTHAN", build.number(1)),
+        f"Values of {total.columns} in different currencies are added together: {found.field.name} differs "
+        "between the rows. Group or filter by it, or convert first.",
+    )
 
 
-def _is_allowed_for(currency: Origin, total: Sum) -> bool:
+def _is_allowed_for(currency: Field, total: Sum) -> bool:
     """Whether the query groups by the currency, or converts by it."""
     parts = list(walk(total.value))
     scaled = any(function_name(part) in ("*", "/") for part in parts) and any(map(alternatives, parts))
     fields = total.block.keys + [part.field for part in parts if part.field and scaled]
-    return any(field.origin == currency for field in fields)
+    return any(field.origin == currency.origin for field in fields)
 
 
 def _words(name: str | None) -> str:
@@ -62,9 +66,14 @@ def _may_be_money(field: Field) -> bool:
     return not _NOT_MONEY.search(words) and _CODES.isdisjoint(words.split())
 
 
-def _is_currency(origin: Origin) -> bool:
-    relation, column = origin
-    if column.type != "text":
+def _is_currency(field: Field) -> bool:
+    origin = field.origin
+    if origin is None or origin.column.type != "text":
         return False
+    return origin.relation.fact(("currency", origin.column), lambda: _names_currencies(origin))
+
+
+def _names_currencies(origin: Origin) -> bool:
+    relation, column = origin
     cells = {cell.strip().casefold() for cell in relation.data[column.name][:SAMPLED_CELLS].to_pylist() if cell}
     return bool(_HEADING.search(_words(column.name)) or (cells and cells <= _CODES))

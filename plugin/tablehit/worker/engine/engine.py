@@ -17,8 +17,9 @@ from tablehit.worker.engine.plan import Effort, Plan
 from tablehit.worker.engine.query import Outcome, Query
 from tablehit.worker.engine.relations import RelationCache
 from tablehit.worker.engine.rewriter import Room
+from tablehit.worker.engine.saving import dump
 from tablehit.worker.engine.second_opinion import sqlglot_accepts
-from tablehit.worker.engine.session import Session, dump, milliseconds
+from tablehit.worker.engine.session import Session, milliseconds
 
 RECURSION_LIMIT = 10_000
 """A sum of several hundred columns is a tree as deep, and each level takes a few frames."""
@@ -74,7 +75,7 @@ def _answer(session: Session, query: Query, target: tuple[str, Format] | None = 
         tables = session.check(tree)
         if effort is None:
             # sqlglot lacks some of DuckDB's shorthand, which DuckDB's own spelling of the query writes out.
-            if not (sqlglot_accepts(query.sql) or sqlglot_accepts(session.spell([dump(tree)])[0])):
+            if not (sqlglot_accepts(query.sql) or sqlglot_accepts(session.spell(dump(tree)))):
                 refuse("The query uses syntax that cannot be checked. Write it in plainer SQL.")
             effort = Effort()
         try:

@@ -4,7 +4,8 @@ from typing import Any
 
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Block
-from tablehit.worker.engine.session import Session, dump
+from tablehit.worker.engine.saving import dump
+from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Node, walk
 
 
@@ -16,17 +17,10 @@ class Headings:
         self._remember(query)
 
     def restore(self, block: Block) -> None:
-        changed = []
         for item in _named_by_text(block.node):
             before, name = self._written.get(id(item), (None, None))
             if before and not item.get("alias") and before != _saved(item):
-                if name:
-                    item["alias"] = name
-                else:
-                    changed.append((item, before))
-        if changed:
-            for (item, _), sql in zip(changed, self._session.spell([before for _, before in changed]), strict=True):
-                item["alias"] = sql.removeprefix("SELECT ")
+                item["alias"] = name or self._session.spell(before).removeprefix("SELECT ")
 
     def _remember(self, value: Any) -> None:
         if isinstance(value, Node):

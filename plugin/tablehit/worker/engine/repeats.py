@@ -18,7 +18,9 @@ def repeated_rows(total: Sum, hidden: Hidden) -> Check | None:
     if not all(places):
         return None
     repeats = [
-        build.compare(total.count(place, False), "GREATERTHAN", total.count(place, True)) for place in places if place
+        build.compare(total.counting(place, False), "GREATERTHAN", total.counting(place, True))
+        for place in places
+        if place
     ]
     tables = " and ".join(side.source.relation.name if side.source.relation else side.source.alias for side in sides)
     check = total.warn_if(

@@ -63,7 +63,10 @@ def _worth_asking(kinds: list[Type | None]) -> bool:
 
 def _casts(kinds: list[Type | None], types: Rewriter) -> list[Cast | None]:
     scale = max((kind.scale for kind in kinds if kind), default=0)
-    at_risk = [bool(kind and kind.is_exact and kind.scale < scale and max(kind.digits, scale) > BIGINT_DIGITS) for kind in kinds]
+    at_risk = [
+        bool(kind and kind.is_exact and kind.scale < scale and max(kind.digits, scale) > BIGINT_DIGITS)
+        for kind in kinds
+    ]
     if types.room == Room.FLOAT and any(at_risk):
         types.floated = True
         return [as_float if risk else None for risk in at_risk]

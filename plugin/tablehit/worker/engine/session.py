@@ -1,6 +1,5 @@
 """One query's connection: the only way by which SQL reaches DuckDB."""
 
-import json
 import time
 from typing import Any
 
@@ -8,6 +7,7 @@ import duckdb
 
 from tablehit.worker.engine.guard import check_tree, sole_query
 from tablehit.worker.engine.relations import Relation, Relations
+from tablehit.worker.engine.saving import dump, load, split
 from tablehit.worker.engine.tree import Node, fold
 
 Row = tuple[Any, ...]
@@ -15,6 +15,9 @@ Row = tuple[Any, ...]
 SLACK = 0.1
 """Seconds by which a statement may outlast the deadline, which spares quick queries from setting it each time."""
 LEAST_PATIENCE = 2.0
+"""Seconds that a side query may take, however quick the query itself was."""
+
+_PARSE = "json_serialize_sql({}, skip_default := true)"
 
 
 class Session:
@@ -22,48 +25,63 @@ class Session:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, relations: Relations, timeout: float) -> None:
         self._connection = connection
-        self.relations = relations
+        self._relations = relations
         self._started = time.monotonic()
         self._deadline = self._started + timeout
         self._allowance = timeout
         self._twins: dict[str, Relation] = {}
+        self._places: dict[str, str] = {}
         self.tables: list[Relation] = []
         self._registered: set[str] = set()
 
     def parse(self, sql: str) -> Node:
         """DuckDB's own reading of some text."""
-        return _load(self._one("SELECT json_serialize_sql(?, skip_default := true)", sql)[0])
+        return load(self._one(f"SELECT {_PARSE.format('?')}", sql)[0])
 
-    def spell(self, queries: list[str]) -> list[str]:
-        """The SQL of queries that were saved with `dump`."""
-        return list(self._one("SELECT " + ", ".join(["json_deserialize_sql(?)"] * len(queries)), *queries))
+    def spell(self, saved: str) -> str:
+        """The SQL of a query that was saved with `dump`."""
+        try:
+            return str(self._one("SELECT json_deserialize_sql(?)", saved)[0])
+        except duckdb.SerializationException:
+            shallow, parts = split(saved)
+            if not parts:
+                raise
+        sql = self.spell(shallow)
+        for name, part in parts.items():
+            sql = sql.replace(name, self.spell(part).removeprefix("SELECT "))
+        return sql
 
-    def twin(self, relation: Relation, name: str) -> str:
-        """Offers a relation with one more column, `name`, that holds each row's place. Gives its table name."""
-        table = f"{name}:{self.relations.listed.index(relation.entries[0].name)}:{relation.kind}"
-        self._twins[table] = relation
-        return table
+    def twin(self, relation: Relation, place: str) -> str:
+        """Offers a relation with one more column, `place`, that holds each row's place. Gives its table name."""
+        name = f"{place}:{relation.name}"
+        self._twins[name], self._places[name] = relation, place
+        return name
 
     def check(self, query: Node) -> dict[str, Relation]:
         """Guards a tree. Gives its tables, under the names that it uses."""
-        tables = check_tree(query, lambda name: self._twins.get(name) or self.relations.find(name), self.relations.listed)
+        relations = self._relations
+        tables = check_tree(query, lambda name: self._twins.get(name) or relations.find(name), relations.listed)
         self.tables = list(dict.fromkeys([*self.tables, *tables.values()]))
         return tables
 
     def compile(self, query: Node) -> str:
         """A tree as SQL that is ready to run. It is parsed and checked again, so what runs is what was checked."""
-        sql, parsed = self._one(
-            "SELECT json_deserialize_sql($1), json_serialize_sql(json_deserialize_sql($1), skip_default := true)",
-            dump(query),
-        )
-        self.register(sole_query(_load(parsed), sql))
+        saved = dump(query)
+        try:  # one trip, where that is possible
+            sql, text = self._one(
+                f"SELECT json_deserialize_sql($1), {_PARSE.format('json_deserialize_sql($1)')}", saved
+            )
+            parsed = load(text)
+        except duckdb.SerializationException:
+            sql = self.spell(saved)
+            parsed = self.parse(sql)
+        self.register(sole_query(parsed, sql))
         return str(sql)
 
     def register(self, query: Node) -> None:
         for name, relation in self.check(query).items():
             if fold(name) not in self._registered:
-                place = name.rsplit(":", 2)[0] if name in self._twins else None
-                self._connection.register(name, relation.arrow(place))
+                self._connection.register(name, relation.arrow(self._places.get(name)))
                 self._registered.add(fold(name))
 
     def bind(self, sql: str) -> tuple[list[str], list[str]]:
@@ -86,7 +104,7 @@ class Session:
             sql = self.compile(query)
             self._allow(min(patience, self.time_left()))
             return self._connection.execute(sql).fetchall()
-        except duckdb.Error:
+        except (duckdb.Error, MemoryError):
             return None
 
     def time_left(self) -> float:
@@ -107,12 +125,3 @@ class Session:
 def milliseconds(seconds: float) -> int:
     """At least 1, since 0 means no limit."""
     return max(1, round(min(seconds, 1e6) * 1000))
-
-
-def dump(query: Node) -> str:
-    return json.dumps({"statements": [{"node": query}]}, check_circular=False)
-
-
-def _load(text: str) -> Node:
-    parsed: Node = json.loads(text, object_hook=Node)
-    return parsed

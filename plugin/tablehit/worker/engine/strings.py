@@ -18,7 +18,7 @@ _PLAIN: dict[str, ColumnType] = {"DATE": "date", "BOOLEAN": "boolean", "TIME": "
 
 def column_type(name: str) -> ColumnType:
     kind = from_name(name).kind
-    if kind == "integer" or kind == "decimal" or kind == "float":  # noqa: SIM109 - narrows the type
+    if kind == "integer" or kind == "decimal" or kind == "float":
         return kind
     if name.startswith("TIMESTAMP") and not name.endswith("]"):
         return "timestamp"

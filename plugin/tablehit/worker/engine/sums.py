@@ -24,7 +24,7 @@ class Sum(NamedTuple):
     def columns(self) -> str:
         return " and ".join(dict.fromkeys(trail.field.name or "a column" for trail in self.trails))
 
-    def count(self, expression: Node, distinct: bool) -> Node:
+    def counting(self, expression: Node, distinct: bool) -> Node:
         """Counts something over the rows that move the sum."""
         moves = build.compare(self.value, "NOTEQUAL", build.number(0))
         return build.call("count", expression, where=build.all_of(self.call.get("filter"), moves), distinct=distinct)
