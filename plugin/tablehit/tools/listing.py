@@ -26,15 +26,18 @@ class ListArguments(Arguments):
     offset: int = Field(0, ge=0, le=1 << 31)
 
 
-def _found(folder: Folder, start: Path, contains: str) -> Iterator[Json]:
+def data_files(folder: Folder, start: Path, contains: str) -> Iterator[Json]:
     """In a stable order, a folder's files before its subfolders. Links to folders are not followed."""
+    contains = contains.casefold()
     for place, folders, names in os.walk(start):
         folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN))
-        for name in sorted(name for name in names if is_data_file(name) and not name.startswith(_HIDDEN)):
-            shown = Path(place, name).relative_to(folder.root).as_posix()
+        prefix = "".join(f"{part}/" for part in Path(place).relative_to(folder.root).parts)
+        for name in sorted(name for name in names if contains in (prefix + name).casefold()):
             with suppress(TablehitError, OSError):
-                if contains in shown.casefold() and (file := folder.file(shown)).path and file.path.is_file():
-                    yield {"path": file.label, "bytes": file.path.stat().st_size}
+                if is_data_file(name) and not name.startswith(_HIDDEN):
+                    file = folder.file(prefix + name)
+                    if file.path and file.path.is_file():
+                        yield {"path": file.label, "bytes": file.path.stat().st_size}
 
 
 def _page(folder: Folder, given: ListArguments) -> Json:
@@ -42,7 +45,7 @@ def _page(folder: Folder, given: ListArguments) -> Json:
     if not os.path.isdir(start):  # noqa: PTH112 (Path's raises on a name that is too long)
         raise TablehitError("file_not_found", f"{given.folder or 'The folder of data files'}: no such folder.")
     end = given.offset + given.limit
-    files = list(islice(_found(folder, start, given.contains.casefold()), given.offset, end + 1))
+    files = list(islice(data_files(folder, start, given.contains), given.offset, end + 1))
     return {"files": files[: given.limit], "offset": given.offset, "truncated": len(files) > given.limit}
 
 

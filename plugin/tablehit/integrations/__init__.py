@@ -1,0 +1,1 @@
+"""Adapters for RAG frameworks, one module each, so that importing one loads no other framework."""

@@ -1,0 +1,108 @@
+"""All that the frameworks' adapters share. Each adds only how its documents are read and made."""
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_serializer
+
+from tablehit.analyst import Analyst
+from tablehit.errors import TablehitError
+from tablehit.folder import Folder
+from tablehit.integrations.history import History, Messages, as_history
+from tablehit.integrations.origins import Chunk, file_in
+from tablehit.integrations.saving import saved_settings
+from tablehit.pipeline.analysis import Analysis, AnalystSource
+from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
+from tablehit.pipeline.finding import FileSource
+from tablehit.runtime import call_host
+
+AnalystOrSettings = AnalystSource | Mapping[str, Any] | None
+
+
+class Adapter(BaseModel):
+    """`files` and `analyst` are as for the plugin. `analyst` may also be settings, or None for the environment's."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    if TYPE_CHECKING:
+        files: FileSource
+        analyst: AnalystOrSettings = None
+        history: History | None = None
+    else:  # pydantic would copy a list of messages that the host goes on appending to
+        files: Any
+        analyst: Any = Field(None, repr=False)
+        history: Any = Field(None, repr=False, exclude=True)
+    hints: str | None = None
+
+    _analysis: Analysis = PrivateAttr()
+
+    def __init__(self, files: FileSource, analyst: AnalystOrSettings = None, **fields: Any) -> None:
+        super().__init__(files=files, analyst=analyst, **fields)
+        if not (callable(files) or isinstance(files, str | os.PathLike)):
+            raise TablehitError("invalid_argument", "files must be a folder, or a function from a hit to its file.")
+        if analyst is None or isinstance(analyst, Mapping):
+            analyst = Analyst(**analyst or {})  # it starts nothing until it is used, and ends with this adapter
+        elif not (callable(analyst) or isinstance(analyst, Analyst)):
+            raise TablehitError("invalid_argument", "analyst must be an Analyst, its settings, or a function.")
+        self._analysis = Analysis(analyst, files if callable(files) else partial(file_in, Folder(files)))
+
+    def with_history(self, history: History) -> Self:
+        """A copy for one chat, on the same workers."""
+        return self.model_copy(update={"history": history})
+
+    def analysed(self, query: str, documents: Sequence[Any], history: History | None = None) -> list[Any]:
+        """The documents, with the analysis first so that a context budget does not cut it."""
+        history = self.history if history is None else history
+        messages = history() if callable(history) else history
+        if not isinstance(messages, Iterable | None):
+            raise TablehitError("invalid_argument", "history must be a list of messages; here it cannot be awaited.")
+        chat = self._chat(query, documents, messages)
+        return self._merged(documents, chat, self._analysis.hits(chat))
+
+    async def analysed_async(self, query: str, documents: Sequence[Any], history: History | None = None) -> list[Any]:
+        history = self.history if history is None else history
+        chat = self._chat(query, documents, await call_host(history) if callable(history) else history)
+        return self._merged(documents, chat, await self._analysis.hits_async(chat))
+
+    def saved(self) -> dict[str, Any]:
+        """The arguments that make this adapter again: no workers, no key and no chat."""
+        return {"files": self._saved(self.files), "analyst": self._saved(self.analyst), "hints": self.hints}
+
+    def _chunk(self, document: Any) -> Chunk:
+        raise NotImplementedError
+
+    def _document(self, id: str, text: str, metadata: dict[str, Any]) -> Any:
+        raise NotImplementedError
+
+    def _chat(self, query: str, documents: Sequence[Any], messages: Messages | None) -> ChatContext:
+        hits: list[SearchResult] = [self._chunk(document) for document in documents]
+        return ChatContext(query=query, merge_result=hits, history=as_history(messages), hints=self.hints)
+
+    def _merged(self, documents: Sequence[Any], chat: ChatContext, hits: list[SearchResult]) -> list[Any]:
+        if hits is chat.merge_result:
+            return list(documents)
+        *others, answer = hits
+        kept = {id(hit) for hit in others if hit.match_type != DATA_ANALYSIS_MATCH}
+        # The hit's own id holds a path. Frameworks merge documents by id, so this one follows the content.
+        digest = hashlib.sha256(answer.content.encode()).hexdigest()[:16]
+        metadata = {**(answer.metadata or {}), "source": answer.knowledge_filename, "match_type": answer.match_type}
+        return [
+            self._document(f"analysis_{digest}", answer.content, metadata),
+            *(document for document, hit in zip(documents, chat.merge_result, strict=True) if id(hit) in kept),
+        ]
+
+    @field_serializer("files", "analyst")
+    def _saved(self, value: Any) -> Any:
+        if isinstance(value, Analyst | Mapping):
+            return saved_settings(value)
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        return partial(type(self), **self.saved()), ()
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        """Workers cannot be copied, and are safe to share."""
+        return self.__copy__()

@@ -1,0 +1,98 @@
+"""tablehit in Haystack: a component, and a toolset. Both survive saving and loading, with no key in the saved form."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, Self
+
+from haystack import Document, component, default_to_dict
+from haystack.core.serialization import generate_qualified_class_name
+from haystack.dataclasses import ChatMessage
+from haystack.tools import Toolset
+from haystack.tools.tool import Tool as HaystackTool
+from haystack.utils import deserialize_callable, serialize_callable
+
+from tablehit.analyst import Analyst
+from tablehit.errors import TablehitError
+from tablehit.folder import Folder
+from tablehit.integrations.adapter import Adapter, AnalystOrSettings
+from tablehit.integrations.calls import keyword_calls
+from tablehit.integrations.origins import Chunk, chunk
+from tablehit.integrations.saving import saved_settings
+from tablehit.pipeline.finding import FileSource
+from tablehit.pool.messages import Json
+from tablehit.tools import Tool, Toolbox
+
+
+class _Documents(Adapter):
+    def _chunk(self, document: Document) -> Chunk:
+        return chunk(document.id, document.content or "", document.score, document.meta, may_be_base_name=True)
+
+    def _document(self, id: str, text: str, metadata: dict[str, Any]) -> Document:
+        return Document(id=id, content=text, score=1.0, meta=metadata | {"file_path": metadata["source"]})
+
+
+@component
+class TablehitAnalyzer:
+    """Puts the answer, computed over the data files among the documents, before them. Place it after any ranker."""
+
+    def __init__(self, files: FileSource, analyst: AnalystOrSettings = None, *, hints: str | None = None) -> None:
+        self._adapter = _Documents(files=files, analyst=analyst, hints=hints)
+
+    @component.output_types(documents=list[Document])
+    def run(
+        self, query: str, documents: list[Document], history: list[ChatMessage] | None = None
+    ) -> dict[str, list[Document]]:
+        return {"documents": self._adapter.analysed(query, documents, history)}
+
+    @component.output_types(documents=list[Document])
+    async def run_async(
+        self, query: str, documents: list[Document], history: list[ChatMessage] | None = None
+    ) -> dict[str, list[Document]]:
+        return {"documents": await self._adapter.analysed_async(query, documents, history)}
+
+    def to_dict(self) -> Json:
+        """A function is saved by its import path."""
+        saved = self._adapter.saved()
+        functions = {name: {"function": serialize_callable(value)} for name, value in saved.items() if callable(value)}
+        return default_to_dict(self, **saved | functions)
+
+    @classmethod
+    def from_dict(cls, data: Json) -> Self:
+        saved = dict(data["init_parameters"])
+        for name, value in saved.items():
+            if isinstance(value, dict) and "function" in value:
+                saved[name] = deserialize_callable(value["function"])
+        return cls(**saved)
+
+
+class TablehitToolset(Toolset):
+    """The model reads each result as text. Invoking a tool directly gives the data."""
+
+    def __init__(self, toolbox: Toolbox, names: Iterable[str] | None = None) -> None:
+        self._toolbox, chosen = toolbox, toolbox.chosen(names)
+        self._names = [tool.name for tool in chosen]
+        super().__init__([_tool(toolbox, tool) for tool in chosen])
+
+    def to_dict(self) -> Json:
+        toolbox = self._toolbox
+        if type(toolbox) is not Toolbox or type(toolbox.folder) is not Folder or len(self) != len(self._names):
+            message = "Only a plain Toolbox on a plain folder, with no tools added, can be saved without loss."
+            raise TablehitError("invalid_argument", message)
+        data = {"root": str(toolbox.folder.root), "analyst": saved_settings(toolbox.analyst), "names": self._names}
+        return {"type": generate_qualified_class_name(type(self)), "data": data}
+
+    @classmethod
+    def from_dict(cls, data: Json) -> Self:
+        saved = data["data"]
+        return cls(Toolbox(Analyst(**saved["analyst"]), saved["root"]), saved["names"])
+
+
+def as_tools(toolbox: Toolbox, names: Iterable[str] | None = None) -> TablehitToolset:
+    """For an `Agent` or a chat generator, which take a toolset wherever they take a list of tools."""
+    return TablehitToolset(toolbox, names)
+
+
+def _tool(toolbox: Toolbox, tool: Tool) -> HaystackTool:
+    run, run_async = keyword_calls(toolbox, tool.name)
+    as_text = {"handler": partial(toolbox.text, tool.name)}
+    return HaystackTool(tool.name, tool.description, tool.parameters, run, as_text, async_function=run_async)
