@@ -47,12 +47,14 @@ def _document(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimits
 def _tables(document: Document, options: ReadOptions) -> list[Table]:
     grids = [(sheet, grid) for sheet in document.sheets if sheet.columns and (grid := make_grid(sheet)).columns]
     if not grids:
-        raise TablehitError("file_empty", f"it has no visible cells. {document.notes[0]}") if document.notes else empty()
+        raise empty(*(note.text for note in document.notes if "encoding" not in document.decisions))
     columns = [cells for _, grid in grids for cells in grid.columns.values()]
     conventions = Conventions(options, columns, document.decisions.get("delimiter") == ";", document.epoch)
     tables = []
     for sheet, grid in grids:
-        frames = [Frame(grid, 0, len(grid), Header([], 0, 0))] if sheet.declared else lay_out(grid, options, conventions)
+        frames = (
+            [Frame(grid, 0, len(grid), Header([], 0, 0))] if sheet.declared else lay_out(grid, options, conventions)
+        )
         tables += [assemble(frame, sheet, conventions) for frame in frames]
     return [replace(t, notes=document.notes + t.notes, decisions=document.decisions | t.decisions) for t in tables]
 
@@ -61,7 +63,9 @@ def _check_options(tables: list[Table], options: ReadOptions) -> None:
     if options.sheet is not None and tables[0].sheet is None:
         raise TablehitError("invalid_argument", "it has no sheets. Leave sheet unset.")
     if options.header_row and options.header_rows != 0 and not any(t.decisions.get("header_row") for t in tables):
-        raise TablehitError("invalid_argument", f"it has no row {options.header_row}. Set header_row to an earlier one.")
+        raise TablehitError(
+            "invalid_argument", f"it has no row {options.header_row}. Set header_row to an earlier one."
+        )
     names = dict.fromkeys(column.name for table in tables for column in table.columns)
     if unknown := next((name for name in options.types if name not in names), None):
         listed = ", ".join(f'"{name}"' for name in list(names)[:30])

@@ -50,7 +50,12 @@ def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
     data = {at: rows.data(cells) for at, cells in grid.columns.items()}
     given = {at: one_line(name) for at, (name, _) in sheet.declared.items()} or frame.names
     headed = {at for row in frame.header.rows[-1:] or () for at in row.texts} | sheet.declared.keys()
-    headed |= {at for row in frame.header.rows for at in row.texts if at not in frame.header.rows[-1].spread and at not in row.spans}
+    headed |= {
+        at
+        for row in frame.header.rows
+        for at in row.texts
+        if at not in frame.header.rows[-1].spread and at not in row.spans
+    }
     positions = [at for at, cells in data.items() if at in headed or cells.blanks < len(cells)] or list(data)
     headers = [given.get(at) or None for at in positions]
     section = _section_column(frame)
@@ -61,7 +66,9 @@ def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
         source = Source(name, data[at], grid.columns[at].at(rows.aside), conventions, wanted)
         typed = read_column(source)
         if typed.type == "text" and (filled := grid.across.get(at)):
-            return replace(read_text(replace(source, data=rows.data(filled), aside=filled.at(rows.aside))), notes=typed.notes)
+            return replace(
+                read_text(replace(source, data=rows.data(filled), aside=filled.at(rows.aside))), notes=typed.notes
+            )
         return typed
 
     numbers, aside_numbers = rows.split(grid.numbers)
@@ -83,7 +90,8 @@ def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
         cells=grid.raw,
         set_aside=_set_aside(frame),
         notes=[note for column in typed for note in column.notes],
-        decisions={key: value for column in typed for key, value in column.decisions.items()} | _header_place(frame, sheet),
+        decisions={key: value for column in typed for key, value in column.decisions.items()}
+        | _header_place(frame, sheet),
     )
     return replace(table, notes=remarks(table, frame, sheet, named) + table.notes)
 

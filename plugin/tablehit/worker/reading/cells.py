@@ -60,7 +60,7 @@ class Cells:
     def at(self, positions: pa.Array) -> "Cells":
         """A few rows, which then no longer carry the whole column's values."""
         values = positions if self.index is None else self.index.take(positions)
-        return Cells(*(array.take(values) for array in (self.texts, self.spelled, self.shape_ids)), self.shapes, None)
+        return Cells(self.texts.take(values), self.spelled.take(values), self.shape_ids.take(values), self.shapes, None)
 
     def _rows(self, select: Callable[[pa.Array], pa.Array]) -> "Cells":
         if self.index is not None:
@@ -82,7 +82,11 @@ class Cells:
         return found
 
 
-def trimmed(texts: pa.Array) -> pa.Array:
+def is_blank(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return whole(pc.invert(pc.binary_length(pc.utf8_ltrim(texts, _PADDING)).cast(pa.bool_())).fill_null(True))
+
+
+def _trimmed(texts: pa.Array) -> pa.Array:
     """Text without its padding, and null where that was all."""
     result = pc.utf8_trim(texts, _PADDING)
     lengths = pc.binary_length(result)
@@ -102,7 +106,7 @@ def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
 def cells_of(raw: pa.Array, stored: pa.Array | None = None) -> Cells:
     """`stored` marks the rows that a workbook held as numbers; such a column is never dictionary-encoded."""
     encoded = isinstance(raw, pa.DictionaryArray)
-    spelled = texts = trimmed(raw.dictionary if encoded else raw)
+    spelled = texts = _trimmed(raw.dictionary if encoded else raw)
     index = raw.indices if encoded else None
     if index is not None and texts.null_count:
         index = pc.if_else(texts.is_valid().take(index), index, pa.scalar(None, pa.int32()))
@@ -123,7 +127,9 @@ def _shapes(texts: pa.Array, stored: pa.Array | None) -> tuple[pa.Array, list[Sh
         fewer = _without_words(names).dictionary_encode()
         ids, names = fewer.indices.take(ids), fewer.dictionary
     if stored is not None:
-        ids = pc.add(ids, pc.if_else(stored.fill_null(False), pa.scalar(len(names), pa.int32()), pa.scalar(0, pa.int32())))
+        ids = pc.add(
+            ids, pc.if_else(stored.fill_null(False), pa.scalar(len(names), pa.int32()), pa.scalar(0, pa.int32()))
+        )
     ways = (False,) if stored is None else (False, True)
     return ids, [shape_of(name, way) for way in ways for name in names.to_pylist()]
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.worker.reading.arrays import count, each, whole
-from tablehit.worker.reading.cells import Cells, cells_of, compact, trimmed
+from tablehit.worker.reading.cells import Cells, cells_of, compact, is_blank
 from tablehit.worker.reading.merges import Merged, fill_merges
 from tablehit.worker.reading.sources.sheet import Sheet
 from tablehit.worker.reading.values.shapes import FIGURES, Shape
@@ -69,6 +69,8 @@ class Grid:
     @cached_property
     def gaps(self) -> pa.Array:
         """The rows that follow blank ones. In a double-spaced file, one blank row is no gap."""
+        if not len(self) or self.numbers[-1].as_py() - self.numbers[0].as_py() < len(self):
+            return pa.repeat(False, len(self))
         steps = pc.pairwise_diff(self.numbers).fill_null(0)
         gaps = pc.greater(steps, 1)
         return pc.greater(steps, 2) if len(self) > 4 and count(gaps) >= 0.75 * len(self) else gaps
@@ -148,10 +150,10 @@ def _non_blank(sheet: Sheet) -> pa.Array | None:
     """A mask of the rows to keep, or None for all. Each column is asked only about the rows still in doubt."""
     if sheet.declared:
         return None
-    blank = pa.arange(0, len(sheet.numbers))
-    for column in sorted(sheet.columns.values(), key=lambda column: (column.null_count, column.nbytes)):
-        doubtful = column if len(blank) == len(column) else column.take(blank)
-        blank = blank.filter(trimmed(whole(doubtful)).is_null())
+    fullest, *others = sorted(sheet.columns.values(), key=lambda column: column.null_count)
+    blank = pc.indices_nonzero(is_blank(fullest)).cast(pa.int32())
+    for column in others:
         if not len(blank):
-            return None
+            break
+        blank = blank.filter(is_blank(column.take(blank)))
     return pc.inverse_permutation(blank, max_index=len(sheet.numbers) - 1).is_null() if len(blank) else None

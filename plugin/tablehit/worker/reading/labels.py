@@ -15,14 +15,20 @@ _TOTAL = (
 )
 _CHINESE = "[合总總小共累総] *[计計]|汇总|總和|总和"
 _HINT = r"sum|suma|soma|all|overall|world|whole year|full year|ytd|ensemble|全[国年省市部]|总[额数]|計"
-_OF_WHICH = r"of which|o/w|thereof|davon|darunter|dont|di cui|waarvan|de los cuales|dos quais|в том числе|в т\. ?ч|из них"
+_OF_WHICH = (
+    r"of which|o/w|thereof|davon|darunter|dont|di cui|waarvan|de los cuales|dos quais|в том числе|в т\. ?ч|из них"
+)
 _BALANCE = (
     "(?:opening|closing|beginning|starting|ending|previous|final) balance|balance [bc]/?[fd]|"
     "(?:balance )?(?:brought|carried) forward|anfangssaldo|endsaldo|(?:alter|neuer) (?:kontostand|saldo)|übertrag|"
-    "solde (?:initial|final)|saldo (?:inicial|final|anterior|iniziale|finale)|[期年月][初末]余额|上[期年月]结[转余]|承前页|过次页"
+    "solde (?:initial|final)|saldo (?:inicial|final|anterior|iniziale|finale)|"
+    "[期年月][初末]余额|上[期年月]结[转余]|承前页|过次页"
 )
 _AVERAGE = "average|avg|mean|median|minimum|maximum|min|max|durchschnitt|mittelwert|moyenne|promedio|平均[值数分]?|均值"
-RATIO_WORDS = "%|percent|per cent|ratio|margin|growth|share|rate|change|yoy|anteil|quote|taux|率|占比|比例|比重|同比|环比|增[速幅]"
+RATIO_WORDS = (
+    "%|percent|per cent|ratio|margin|growth|share|rate|change|yoy|anteil|quote|taux|"
+    "率|占比|比例|比重|同比|环比|增[速幅]"
+)
 _TOTALLED = (
     "assets?|liabilit|equity|revenue|sales|income|expen[sd]|costs?|amount|due|paid|pay|debits?|credits?|deposits?|"
     "withdrawals?|transactions?|receipts?|current|operating|net|gross|for|of|all|value|balance|budget|spend|"
@@ -30,7 +36,9 @@ _TOTALLED = (
     "aktiva|passiva|actif|passif|incl|excl|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
 
-ANY_LABEL = f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|^[^a-z]{{0,3}}(?:{_HINT}|{_AVERAGE}))"
+ANY_LABEL = (
+    f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|^[^a-z]{{0,3}}(?:{_HINT}|{_AVERAGE}))"
+)
 """For Arrow: text that fails this has no label."""
 
 TOTAL_WORD = re.compile(rf"(?i)(?<![^\W\d])(?:{_SUB}|{_GRAND}|{_TOTAL})(?![^\W\d])|{_CHINESE}")
@@ -41,11 +49,13 @@ FOOTNOTE = re.compile(
     r"remarks?|источник|примечание)\s*\d*\s*(?:[:：.]|$)|(?:generated|exported|printed|prepared|created|downloaded|"
     r"last updated|erstellt)(?: on| by| at| am| from|:| \d)|end of (?:report|statement|file|data|list)|copyright|"
     r"(?:备?注|附注|说明|(?:数据|资料)?来源|资料|出所|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*\d*[:：]|"
-    r"[©※†]|\*+ ?\w|[(\[]\w[)\]] \w|[-=*_]{4,}|\(?\d+ (?:rows?|records?)\b|共 ?\d+ ?[条笔]"
+    r"[©※†]|\*+ ?\w|[(\[]\w[)\]] \w|[-=*_]{4,}|\(?\d+ (?:rows?|records?)\b|total(?: \w+)?: ?\d|共 ?\d+ ?[条笔]"
 )
+RULE = re.compile(r":?[-=*_~]{3,}:?")
 PAGE = re.compile(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|续表|[（(]续")
 
 _LONGEST = 80
+_BRACKETED_TOTAL = re.compile(rf"(?i)[(\[（]({_SUB}|{_TOTAL}|{_CHINESE})[)\]）]")
 _ASIDES = re.compile(r"[(\[（].*?[)\]）]|^[\W\d_]+|^[一二三四五六七八九十]+、|[\W_]+$")
 
 
@@ -68,7 +78,7 @@ class Label(Enum):
 _RULES = [
     (label, re.compile(f"(?i){pattern}"))
     for label, pattern in (
-        (Label.OF_WHICH, rf"(?!dont (?:know|care|like|want|have))(?:{_OF_WHICH})(?:\W.*)?|(?:其中|うち).*"),
+        (Label.OF_WHICH, rf"(?!(?-i:Davon |Dont )|dont (?:know|care|like))(?:{_OF_WHICH})(?:\W.*)?|(?:其中|うち).*"),
         (Label.CERTAIN, rf"(?:{_SUB}|{_GRAND})(?:\W.*)?|.*\W(?:{_SUB}|{_GRAND})|(?:{_CHINESE})(?:金额|[\W\da-z].*)?"),
         (Label.CERTAIN, r".{0,20}(?:[合总總小] *[计計]|[年月期]累计| 汇总)"),
         (Label.TOTAL, _TOTAL),
@@ -87,5 +97,6 @@ _ANY_LABEL = re.compile(ANY_LABEL)
 def label_of(text: str) -> Label | None:
     if len(text) > _LONGEST or not _ANY_LABEL.search(text):
         return None
+    text = _BRACKETED_TOTAL.sub(r" \1", text)
     core = re.sub(r"\d", "9", " ".join(_ASIDES.sub("", text).split()).strip(":： "))
     return next((label for label, pattern in _RULES if pattern.fullmatch(core)), None)

@@ -59,7 +59,9 @@ def fill_merges(sheet: Sheet) -> Merged:
     sheet.columns.update({position: pa.array(texts, pa.string()) for position, texts in down.items()})
     for position, at, label in sideways:
         down[position][at] = label
-    merged.across = {at: pa.array(down[at], pa.string()) for at in {position for position, _, label in sideways if label}}
+    merged.across = {
+        at: pa.array(down[at], pa.string()) for at in {position for position, _, label in sideways if label}
+    }
     return merged
 
 

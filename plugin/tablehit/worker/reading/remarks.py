@@ -16,8 +16,10 @@ from tablehit.worker.reading.wording import counted, examples, rows_named
 from tablehit.worker.tables import ROW, Note, Table
 
 _SCALE = re.compile(
-    r"(?i)单位\s*[:：]\s*\W?\s*(?:人民币)?[十百千万亿]\w*|\b(?:in|en) (?:[$£€] ?|\w{3} )?(?:thousands|millions|billions|milliers|tsd|mio)\b"
-    r"|[$£€] ?(?:'?000|thousands?|millions?|billions?|m|bn)\b|\((?:thousands|millions|billions|'?000s?)\)|^(?:thousand|million)s? \w+"
+    r"(?i)单位\s*[:：]\s*\W?\s*(?:人民币)?[十百千万亿]\w*"
+    r"|\b(?:in|en) (?:[$£€] ?|\w{3} )?(?:thousands|millions|billions|milliers|tsd|mio)\b"
+    r"|[$£€] ?(?:'?000|thousands?|millions?|billions?|m|bn)\b"
+    r"|\((?:thousands|millions|billions|'?000s?)\)|^(?:thousand|million)s? \w+"
 )
 _SET_ASIDE = {
     "title": "titles",
@@ -54,9 +56,12 @@ def remarks(table: Table, frame: Frame, sheet: Sheet, names: dict[int, str]) -> 
 def _header(read: _Read) -> Iterator[Note]:
     header = read.frame.header
     if not header.rows and not read.sheet.declared:
-        yield Note("No header row was found, so columns are named by position; set header_row if there is one.", caveat=header.doubtful)
+        yield Note(
+            "No header row was found, so columns are named by position; set header_row if there is one.",
+            caveat=header.doubtful,
+        )
     elif header.doubtful:
-        yield Note(f"Row {header.rows[0].number} was taken for the header, and the rows above it for titles; set header_row if not.")
+        yield Note(f"Row {header.rows[0].number} was taken for the header, not data; set header_row if that is wrong.")
     if renamed := tuple(c.name for c in read.table.columns if c.header and c.name != c.header):
         yield Note("Columns with a repeated name were numbered.", renamed, caveat=False)
 
@@ -89,8 +94,8 @@ def _unsaved_formulas(read: _Read) -> Iterator[Note]:
         if at in read.names and len(numbers):
             mine = pa.array(rows, pa.int32())
             if found := pc.is_in(mine, whole(numbers)).true_count:
-                text = f'Column "{read.names[at]}" has {counted(found, "formula")} with no saved value, counted as missing. Open the workbook and save it again.'
-                yield Note(text, (read.names[at],))
+                text = f'Column "{read.names[at]}" has {counted(found, "formula")} with no saved value'
+                yield Note(f"{text}, counted as missing. Open the workbook and save it again.", (read.names[at],))
 
 
 def _overlong_rows(read: _Read) -> Iterator[Note]:
@@ -122,4 +127,6 @@ def _ditto(read: _Read) -> Iterator[Note]:
     if first.type == "text" and rows / 3 <= first.null_count < rows - 1 and len(read.table.columns) > 2:
         values = read.table.data[first.name]
         if values[0].is_valid and len(pc.unique(values)) == rows - first.null_count + 1:
-            yield Note(f'Column "{first.name}" is often blank, which may mean "as above"; it was not filled in.', (first.name,))
+            yield Note(
+                f'Column "{first.name}" is often blank, which may mean "as above"; it was not filled in.', (first.name,)
+            )

@@ -27,8 +27,8 @@ def side_by_side(frame: Frame) -> tuple[Grid, Grid] | None:
         left, right = _parts(frame, border)
         if _differ(_whole(left), _whole(right)):
             return left, right
-    border = _second_group(frame, used)
-    return None if border is None else _parts(frame, border)
+    second = _second_group(frame, used)
+    return None if second is None else _parts(frame, second)
 
 
 def _parts(frame: Frame, border: int) -> tuple[Grid, Grid]:
@@ -48,11 +48,13 @@ def _differ(left: Frame, right: Frame) -> bool:
     (top, bottom, rows), (right_top, right_bottom, right_rows) = _extent(left), _extent(right)
     if not rows or not right_rows:
         return False
-    names, right_names = ([row.texts[at] for row in frame.header.rows[-1:] for at in row.texts] for frame in (left, right))
+    names, right_names = (
+        [row.texts[at] for row in frame.header.rows[-1:] for at in row.texts] for frame in (left, right)
+    )
     lead = sorted(right.profile.used)[:2]
     if not any(right.profile.figures.get(at) != Kind.NUMBER for at in lead):
         return False
-    if names and names == right_names:
+    if names[:1] == right_names[:1] and 2 * sum(a == b for a, b in zip(names, right_names, strict=False)) > len(names):
         return True
     if left.titles and right.titles and left.titles[-1].number == right.titles[-1].number and right.titles[-1].lone:
         return right.titles[-1].first == lead[0] and bool(right_names)

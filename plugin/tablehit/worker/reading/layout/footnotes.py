@@ -16,7 +16,7 @@ def footnotes(frame: Frame) -> None:
     """Among the last rows that are too sparse to be records, the notes start at the first that shows itself one."""
     tail: list[Row] = []
     for row in _upwards(frame):
-        if row.index not in frame.aside and not _is_labelled(row) and not _is_slight(row, frame.profile):
+        if row.index not in frame.aside and not _is_labelled(row, frame.profile) and not _is_slight(row, frame.profile):
             break
         tail.insert(0, row)
     if len(tail) == len(frame.body):
@@ -24,7 +24,7 @@ def footnotes(frame: Frame) -> None:
     set_off = started = False
     for row in tail:
         set_off = set_off or row.after_gap
-        if _is_labelled(row):
+        if _is_labelled(row, frame.profile):
             set_off = True
         elif row.index not in frame.aside and (started or _is_note(row, frame.profile, set_off)):
             frame.aside[row.index], started = "footnote", True
@@ -35,10 +35,10 @@ def _upwards(frame: Frame) -> Iterator[Row]:
         yield from reversed(frame.grid.rows(range(max(stop - _TAIL, frame.header.end), stop)))
 
 
-def _is_labelled(row: Row) -> bool:
+def _is_labelled(row: Row, table: Profile) -> bool:
     """A total and its like, which a later step judges."""
     labels = {label_of(text) for text in list(row.texts.values())[:3]} - {None, Label.HINT}
-    return bool(labels) and (bool(row.figures) or labels <= {Label.CERTAIN, Label.TOTAL})
+    return bool(labels) and (bool(table.matches(row)) or labels <= {Label.CERTAIN, Label.TOTAL})
 
 
 def _is_slight(row: Row, table: Profile) -> bool:
@@ -48,7 +48,10 @@ def _is_slight(row: Row, table: Profile) -> bool:
     if row.lone:
         return not table.matches(row)
     if FOOTNOTE.match(first) or is_key_value(row):
-        return len(table.matches(row)) < 2 and (not table.fits(row) or len(row.texts) < len(table.always))and (bool(table.figures) or row.after_gap or len(row.texts) < len(table.always))
+        short = len(row.texts) < len(table.always)
+        return len(table.matches(row)) < 2 and (short or (not table.fits(row) and bool(table.figures or row.after_gap)))
+    if table.figures and not row.figures and row.after_gap and len(row.text) > _SENTENCE and table.clashes(row):
+        return len(row.texts) < len(table.always) or all(" " in text for text in row.texts.values())
     sparse = len(row.texts) <= max(2, len(table.used) // 2) < len(table.used)
     displaced = any(at in table.words for at in row.figures)
     return sparse and row.first not in row.figures and (row.first in table.clashes(row) or displaced)
@@ -60,7 +63,13 @@ def _is_note(row: Row, table: Profile, set_off: bool) -> bool:
     if set_off or FOOTNOTE.match(first) or PAGE.search(first) or (is_key_value(row) and table.figures):
         return True
     if row.first in table.clashes(row):
-        return not table.matches(row) and (table.figures[row.first] == Kind.DATE or len(table.always) > 2 or " " in first)
+        return not table.matches(row) and (
+            table.figures[row.first] == Kind.DATE or len(table.always) > 2 or " " in first
+        )
     longest = max(len(other.texts.get(row.first, "")) for other in table.rows)
-    merged = 2 * len(row.spread) > len(table.used) + 1 and bool(row.spans) and not any(o.spans == row.spans for o in table.rows)
+    merged = (
+        2 * len(row.spread) > len(table.used) + 1
+        and bool(row.spans)
+        and not any(o.spans == row.spans for o in table.rows)
+    )
     return row.lone and (merged or len(first) > max(_SENTENCE, 2 * longest))

@@ -49,7 +49,7 @@ class Frame:
 
     @cached_property
     def profile(self) -> Profile:
-        return Profile(self.grid.rows(self.body[:_SAMPLE]))
+        return Profile(self.grid.rows(self.body[:_SAMPLE]), body=True)
 
     @cached_property
     def columns(self) -> dict[int, Cells]:

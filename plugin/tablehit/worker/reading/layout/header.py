@@ -2,19 +2,22 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
 
 import pyarrow.compute as pc
 
 from tablehit.options import ReadOptions
 from tablehit.worker.reading.grid import Grid, Row
+from tablehit.worker.reading.labels import FOOTNOTE
 from tablehit.worker.reading.layout.names import column_names
-from tablehit.worker.reading.layout.profile import Profile, is_key_value
+from tablehit.worker.reading.layout.profile import Profile, is_key_value, is_rule
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES
 
 _WINDOW = 60
 _LOOK_BACK = 3
 _MOST_LEVELS = 5
+_NUMBERING_STUBS = ("栏次", "栏 次", "列次")
 _UNIT = re.compile(r"[(\[（].*[)\]）]|.*[%/°$€£].*|no\.|number|'?000s?|[万千亿]元")
 
 
@@ -38,13 +41,13 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
         return _of_one_column(rows)
     records: list[Row] = []
     for at, row in enumerate(rows):
-        if is_key_value(row) or (row.lone and not _heads_alone(row, rows[at + 1 :])):
+        if is_key_value(row) or is_rule(row) or (row.lone and not _heads_alone(row, rows[at + 1 :])):
             continue
         below = Profile(rows[at + 1 :])
-        if not below.rows and records:
+        if not below.rows and (records or row.figures):
             break
         if _heads(row, below, records):
-            if _outdone(row, rows[at + 1 :], below):
+            if _outdone(row, rows[at + 1 :]):
                 continue
             header = _grown(rows, at, below)
             if header.end == stop and header.top > start:
@@ -65,7 +68,9 @@ def given_header(grid: Grid, options: ReadOptions) -> Header:
         top = find_header(grid, 0, len(grid)).top
     else:
         top = pc.less(grid.numbers, options.header_row).true_count
-    end = pc.less(grid.numbers, grid.row(top).number + (options.header_rows or 1)).true_count if top < len(grid) else top
+    end = (
+        pc.less(grid.numbers, grid.row(top).number + (options.header_rows or 1)).true_count if top < len(grid) else top
+    )
     return Header(grid.rows(range(top, end)), top, end)
 
 
@@ -104,30 +109,34 @@ def _recurs(row: Row, below: Profile) -> bool:
     return 2 * again > len(row.texts)
 
 
-def _outdone(row: Row, after: list[Row], below: Profile) -> bool:
+def _outdone(row: Row, after: list[Row]) -> bool:
     """Whether a wider row of names comes before the data does, which makes this one a preamble or an upper level."""
-    for other in after[:30]:
-        if len(other.texts) > len(row.texts):
-            if not below.figures:
-                return not other.figures and (other.after_gap or 2 * len(row.texts) <= len(other.texts))
-            named = below.named(other)
-            clear = len(named) > 1 or other.after_gap or not named <= row.texts.keys()
-            if named and clear and 3 * len(named) >= 2 * len(below.figures) and not below.values(other):
-                return not _is_attribute(row, other, below)
-            if below.fits(other):
-                return False
+    for at, other in enumerate(after[:30]):
+        if len(other.texts) <= len(row.texts):
+            continue
+        below = Profile(after[at + 1 :])
+        if not below.figures:
+            slight = 2 * len(row.texts) <= len(other.texts) or row.figures or FOOTNOTE.match(row.text)
+            return not other.figures and bool(other.after_gap or slight)
+        named = below.named(other)
+        clear = len(named) > 1 or other.after_gap or not named <= row.texts.keys()
+        if named and clear and 3 * len(named) >= 2 * len(below.figures) and not below.values(other):
+            return not _is_attribute(row, other, below)
+        if below.fits(other):
+            return False
     return False
 
 
 def _is_attribute(header: Row, row: Row, below: Profile) -> bool:
     """`Unit`, `Frequency` and so on, labelled in a column of dates that the header leaves blank."""
-    return row.first not in header.texts and below.figures.get(row.first) == Kind.DATE and row.first in below.clashes(row)
+    return (
+        row.first not in header.texts and below.figures.get(row.first) == Kind.DATE and row.first in below.clashes(row)
+    )
 
 
 def _grown(rows: list[Row], at: int, below: Profile) -> Header:
-    attributes = 0
-    while at + attributes + 1 < len(rows) and _is_attribute(rows[at], rows[at + attributes + 1], below):
-        attributes += 1
+    """The header around a row of names. Attributes and column numbers under it are part of it, but name nothing."""
+    attributes = len(list(takewhile(lambda row: _is_attribute(rows[at], row, below), rows[at + 1 :])))
     if attributes > 2:
         return Header([rows[at]], rows[at].index, rows[at + attributes].index + 1)
     last = at
@@ -136,12 +145,29 @@ def _grown(rows: list[Row], at: int, below: Profile) -> Header:
     top = last
     while top > 0 and last - top < _MOST_LEVELS and _stands_over(rows[top - 1], rows[top : last + 1], below):
         top -= 1
-    return Header(rows[top : last + 1], rows[top].index, rows[last].index + 1)
+    levels = rows[top : last + 1]
+    if len(levels) > 3 and all(row.texts.keys() == levels[0].texts.keys() for row in levels):
+        levels = levels[:1]
+    numbered = last + 2 < len(rows) and _numbers_columns(rows[last + 1])
+    return Header(levels, rows[top].index, rows[last].index + 1 + numbered)
+
+
+def _numbers_columns(row: Row) -> bool:
+    """`(1), (2), (3)`, or `1, 2, 3` after a stub that says so."""
+    texts = list(row.texts.values())
+    marked = texts[0] in _NUMBERING_STUBS
+    counts = [text.strip("()（）") for text in texts[marked:]]
+    wordless = marked or counts != texts
+    return wordless and len(counts) > 1 and counts == [str(n) for n in range(1, len(counts) + 1)]
 
 
 def _continues(upper: Row, row: Row, below: Profile) -> bool:
     """Evidence: no figures of its own, and a name or unit for the columns of figures, or for merged cells above."""
-    if below.values(row) or (row.lone and row.first <= min(upper.texts)):
+    if (
+        is_rule(row)
+        or set(row.figures) - {*below.periods(row), *below.clashes(row)}
+        or (row.lone and row.first <= min(upper.texts))
+    ):
         return False
     if set(row.continued) & upper.texts.keys() or (upper.spans and not below.figures and _splits(upper, row)):
         return True
@@ -152,6 +178,8 @@ def _continues(upper: Row, row: Row, below: Profile) -> bool:
         return 2 * len(named) >= len(below.figures) or min(below.used) not in row.texts
     distinct = len({row.spread[at] for at in named}) > 1 or min(below.used) not in row.texts
     dated = Kind.DATE in below.figures.values()
+    if below.periods(row) and min(below.used) in row.texts:
+        return False
     return named == below.figures.keys() and distinct and (len(named) > 2 or dated or min(below.used) not in row.texts)
 
 
@@ -186,7 +214,9 @@ def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
         return False
     if upper.lone and (upper.first <= left or not upper.spans):
         return False
-    if (upper.texts.keys() & below.used) - names.keys() or _are_units(lower, below.figures.keys() & lower.spread.keys()):
+    if (upper.texts.keys() & below.used) - names.keys() or _are_units(
+        lower, below.figures.keys() & lower.spread.keys()
+    ):
         return True
     joined = column_names([upper, *levels])
     if len({joined[at] for at in names}) > len(set(names.values())):

@@ -19,17 +19,16 @@ _STATEMENT_ROWS = 500
 def labelled_rows(frame: Frame, *wanted: Label) -> dict[int, tuple[int, Label]]:
     """The column and label of rows with one of these labels to the left of the figures.
 
-    A column in which most rows have one, as `Age: Total` may in a census, says nothing about any row.
+    A label that most rows have, as `Age: Total` may be in a census, says nothing about any of them.
     """
     found: dict[int, tuple[int, Label]] = {}
-    last = max(frame.of_kind(Kind.NUMBER), default=-1)
+    last, most = max(frame.of_kind(Kind.NUMBER), default=min(frame.columns)), max(2, 0.6 * len(frame.body))
     for at, cells in frame.columns.items():
-        if at <= last and any(label_of(shape.text) in wanted for shape in cells.shapes):
-            mask = cells.mask(lambda shape: label_of(shape.text) in wanted)
-            if count(mask) <= max(2, 0.6 * len(frame.body)):
-                for row in frame.grid.rows(frame.found(mask)):
-                    if label := label_of(row.shapes[at].text):
-                        found.setdefault(row.index, (at, label))
+        labels = {shape: label for shape in cells.shapes if (label := label_of(shape.text)) and label in wanted}
+        if at <= last and labels:
+            rare = {shape for shape in labels if cells.census.get(shape, 0) <= most}
+            for row in frame.grid.rows(frame.found(cells.mask(rare.__contains__))):
+                found.setdefault(row.index, (at, labels[row.shapes[at]]))
     return dict(sorted(found.items()))
 
 
@@ -60,8 +59,16 @@ def ratios(frame: Frame, sums: Sums) -> None:
     """Evidence: percentages in columns of amounts, or a ratio's label on figures far smaller than the amounts."""
     if len(frame.body) > _STATEMENT_ROWS or frame.of_kind(Kind.DATE) or not frame.profile.words or not sums.columns:
         return
-    masks = {at: frame.columns[at].mask(_is_percent).fill_null(False) for at in sums.columns if any(map(_is_percent, frame.columns[at].census))}
-    amounts = [at for at in sums.columns if at not in masks or 2 * count(masks[at]) < len(frame.body) - frame.columns[at].blanks]
+    masks = {
+        at: frame.columns[at].mask(_is_percent).fill_null(False)
+        for at in sums.columns
+        if any(map(_is_percent, frame.columns[at].census))
+    }
+    amounts = [
+        at
+        for at in sums.columns
+        if at not in masks or 2 * count(masks[at]) < len(frame.body) - frame.columns[at].blanks
+    ]
     stub = frame.columns[min(frame.profile.words)]
     named = frame.found(stub.spread(pc.match_substring_regex(stub.texts, RATIO_WORDS, ignore_case=True)))
     if not amounts or min(frame.profile.words) > amounts[0] or 2 * len(named) > len(frame.body):
@@ -91,7 +98,7 @@ def averages(frame: Frame, sums: Sums) -> None:
     summaries = [(sum(c) / len(c), median(c), min(c), max(c)) if c else () for c in columns]
     for index, figures in sums.rows(foot).items():
         right = any(abs(x - y) < abs(y) / 200 for x, summary in zip(figures, summaries, strict=True) for y in summary)
-        if right and not frame.is_dated(frame.grid.row(index)) or frame.aside.get(index - 1) in ("total", "ratio"):
+        if (right and not frame.is_dated(frame.grid.row(index))) or frame.aside.get(index - 1) in ("total", "ratio"):
             frame.aside[index] = "ratio"
 
 
@@ -100,6 +107,10 @@ def _is_percent(shape: Shape) -> bool:
 
 
 def _is_dwarfed(row: Row, own: list[int], sums: Sums) -> bool:
-    pairs = [(array[row.index - sums.frame.header.end].as_py(), array) for at, array in zip(sums.columns, sums.arrays, strict=True) if at in own]
+    pairs = [
+        (array[row.index - sums.frame.header.end].as_py(), array)
+        for at, array in zip(sums.columns, sums.arrays, strict=True)
+        if at in own
+    ]
     small = all(abs(x) <= 200 and 20 * abs(x) < median(map(abs, array.to_pylist())) for x, array in pairs)
     return small and any(x % 1 for x, _ in pairs)

@@ -36,14 +36,18 @@ def _point_out_parents(frame: Frame, data: list[int], rows: dict[int, Figures], 
     parents = []
     for at, index in enumerate(data):
         own = rows[index][key]
-        runs = (at + 1, places.get(round(before[at + 1][key] + own, 4), 0)), (places.get(round(before[at][key] - own, 4), at), at)
+        runs = (
+            (at + 1, places.get(round(before[at + 1][key] + own, 4), 0)),
+            (places.get(round(before[at][key] - own, 4), at), at),
+        )
         for start, stop in runs:
             if stop - start > 1 and index not in frame.aside:
                 found = agreeing(rows[index], minus(before[stop], before[start]))
-                everything = stop - start == len(data) - 1 and bool(found)
+                everything = stop - start == len(data) - 1 and max(found, default=0) > 20
                 if everything or (len(found) == sum(map(bool, rows[index])) > 1 and beyond_chance(found, 3)):
                     parents.append(index)
                     break
     if undated := [row for row in frame.grid.rows(parents) if not frame.is_dated(row)]:
-        text = f"The data includes {rows_named([row.number for row in undated])}, equal to the sum of neighbouring rows; a sum may count twice."
+        named = rows_named([row.number for row in undated])
+        text = f"The data includes {named}, equal to the sum of neighbouring rows; a sum may count twice."
         frame.remarks.append(Remark(text, (), examples(row.texts[row.first] for row in undated)))

@@ -34,7 +34,11 @@ def column_names(levels: Sequence[Row]) -> dict[int, str]:
 def _stub(levels: Sequence[Row]) -> int | None:
     """The first column, if it holds the rows' labels: its name does not start a group of repeated names."""
     lowest = levels[-1]
-    return lowest.first if list(lowest.texts.values()).count(lowest.texts[lowest.first]) == 1 and levels[0].first == lowest.first else None
+    return (
+        lowest.first
+        if list(lowest.texts.values()).count(lowest.texts[lowest.first]) == 1 and levels[0].first == lowest.first
+        else None
+    )
 
 
 def unique_names(headers: Sequence[str | None]) -> list[str]:

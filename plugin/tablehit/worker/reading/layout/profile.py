@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.labels import label_of
+from tablehit.worker.reading.labels import FOOTNOTE, RULE, label_of
 from tablehit.worker.reading.values.shapes import FIGURES, Kind
 
 _SAMPLE = 24
@@ -15,12 +15,12 @@ _YEARS = range(1900, 2101)
 
 
 class Profile:
-    """Drawn from the later rows of the run, since header rows may lead it."""
+    """Unless the rows are known to be a table's body, it is drawn from the later ones: header rows may lead them."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Row], *, body: bool = False) -> None:
         full = [row for row in rows if not row.lone] or list(rows)
-        sample = ([row for row in full if not label_of(row.texts[row.first])] or full)[:_SAMPLE]
-        self.rows = sample[len(sample) // 3 :] if len(sample) > 2 else sample[-1:]
+        sample = ([row for row in full[: 2 * _SAMPLE] if _is_ordinary(row)] or full)[:_SAMPLE]
+        self.rows = sample if body else sample[max(len(sample) // 3, len(sample) == 2) :]
         kinds: dict[int, Counter[Kind]] = defaultdict(Counter)
         for row in self.rows:
             for at, shape in row.shapes.items():
@@ -31,7 +31,7 @@ class Profile:
         self.words: set[int] = set()
         for at, seen in kinds.items():
             kind = max(FIGURES, key=seen.__getitem__)
-            if seen[kind] > 2 * seen[Kind.WORD]:
+            if seen[kind] >= max(1, 2 * seen[Kind.WORD]):
                 self.figures[at] = kind
             elif seen[Kind.WORD]:
                 self.words.add(at)
@@ -45,7 +45,8 @@ class Profile:
         return [
             at
             for at, shape in row.shapes.items()
-            if at in self.figures and (shape.kind == Kind.WORD or (shape.kind, self.figures[at]) == (Kind.DATE, Kind.NUMBER))
+            if at in self.figures
+            and (shape.kind == Kind.WORD or (shape.kind, self.figures[at]) == (Kind.DATE, Kind.NUMBER))
         ]
 
     def fits(self, row: Row) -> bool:
@@ -53,7 +54,7 @@ class Profile:
         return len(self.matches(row)) > len(self.clashes(row)) and not is_key_value(row)
 
     def periods(self, row: Row, lenient: bool = False) -> list[int]:
-        """The row's numbers that name their columns: years over figures that are not years, or a count 1, 2, 3.
+        """The row's numbers that name their columns: years over figures that are not years, or a count 1, 2, 3, 4.
 
         Leniently, one year will do, and so will any even steps.
         """
@@ -64,7 +65,7 @@ class Profile:
             return list(years)
         run = {at: n for at, n in whole.items() if at != row.first}
         steps = {b - a for a, b in pairwise(run.values())}
-        counts = len(run) >= 3 and len(steps) == 1 and (steps == {1} or (lenient and min(steps) > 0))
+        counts = len(run) >= 4 - lenient and len(steps) == 1 and (steps == {1} or (lenient and min(steps) > 0))
         if counts and row.first not in whole and not any(_is_even(other, list(run)) for other in self.rows):
             return list(run)
         return []
@@ -91,6 +92,16 @@ def is_key_value(row: Row) -> bool:
     if all(keys):
         return row.lone
     return keys[0] or all(_KEY_AND_VALUE.match(text) for text in texts)
+
+
+def is_rule(row: Row) -> bool:
+    """A line drawn with dashes or asterisks."""
+    return all(RULE.fullmatch(text) for text in row.texts.values())
+
+
+def _is_ordinary(row: Row) -> bool:
+    first = row.texts[row.first]
+    return not (label_of(first) or FOOTNOTE.match(first) or is_key_value(row) or is_rule(row))
 
 
 def _whole_numbers(row: Row) -> dict[int, int]:

@@ -1,9 +1,10 @@
-"""Headers and titles that come again at the top of each page."""
+"""The furniture of a printed page: headers and titles that come again, and ruled lines."""
 
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.labels import PAGE
+from tablehit.worker.reading.labels import PAGE, RULE
 from tablehit.worker.reading.layout.frame import Frame
+from tablehit.worker.reading.layout.profile import is_rule
 
 
 def repeated_headers(frame: Frame) -> None:
@@ -18,8 +19,18 @@ def repeated_headers(frame: Frame) -> None:
                 frame.aside[row.index] = "header"
     titles = {row.text for row in frame.titles}
     reach = len(titles) + 1
-    above = sorted({at for index in frame.aside for at in range(index - reach, index) if at in frame.body}, reverse=True)
+    above = sorted(
+        {at for index in frame.aside for at in range(index - reach, index) if at in frame.body}, reverse=True
+    )
     for row in frame.grid.rows(above):
         again = row.text in titles or (len(row.texts) <= 2 and PAGE.search(row.text) and not frame.profile.matches(row))
         if again and row.index + 1 in frame.aside:
             frame.aside.setdefault(row.index, "title")
+
+
+def ruled_lines(frame: Frame) -> None:
+    """Evidence: a row has nothing but runs of dashes or the like."""
+    for cells in list(frame.columns.values())[:1]:
+        if len(frame.columns) > 1 and any(RULE.fullmatch(shape.text) for shape in cells.shapes):
+            rows = frame.grid.rows(frame.found(cells.mask(lambda shape: RULE.fullmatch(shape.text))))
+            frame.aside.update({row.index: "footnote" for row in rows if is_rule(row)})

@@ -15,15 +15,16 @@ def sections(frame: Frame) -> None:
     lone = frame.lone_rows()
     probed = frame.grid.rows(lone[:_PROBE])
     patterned = _head_groups(frame, probed)
-    if not patterned and not any(_kind(frame, row, False) for row in probed):
+    spaced = sum(row.after_gap or row.index == frame.header.end for row in probed) > 1
+    if not any(_kind(frame, row, patterned, spaced) for row in probed):
         return
     for row in frame.grid.rows(lone):
-        if kind := _kind(frame, row, patterned):
+        if kind := _kind(frame, row, patterned, spaced):
             frame.aside[row.index] = kind
 
 
-def _kind(frame: Frame, row: Row, patterned: bool) -> str | None:
-    """Evidence: it is merged across the table, stands among figures, follows a gap or ends with a colon."""
+def _kind(frame: Frame, row: Row, patterned: bool, spaced: bool) -> str | None:
+    """Evidence: it is merged across, stands among figures, follows a gap as others do, or ends with a colon."""
     text, table = row.texts[row.first], frame.profile
     if row.shapes[row.first].kind == Kind.MISSING or row.continued or label_of(text) in (Label.CERTAIN, Label.TOTAL):
         return None
@@ -33,7 +34,8 @@ def _kind(frame: Frame, row: Row, patterned: bool) -> str | None:
     if row.first > min(table.used):
         return "section" if merged else None
     misplaced = row.first in table.clashes(row) and len(table.always) > 2
-    announced = bool(table.figures) and not table.matches(row) and (row.after_gap or text.endswith((":", "：")))
+    set_off = spaced and (row.after_gap or row.index == frame.header.end)
+    announced = bool(table.figures) and not table.matches(row) and (set_off or text.endswith((":", "：")))
     return "section" if merged or misplaced or announced or patterned else None
 
 

@@ -55,14 +55,16 @@ def _frame(grid: Grid, start: int, stop: int) -> Frame:
 
 def _breaks(grid: Grid) -> list[int]:
     """Rows of several cells after a gap or a lone cell, or with no figures where the width changes."""
+    if not count(grid.gaps) and not any(cells.blanks for cells in grid.columns.values()):
+        return []
     previous = pa.concat_arrays([grid.widths[:1], grid.widths[:-1]])
     wide = pc.greater(grid.widths, 1)
     marked = pc.and_(wide, pc.or_(grid.gaps, pc.equal(previous, 1)))
     changed = pc.and_(wide, pc.not_equal(grid.widths, previous))
-    if not count(marked) and not count(changed):
-        return []
     near = pc.indices_nonzero(pc.or_(marked, changed))
-    figures = (cells.at(near).mask(lambda shape: shape.kind in FIGURES).fill_null(False) for cells in grid.columns.values())
+    figures = (
+        cells.at(near).mask(lambda shape: shape.kind in FIGURES).fill_null(False) for cells in grid.columns.values()
+    )
     wordy = pc.invert(reduce(pc.or_, figures))
     for mask in (pc.or_(wordy, marked.take(near)), pc.and_(wordy, marked.take(near))):
         if count(mask) <= _MOST_BREAKS:
@@ -71,41 +73,48 @@ def _breaks(grid: Grid) -> list[int]:
 
 
 def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
-    """The row of names with which `rows` start a table, if they do.
-
-    Evidence: it names the figures under it, and could not be a record of the rows above, which hold data already.
-    """
+    """The row of names with which `rows` start a table, if they do. The rows above must hold data already."""
     earlier = [row for row in above if not row.lone]
-    if not earlier or not (len(earlier) > 1 or earlier[0].figures):
+    marked = rows[0].after_gap or bool(above and above[-1].lone)
+    if sum(bool(row.figures) for row in earlier) < 2 - marked and not (marked and len(earlier) > 1):
         return None
-    before = Profile(earlier)
-    marked = rows[0].after_gap or above[-1].lone
     rows = rows[: next((at for at, row in enumerate(rows) if at > 1 and row.after_gap), len(rows))]
     for at, row in enumerate(rows[: 3 if marked else 1]):
         after = Profile(rows[at + 1 :])
         if not after.rows or after.rows[0].lone or is_key_value(row) or after.values(row):
             return None
-        columns = {at for other in earlier for at in other.spread}
-        reshaped = bool(row.texts.keys() - columns) or max(row.spread) < max(before.always, default=0)
-        same = any(other.texts == row.texts for other in earlier[:1])
         if not after.figures:
-            if rows[0].after_gap and not row.figures and after.always == row.texts.keys():
-                return row if reshaped or len(before.clashes(row)) > 1 or (above[-1].lone and before.clashes(row)) else None
-            return None
-        named = after.named(row)
-        if 2 * len(named) > len(after.figures) and 2 * len(row.spread.keys() & after.used) > len(after.used):
-            if len({row.spread[at] for at in named}) == 1 < len(named) and not row.spans and row.first in before.words:
-                return None
-            if not marked:
-                return row if before.figures and reshaped and row.texts.keys() == after.used and len(named) > 1 else None
-            strong = len(named) > 1 or above[-1].lone or _is_set_off(above) or same
-            return row if reshaped or not before.figures or (strong and before.named(row)) or after.figures != before.figures else None
+            return row if _heads_text(row, above, after) else None
+        if 2 * len(after.named(row)) > len(after.figures) and 2 * len(row.spread.keys() & after.used) > len(after.used):
+            return row if _heads_figures(row, above, after, marked) else None
     return None
 
 
-def _is_set_off(above: list[Row]) -> bool:
-    """Blank rows strewn among the records are no sign of anything."""
-    return not any(row.after_gap and not row.lone for row in above[1:] if row.figures) or bool(label_of(above[-1].texts[above[-1].first]))
+def _reshapes(row: Row, above: list[Row], before: Profile) -> bool:
+    """Whether it has columns that the rows above lack, or stops short of one that they always fill."""
+    columns = {at for other in above for at in other.spread}
+    return bool(row.texts.keys() - columns) or max(row.spread) < max(before.always, default=0)
+
+
+def _heads_text(row: Row, above: list[Row], after: Profile) -> bool:
+    """Evidence: a gap, full rows under it, and other columns than before or words where there were figures."""
+    before, titled = Profile(above), above[-1].lone and above[-1].after_gap
+    if not (row.after_gap or titled) or row.figures or after.always != row.texts.keys():
+        return False
+    return _reshapes(row, above, before) or len(before.clashes(row)) > 1 - titled
+
+
+def _heads_figures(row: Row, above: list[Row], after: Profile, marked: bool) -> bool:
+    """Evidence: it could not be one more record of the rows above. `Ana, absent, absent` could."""
+    before, named = Profile(above), after.named(row)
+    if len({row.spread[at] for at in named}) == 1 < len(named) and not row.spans and row.first in before.words:
+        return False
+    reshaped = _reshapes(row, above, before)
+    if not marked:
+        return reshaped and row.texts.keys() == after.used and len(named) > 1
+    strewn = any(other.after_gap and not other.lone and before.fits(other) for other in above[1:-1])
+    clear = len(named) > 1 or above[-1].lone or not strewn
+    return reshaped or after.figures != before.figures or (clear and bool(before.named(row)))
 
 
 def _titles_start(grid: Grid, index: int, floor: int) -> int:
@@ -120,12 +129,17 @@ def _retitled(titles: list[Row], again: list[Row]) -> bool:
     """The same header under a new title is another table; under none, or the same one, it is the next page."""
     seen = {row.text for row in titles}
     fresh = [row for row in again if row.text not in seen]
-    return bool(titles and fresh) and not any(PAGE.search(row.text) or re.fullmatch(r"[\W_]+", row.text) for row in fresh)
+    return bool(titles and fresh) and not any(
+        PAGE.search(row.text) or re.fullmatch(r"[\W_]+", row.text) for row in fresh
+    )
 
 
 def _is_preamble(frame: Frame) -> bool:
     """A leading block is a table of its own if it has a header and at least two records with figures in line."""
-    if len(frame.body) > _LONGEST_PREAMBLE and pc.greater(frame.grid.widths[frame.start : frame.stop], 1).true_count > _LONGEST_PREAMBLE:
+    if (
+        len(frame.body) > _LONGEST_PREAMBLE
+        and pc.greater(frame.grid.widths[frame.start : frame.stop], 1).true_count > _LONGEST_PREAMBLE
+    ):
         return False
     rows = [row for row in frame.grid.rows(frame.body) if not row.lone]
     if not frame.header.rows or len(rows) < 2 or any(map(is_key_value, rows)):

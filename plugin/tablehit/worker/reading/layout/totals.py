@@ -33,7 +33,7 @@ class _Suspect:
 
 def totals(frame: Frame, sums: Sums) -> None:
     """Rows with a total's label, or with none where the others have one, are judged from the top down."""
-    labelled: dict[int, tuple[int, Label | None]] = {index: (-1, None) for index in _unlabelled(frame, sums)}
+    labelled: dict[int, tuple[int, Label | None]] = dict.fromkeys(_unlabelled(frame, sums), (-1, None))
     labelled |= labelled_rows(frame, *_LABELS)
     if not labelled:
         return
@@ -58,7 +58,7 @@ def totals(frame: Frame, sums: Sums) -> None:
             run = verdicts[index]
             whole = run.whole if run else index == last
             frame.aside[index] = "total" if whole and not SUBTOTAL.search(suspect.text) else "subtotal"
-    _report_kept(frame, [s for s in suspects if s.row.index not in verdicts and s.label in (Label.TOTAL, Label.TOTAL_OF)])
+    _report_kept(frame, [s for s in suspects if s.row.index not in verdicts and _is_doubtful(frame, s)])
 
 
 def _unlabelled(frame: Frame, sums: Sums) -> list[int]:
@@ -101,7 +101,8 @@ def _is_bare(frame: Frame, suspect: _Suspect) -> bool:
         return True
     describing = {at for at in table.always if table.figures.get(at) != Kind.NUMBER} - {suspect.column}
     missing = describing - suspect.row.texts.keys()
-    return bool(missing) and (missing == describing or suspect.label != Label.NAMED) and len(table.rows) > 1
+    enough = missing == describing and len(missing) > 1 if suspect.label == Label.NAMED else bool(missing)
+    return enough and len(table.rows) > 1
 
 
 def _names_a_group(frame: Frame, suspect: _Suspect) -> bool:
@@ -130,7 +131,11 @@ def _settle_categories(frame: Frame, suspects: list[_Suspect], verdicts: dict[in
         key = suspect.column, suspect.text
         if seen[key] > 2 and 2 * proven[key] >= seen[key]:
             verdicts.setdefault(suspect.row.index, None)
-        elif seen[key] > 2 and not any(r.after_gap for r in frame.grid.rows([min(suspect.row.index + 1, frame.stop - 1)])) and len(frame.profile.words) > 1:
+        elif (
+            seen[key] > 2
+            and not any(r.after_gap for r in frame.grid.rows([min(suspect.row.index + 1, frame.stop - 1)]))
+            and len(frame.profile.words) > 1
+        ):
             verdicts.pop(suspect.row.index, None)
 
 
@@ -138,13 +143,20 @@ def _report_mismatch(frame: Frame, sums: Sums, suspect: _Suspect, run: Run, part
     """Where other columns add up, a smaller figure is taken for an average or a closing balance."""
     pairs = zip(sums.columns, suspect.figures, run.figures, strict=True)
     wrong = [at for at, x, y in pairs if x and not agrees(x, y, run.parts) and (not partly or abs(x - y) < abs(y) / 4)]
+    wrong = [at for at in wrong if "%" not in frame.names.get(at, "") + suspect.row.texts[at]]
     if wrong and run.parts and sum(remark.text.startswith("The total") for remark in frame.remarks) < 3:
         text = f"The total in row {suspect.row.number} is not the sum of the rows that it closes; the file states"
         frame.remarks.append(Remark(f"{text}.", tuple(wrong), examples(suspect.row.texts[at] for at in wrong)))
 
 
+def _is_doubtful(frame: Frame, suspect: _Suspect) -> bool:
+    if suspect.label is None:
+        return _closes(frame, suspect.row) and len(frame.profile.used - suspect.row.texts.keys()) > 1
+    return suspect.label in (Label.TOTAL, Label.TOTAL_OF) and not frame.is_dated(suspect.row)
+
+
 def _report_kept(frame: Frame, kept: list[_Suspect]) -> None:
     if kept:
         rows = rows_named([suspect.row.number for suspect in kept])
-        text = f"The data includes {rows}, labelled like a total but not the sum of nearby rows; a sum may count twice."
-        frame.remarks.append(Remark(text, (), examples(suspect.text for suspect in kept)))
+        text = f"The data includes {rows}, which looks like a total but does not add up; a sum may count twice."
+        frame.remarks.append(Remark(text, (), examples(suspect.row.text for suspect in kept)))

@@ -9,7 +9,10 @@ from tablehit.worker.reading.sources.encoding import to_utf8
 from tablehit.worker.reading.sources.failures import damaged, encrypted
 from tablehit.worker.reading.sources.sheet import Document, check_unpacked
 
-_MARKUP = re.compile(rb"\s*(?:<(?:[!?]|(?:html|head|body|meta|table|style|div|workbook)\b)|MIME-Version:)", re.IGNORECASE)
+_MARKUP = re.compile(
+    rb"\s*(?:<(?:[!?]|(?:html|head|body|meta|table|style|div|workbook)\b)|MIME-Version:)", re.IGNORECASE
+)
+_END_OF_FILE = b"\x1a"  # as DOS marked it, and some banks still do
 _LOCKED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -52,7 +55,7 @@ def _read_archive(data: bytes, options: ReadOptions, limits: ReadLimits) -> Docu
 
 
 def _read_text(data: bytes, options: ReadOptions, limits: ReadLimits) -> Document:
-    text, document = to_utf8(data, options.encoding)
+    text, document = to_utf8(data.removesuffix(_END_OF_FILE), options.encoding)
     if not _MARKUP.match(text):
         from tablehit.worker.reading.sources.delimited import read_delimited
 

@@ -19,7 +19,7 @@ _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 def read_delimited(text: bytes, document: Document, options: ReadOptions, limits: ReadLimits) -> Document:
     declared = _SEP_LINE.match(text)
-    text = text[declared.end() if declared else 0 :].rstrip(b"\x1a\0")
+    text = text[declared.end() if declared else 0 :].rstrip(b"\0")
     sample = text[:_SAMPLE_BYTES].decode(errors="ignore")
     if options.delimiter is not None:
         delimiter = named_delimiter(options.delimiter)
@@ -62,7 +62,9 @@ def _parse(text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLi
             return arrow_csv.read_csv(
                 pa.BufferReader(text),
                 arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block),
-                arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False, pad_short_rows=True),
+                arrow_csv.ParseOptions(
+                    delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False, pad_short_rows=True
+                ),
                 arrow_csv.ConvertOptions(
                     column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
                 ),
@@ -89,5 +91,7 @@ def _check_quotes(text: bytes, delimiter: str) -> None:
     if not pc.match_substring_regex(everything, f"{fields}{field}$")[0].as_py():
         good = pc.extract_regex_span(everything, f"(?P<good>{fields})")[0].as_py()["good"][1]
         line = len(text[: good + 1].splitlines())
-        message = f"a quotation mark on line {line} is never closed, so the rows after it run together. Close or remove it."
+        message = (
+            f"a quotation mark on line {line} is never closed, so the rows after it run together. Close or remove it."
+        )
         raise TablehitError("file_unreadable", message)

@@ -24,7 +24,7 @@ def named_delimiter(name: str) -> str:
 
 def split(sample: str, delimiter: str) -> list[list[str]]:
     rows = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return list(islice(filter(None, rows), _SAMPLE_ROWS))
+    return list(islice((row for row in rows if len(row) > 1 or "".join(row).strip()), _SAMPLE_ROWS))
 
 
 def find_delimiter(sample: str) -> str:
@@ -34,15 +34,16 @@ def find_delimiter(sample: str) -> str:
         return next(iter(tables), NONE)
     reach = {mark: sum(len(row) > 1 for row in rows) / len(rows) for mark, rows in tables.items()}
 
-    def merit(mark: str) -> tuple[bool, float]:
-        rows = tables[mark]
-        fields = [cell for row in rows[-30:] for cell in row[:50] if cell.strip()]
-        figures = sum(map(_is_figure, fields)) / max(len(fields), 1)
-        width, even = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0]
-        evenly_headed = 0.5 * (len(rows[0]) == width)
-        return reach[mark] >= 0.7 * max(reach.values()), even / len(rows) + figures + evenly_headed
+    widespread = [mark for mark in tables if reach[mark] >= 0.7 * max(reach.values())]
+    return max(widespread, key=lambda mark: _merit(tables[mark], [other for other in tables if other != mark]))
 
-    return max(tables, key=merit)
+
+def _merit(rows: list[list[str]], rivals: list[str]) -> float:
+    """Rows of one width, the first among them, and fields that are figures rather than text with a rival in it."""
+    width, even = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0]
+    fields = [cell for row in rows[-30:] for cell in row[:50] if cell.strip()]
+    whole = sum(1 if _is_figure(cell) else -any(rival in cell for rival in rivals) for cell in fields)
+    return even / len(rows) + (len(rows[0]) == width) / 2 + whole / max(len(fields), 1)
 
 
 def _is_table(rows: list[list[str]], mark: str) -> bool:

@@ -7,8 +7,8 @@ def encrypted() -> TablehitError:
     return TablehitError("file_encrypted", "it is protected by a password. Save a copy without one.")
 
 
-def empty() -> TablehitError:
-    return TablehitError("file_empty", "it has no cells with anything in them. Check that it was saved whole.")
+def empty(remedy: str = "Check that it was saved whole.") -> TablehitError:
+    return TablehitError("file_empty", f"it has no cells with anything in them. {remedy}")
 
 
 def damaged() -> TablehitError:

@@ -31,8 +31,10 @@ def read_parquet(data: bytes, limits: ReadLimits) -> Document:
 
 def _declared(kind: pa.DataType) -> ColumnType | None:
     """None leaves the choice to the values, for numbers that may or may not fit a decimal."""
-    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+    if kind == pa.uint64() or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return None
+    if pa.types.is_integer(kind):
+        return "integer"
     names: dict[str, ColumnType] = {"bool": "boolean", "date": "date", "timestamp": "timestamp", "time": "time"}
     return next((name for prefix, name in names.items() if str(kind).startswith(prefix)), "text")
 
@@ -44,4 +46,6 @@ def _text(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
         return column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, structs and bytes
         values = column.to_pylist()
-        return pa.array([v if v is None else json.dumps(v, ensure_ascii=False, default=str) for v in values], pa.string())
+        return pa.array(
+            [v if v is None else json.dumps(v, ensure_ascii=False, default=str) for v in values], pa.string()
+        )

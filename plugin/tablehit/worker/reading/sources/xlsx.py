@@ -54,7 +54,11 @@ def _parts(archive: ZipFile, main: str) -> tuple[dict[str, str], dict[str, str]]
 
 
 def _shared_strings(archive: ZipFile, path: str | None) -> pa.Array:
-    parts = [rich_text(pieces(xml.replace(b"<si/>", b"<si>"), "<si>")) for xml in stretches(archive, path, b"si")] if path else []
+    parts = (
+        [rich_text(pieces(xml.replace(b"<si/>", b"<si>"), "<si>")) for xml in stretches(archive, path, b"si")]
+        if path
+        else []
+    )
     return pa.concat_arrays([pa.array([], pa.string()), *parts])
 
 

@@ -45,7 +45,9 @@ def read_cells(xml: bytes, book: Workbook) -> list[pa.Table]:
     found = pa.table(
         {
             "row": pc.ascii_ltrim(reference, ascii_uppercase).cast(pa.int32()),
-            "column": lookup([position_of(name) for name in letters.dictionary.to_pylist()], letters.indices, pa.int16()),
+            "column": lookup(
+                [position_of(name) for name in letters.dictionary.to_pylist()], letters.indices, pa.int16()
+            ),
             "formula": pc.starts_with(pc.ascii_ltrim_whitespace(body), "<f"),
             "body": body,
         }
@@ -57,7 +59,9 @@ def read_cells(xml: bytes, book: Workbook) -> list[pa.Table]:
         group = found.filter(lookup([other == way for other in ways], styles.indices, pa.bool_()))
         text = _text(group["body"].chunk(0), way, book)
         stored = isinstance(way, NumberFormat) and not (way.date or way.clock)
-        group = group.drop_columns("body").append_column("text", text).append_column("stored", pa.repeat(stored, len(text)))
+        group = (
+            group.drop_columns("body").append_column("text", text).append_column("stored", pa.repeat(stored, len(text)))
+        )
         tables.append(group.filter(pc.or_(text.is_valid(), group["formula"])) if text.null_count else group)
     return tables
 

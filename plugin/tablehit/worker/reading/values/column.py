@@ -6,6 +6,7 @@ from dataclasses import replace
 from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
 from tablehit.worker.reading.arrays import count
+from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.dates import read_dates, read_times
 from tablehit.worker.reading.values.numbers import read_numbers
 from tablehit.worker.reading.values.shapes import FIGURES, Kind
@@ -14,6 +15,8 @@ from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.values.words import read_booleans, read_text
 from tablehit.worker.reading.wording import counted
 from tablehit.worker.tables import Note
+
+_LONG = 10_000
 
 KINDS: tuple[tuple[Callable[[Source], Verdict], tuple[ColumnType, ...]], ...] = (
     (read_booleans, ("boolean",)),
@@ -24,18 +27,29 @@ KINDS: tuple[tuple[Callable[[Source], Verdict], tuple[ColumnType, ...]], ...] = 
 
 
 def read_column(source: Source) -> Typed:
-    if source.wanted == "text":
+    if source.wanted == "text" or (not source.wanted and _opens_with_words(source.data)):
         return read_text(source)
     for read, types in KINDS:
         verdict = read(source) if source.wanted in (None, *types) else None
         if isinstance(verdict, Note):
             return replace(read_text(source), notes=[verdict])
-        if verdict and source.wanted in (None, verdict.type):
+        hopeless = (
+            verdict and verdict.data.null_count == len(verdict.data) and source.mostly(lambda s: s.kind != Kind.MISSING)
+        )
+        if verdict and source.wanted in (None, verdict.type) and not hopeless:
             return replace(verdict, notes=verdict.notes + _unread(source, verdict))
     if source.wanted:
         message = f'column "{source.name}" cannot be read as {source.wanted}. Give it another type in types.'
         raise TablehitError("invalid_argument", message)
     return replace(read_text(source), notes=_mixed(source))
+
+
+def _opens_with_words(cells: Cells) -> bool:
+    """A sixteenth of a long column, all words, is more than any other type allows: no need to count the rest."""
+    if len(cells) < _LONG:
+        return False
+    head = cells.between(0, len(cells) // 16)
+    return not head.blanks and all(shape.kind == Kind.WORD for shape in head.census)
 
 
 def _unread(source: Source, typed: Typed) -> list[Note]:
@@ -51,7 +65,9 @@ def _mixed(source: Source) -> list[Note]:
     if KEY_HEADER.search(source.name) or not source.mostly(lambda shape: shape.kind in FIGURES):
         return []
     if source.count(lambda shape: shape.kind == Kind.WORD):
-        return [source.note("is text, since it mixes figures with words.", source.data.mask(lambda s: s.kind == Kind.WORD))]
+        return [
+            source.note("is text, since it mixes figures with words.", source.data.mask(lambda s: s.kind == Kind.WORD))
+        ]
     if source.mostly(lambda shape: (shape.number and shape.number.bare) or (shape.date and not shape.date.has_date)):
         return []
     return [source.note("is text, since its figures cannot all be read in one way.", source.data.filled())]

@@ -29,9 +29,16 @@ class Conventions:
     def decimal_mark(self, cells: Cells) -> tuple[str, bool]:
         if mark := self.options.decimal_mark or _mark_shown(cells):
             return mark, True
-        if any(shape.number and shape.number.ambiguous for shape in cells.census) and len(self._marks) == 1:
+        numbers = [shape.number for shape in cells.census if shape.number]
+        if not any(number.ambiguous for number in numbers):
+            return ".", True
+        if len(self._marks) == 1:
             return next(iter(self._marks)), True
-        return "," if self.semicolons else ".", False
+        if any(number.unit in ("$", "£", "¥") for number in numbers):
+            return ".", True
+        # 498 beside 2,666: decimals that drop their zeros would also show one or two places
+        grouped = any(n.bare for n in numbers) and all(not n.places["."] for n in numbers if n.ambiguous)
+        return ("," if self.semicolons else "."), grouped and not self.semicolons
 
     def date_order(self, cells: Cells) -> tuple[str, bool]:
         orders = _orders_possible(cells)
@@ -100,7 +107,9 @@ def _orders_possible(cells: Cells) -> list[str]:
     fewest = min(values.null_count for values in readings.values())
     orders = [order for order, values in readings.items() if values.null_count == fewest]
     if "year first" in orders and len(orders) > 1:
-        spans = {order: (pc.max(readings[order]).as_py() or 0) - (pc.min(readings[order]).as_py() or 0) for order in orders}
+        spans = {
+            order: (pc.max(readings[order]).as_py() or 0) - (pc.min(readings[order]).as_py() or 0) for order in orders
+        }
         tight = 4 * spans.pop("year first") < min(spans.values())
         return ["year first", *spans] if tight else list(spans)
     return orders

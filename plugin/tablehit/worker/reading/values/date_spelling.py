@@ -27,7 +27,7 @@ _TIME = (
 )
 _ZONE = r" ?(?P<zone>Z|UTC|GMT)? ?(?:(?P<sign>[-+])(?P<zH>99)(?::?(?P<zM>99))?)?"
 _FORMS = (*(rf"{date}(?:(?:T|,? +| at | - ){_TIME}{_ZONE})?" for date in _DATES), _TIME)
-PATTERN = "|".join(_FORMS)
+PATTERN = "|".join([*_FORMS, ".*9.*\u00a0.*99"])
 _FIELDS = ("y", "m", "d", "a", "b", "H", "M", "S", "f", "zH", "zM")
 
 
@@ -51,7 +51,8 @@ class DateSpelling:
 
 
 def date_spelling(shape: str) -> DateSpelling | None:
-    match = next(filter(None, (re.fullmatch(form, shape) for form in _FORMS)), None)
+    spaced = shape.replace("\u00a0", " ")
+    match = next(filter(None, (re.fullmatch(form, spaced) for form in _FORMS)), None)
     if not match:
         return None
     parts = {name: text for name, text in match.groupdict().items() if text}

@@ -86,7 +86,9 @@ def _zoned(source: Source, stamps: Typed, offsets: pa.Array) -> Typed:
     distinct = pc.unique(offsets).drop_null().to_pylist()
     if len(distinct) == 1:
         hours, minutes = divmod(abs(distinct[0]) // (60 * SECOND), 60)
-        return replace(stamps, unit=f"UTC{'-' if distinct[0] < 0 else '+'}{hours:02}:{minutes:02}".removesuffix("+00:00"))
+        return replace(
+            stamps, unit=f"UTC{'-' if distinct[0] < 0 else '+'}{hours:02}:{minutes:02}".removesuffix("+00:00")
+        )
     note = source.note("has times in several zones, which were converted to UTC.")
     return replace(stamps, data=pc.subtract(stamps.data, offsets.fill_null(0)), unit="UTC", notes=[*stamps.notes, note])
 

@@ -11,6 +11,7 @@ from tablehit.worker.reading.values.vocabulary import CURRENCIES, KEY_HEADER, SA
 from tablehit.worker.tables import Note
 
 _CODE_DIGITS = 16
+_WHOLE_DECIMAL = pa.decimal64(18, 0)
 _MARKS = {".": "point", ",": "comma"}
 
 
@@ -28,14 +29,21 @@ def read_numbers(source: Source) -> Verdict:
     if not source.wanted and not _one_unit(source, numbers, units):
         others = source.data.mask(lambda shape: shape in numbers and numbers[shape].unit)
         return source.note("is text, because its amounts differ in currency or unit and cannot be added up.", others)
+    aside = amounts(source.aside, everything, mark, to)
     if source.wanted == "decimal" and to == pa.int64():
-        to = pa.decimal64(18, 0)
+        data, aside = data.view(_WHOLE_DECIMAL), aside.view(_WHOLE_DECIMAL)
+    elif source.wanted == "integer":
+        try:
+            data, aside = (array.cast(pa.int64()) for array in (data, aside))
+        except pa.ArrowInvalid:  # a fraction, which is never rounded away
+            return None
+    to = data.type
     kind: ColumnType = "integer" if to == pa.int64() else "float" if to == pa.float64() else "decimal"
     marked = any(len(number.places) == 1 or number.ambiguous for number in numbers.values())
     return Typed(
         kind,
-        data.view(to),
-        amounts(source.aside, everything, mark, to),
+        data,
+        aside,
         unit=min(units, key=len, default=None),
         notes=_notes(source, numbers, mark, sure),
         decisions={"decimal_mark": mark} if marked else {},

@@ -3,10 +3,15 @@
 import re
 from collections.abc import Iterable
 
-MISSING = frozenset(
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+MISSING = _words(
     "- -- --- ---- – — —— ― − － _ . .. ... … …… : * ** *** / \\ ? ?? x × · na n/a n.a. n.a n/d n.d. nd n.p. np n.s. "
     "nan nat null none nil <na> (null) \\n (blank) missing unknown tbd tba tbc k.a. s.o. н/д 无 無 暂无 空 不详 "
-    "$- €- £- ¥- -€ #n/a #div/9! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #error!".split()
+    "$- €- £- ¥- -€ #n/a #div/9! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #error!"
 ) | {"not available", "not applicable", "no data", "suppressed", "$ -", "€ -", "£ -", "- €"}
 """Markers of a missing value, in lower case and with digits as 9. They count only among figures."""
 
@@ -15,25 +20,28 @@ MISSING_PATTERN = r"\[[A-Za-z]{1,3}\]|\([A-Za-z]{1,2}\)|#{3,}"
 
 BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
 
-CURRENCY_CODES = frozenset(
+CURRENCY_CODES = _words(
     "AED ARS AUD BDT BGN BRL CAD CHF CLP CNH CNY COP CZK DKK EGP EUR GBP GBX HKD HUF IDR ILS INR ISK JPY KES KRW KWD "
-    "MOP MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR".split()
+    "MOP MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR"
 )
+
+_SIGNS = _words("$ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei")
 
 CURRENCIES = {
     **{code: code for code in CURRENCY_CODES},
-    **{sign: sign for sign in "$ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei".split()},
+    **{sign: sign for sign in _SIGNS},
     **{"€": "€", "£": "£", "US$": "USD", "HK$": "HKD", "￥": "¥", "元": "¥", "円": "¥", "kr.": "kr", "Rs.": "Rs"},
     **{"人民币": "CNY", "RMB": "CNY", "美元": "USD", "欧元": "EUR", "港币": "HKD", "港元": "HKD", "日元": "JPY"},
     **{"英镑": "GBP", "원": "₩", "руб": "₽", "руб.": "₽", "Fr.": "CHF", "Euro": "€"},
+    **{"Ł": "£", "Ј": "£"},  # the same byte in neighbouring code pages, which a short file cannot tell apart
 }
 """Each spelling of a currency, and the unit that is shown for it."""
 
 SAME_CURRENCY = ({"€", "EUR"}, {"£", "GBP"}, {"$", "USD"}, {"¥", "CNY"}, {"¥", "JPY"}, {"₹", "Rs", "INR"})
 
-MEASURES = (
+MEASURES = _words(
     "kg mg g t lb lbs oz km cm mm m mi ft m² km² m³ ha ml mL l L kW kWh MWh MB GB TB °C °F km/h mph ms min h hrs "
-    "hours days pcs 件 个 台 人 次 天 吨 箱 岁 小时 公斤 千克 克 米 公里 平方米".split()
+    "hours days pcs 件 个 台 人 次 天 吨 箱 岁 小时 公斤 千克 克 米 公里 平方米"
 )
 
 MULTIPLES = {"千": 3, "万": 4, "萬": 4, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
@@ -60,7 +68,7 @@ MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in
 
 KEY_HEADER = re.compile(
     r"(?i)(?:^|[\W_])(?:id|no|nr|code|sku|ref|zip|postcode|phone|tel|mobile|room|version|year|jahr|rank)[\W_]*$"
-    r"|(?-i:[a-z](?:Id|ID|No|Code))$|^#$|(?:[序编單单账帳证證卡房工学]号|编码|代码|电话|手机|年份|年度|版本)$"
+    r"|(?-i:[a-z](?:Id|ID|No|Code))$|^#$|(?:[序编單单账帳证證卡房工学]号|编码|代码|电话|手机|行次|名次|排名|年份|年度|版本)$"
 )
 """A header over numbers that name things rather than measure them."""
 
