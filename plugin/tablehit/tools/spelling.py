@@ -31,6 +31,8 @@ def _listed(value: object) -> object:
 
 
 def _as_text(value: object) -> object:
+    if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
+        raise fault("it holds half of a surrogate pair, which is not text")
     return f"{Decimal(repr(value)):f}" if type(value) in (int, float) else value
 
 

@@ -46,20 +46,21 @@ def check_digits(digits: int) -> None:
         raise TablehitError("limit_exceeded", message)
 
 
-def plain_cells(rows: Rows, column: Column) -> tuple[pa.Array, pa.Array]:
-    """The trimmed cells, and whether each is a plain decimal. Both are null for a blank."""
-    text = trimmed(rows.text(column))
-    plain = pc.match_substring_regex(text, _PLAIN)
-    if rows.entry.table.decisions.get("decimal_mark") == "," and column.type in ("integer", "decimal"):
-        # Where the point groups thousands, 1.500 only looks plain.
-        ours = pc.if_else(plain, text, None).cast(pa.float64())
-        theirs = rows.typed(column.name).cast(pa.string()).cast(pa.float64())
-        plain = pc.and_(plain, pc.equal(ours, theirs).fill_null(True))
-    return text, plain
+def plain_cells(rows: Rows, column: Column) -> pa.Array:
+    """Whether each cell is a plain decimal, and null for a blank. Where points group thousands, 1.500 is not one."""
+    plain = rows.each(column, lambda text: pc.match_substring_regex(trimmed(text), _PLAIN))
+    if column.type not in ("integer", "decimal"):
+        return plain
+    doubtful = pc.and_(plain, rows.each(column, lambda text: pc.equal(Decimals.of(trimmed(text)).places, 3)))
+    if not doubtful.true_count:
+        return plain
+    ours = pc.if_else(doubtful, rows.each(column, trimmed), None).cast(pa.float64())
+    readers = rows.typed(column.name).cast(pa.float64(), safe=False)
+    return pc.and_not(plain, pc.greater(pc.abs(readers), pc.multiply(pc.abs(ours), 999)).fill_null(False))
 
 
 def column_decimals(rows: Rows, column: Column) -> Decimals:
-    text, plain = plain_cells(rows, column)
+    text, plain = rows.each(column, trimmed), plain_cells(rows, column)
     if (first := pc.index(plain, False).as_py()) >= 0:
         place = f'Row {rows.typed(ROW)[first].as_py()}, column "{column.name}"'
         others = f" (one of {plain.false_count:,} such cells)" if plain.false_count > 1 else ""

@@ -32,17 +32,19 @@ def _holds(rows: Rows, column: str, op: str, value: list[str], mode: str) -> pa.
     """A blank cell is no number, so no comparison of numbers holds for it."""
     found = rows.column(column)
     if op in ("is_empty", "not_empty"):
-        return (pc.is_null if op == "is_empty" else pc.is_valid)(trimmed(rows.text(found)))
-    if op in _SEARCHES:
-        return _SEARCHES[op](rows.text(found), value[0])
+        return (pc.is_null if op == "is_empty" else pc.is_valid)(rows.each(found, trimmed))
     if op == "not_contains":
-        return pc.invert(pc.match_substring(rows.text(found), value[0]))
-    if mode == "decimal":
-        given, held = given_decimals(value), column_decimals(rows, found)
-        cells = held.values(whole=given.whole, scale=given.scale)
-        wanted = given.text.cast(cells.type)
-    else:
-        cells, wanted = rows.text(found), pa.array(value, pa.string())
+        return pc.invert(_holds(rows, column, "contains", value, mode))
+    if op in _SEARCHES:
+        return rows.each(found, lambda text: _SEARCHES[op](text, value[0]))
+    if mode == "text":
+        return rows.each(found, lambda text: _compare(text, op, pa.array(value, pa.string())))
+    given = given_decimals(value)
+    cells = column_decimals(rows, found).values(whole=given.whole, scale=given.scale)
+    return _compare(cells, op, given.text.cast(cells.type))
+
+
+def _compare(cells: pa.Array, op: str, wanted: pa.Array) -> pa.Array:
     if op in _COMPARISONS:
         return _COMPARISONS[op](cells, wanted[0])
     among = pc.is_in(cells, value_set=wanted)

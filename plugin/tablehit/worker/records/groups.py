@@ -26,6 +26,8 @@ class Groups:
         """One of Arrow's aggregates for each group, skipping nulls."""
         if self.count == 1:
             return pa.repeat(getattr(pc, function)(values), 1)
+        if self.count == len(values):  # each row is its own group
+            return pc.is_valid(values).cast(pa.int64()) if function == "count" else values
         table = pa.table({"id": self.ids, "value": values}).group_by("id", use_threads=False)
         reduced = table.aggregate([("value", function)])
         return pc.scatter(reduced[f"value_{function}"].combine_chunks(), reduced["id"].combine_chunks())

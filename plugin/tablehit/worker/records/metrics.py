@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cache, cached_property
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.records.decimals import Decimals, check_digits, column_decimals
+from tablehit.pool.messages import Json
+from tablehit.worker.records.decimals import check_digits, column_decimals
 from tablehit.worker.records.groups import Groups
 from tablehit.worker.records.rows import trimmed
 
@@ -25,45 +27,63 @@ class Metric:
     """The metric of one group."""
 
 
-def metric(groups: Groups, op: str, name: str | None) -> Metric:
+def measure(groups: Groups, wanted: list[Json]) -> dict[str, Metric]:
+    """Each metric under its name. A column is parsed once, however many of them use it."""
+    figures = cache(lambda name: _Figures(groups, name))
+    return {
+        one["as"]: _count(groups, one["column"]) if one["op"] == "count" else figures(one["column"]).metric(one["op"])
+        for one in wanted
+    }
+
+
+def _count(groups: Groups, name: str | None) -> Metric:
     rows = groups.rows
-    if name is None or op == "count":
-        counts = groups.reduce(groups.ids if name is None else trimmed(rows.text(rows.column(name))), "count")
-        return Metric(counts, lambda: counts, lambda group: str(counts[group].as_py()))
-    cells = column_decimals(rows, rows.column(name))
-    counts = groups.reduce(cells.text, "count")
-    if op in ("min", "max"):
-        return _extreme(groups, cells, counts, op)
-    carry = len(str(len(rows)))  # Arrow's sums wrap round silently, so the type must hold the largest there can be
-    values = cells.values(whole=cells.whole + carry)
-    sums = groups.reduce(values, "sum").fill_null(Decimal(0)).cast(values.type)
-    return _sum(sums, counts, groups.reduce(cells.places, "max")) if op == "sum" else _average(sums, counts, carry)
+    counts = groups.reduce(groups.ids if name is None else rows.each(rows.column(name), trimmed), "count")
+    return Metric(counts, lambda: counts, lambda group: str(counts[group].as_py()))
 
 
-def _sum(sums: pa.Array, counts: pa.Array, places: pa.Array) -> Metric:
-    """With as many decimal places as its longest cell."""
-    return Metric(counts, lambda: sums, lambda group: f"{sums[group].as_py():.{places[group].as_py() or 0}f}")
+class _Figures:
+    """One column's numbers, by group."""
 
+    def __init__(self, groups: Groups, name: str) -> None:
+        self._groups = groups
+        self._cells = column_decimals(groups.rows, groups.rows.column(name))
+        # Arrow's sums wrap round silently, so the type must hold the largest that there can be.
+        self._carry = len(str(len(groups.rows)))
+        self._values = self._cells.values(whole=self._cells.whole + self._carry)
+        self._counts = groups.reduce(self._values, "count")
 
-def _average(sums: pa.Array, counts: pa.Array, carry: int) -> Metric:
-    def order() -> pa.Array:
-        # A quotient gains the divisor's digits as places, and twice a count's digits tell any two averages apart.
-        check_digits(sums.type.precision + max(2 * carry + 1, 4))
-        divisors = pc.if_else(pc.equal(counts, 0), None, counts).cast(pa.string()).cast(pa.decimal256(2 * carry, 0))
-        return pc.divide(sums.cast(pa.decimal256(sums.type.precision, sums.type.scale)), divisors)
+    def metric(self, op: str) -> Metric:
+        if op == "avg":
+            return Metric(self._counts, self._quotients, self._average)
+        return self._sum() if op == "sum" else self._extreme(op)
 
-    def text(group: int) -> str | None:
-        if not (count := counts[group].as_py()):
+    @cached_property
+    def _sums(self) -> pa.Array:
+        return self._groups.reduce(self._values, "sum").fill_null(Decimal(0)).cast(self._values.type)
+
+    def _sum(self) -> Metric:
+        """With as many decimal places as its longest cell."""
+        sums, places = self._sums, self._groups.reduce(self._cells.places, "max")
+        return Metric(self._counts, lambda: sums, lambda at: f"{sums[at].as_py():.{places[at].as_py() or 0}f}")
+
+    def _average(self, group: int) -> str | None:
+        if not (count := self._counts[group].as_py()):
             return None
-        return f"{_WIDE.normalize(_WIDE.quantize(_WIDE.divide(sums[group].as_py(), count), _AVERAGE_STEP)):zf}"
+        return f"{_WIDE.normalize(_WIDE.quantize(_WIDE.divide(self._sums[group].as_py(), count), _AVERAGE_STEP)):zf}"
 
-    return Metric(counts, order, text)
+    def _quotients(self) -> pa.Array:
+        """A quotient gains the divisor's digits as places, and twice a count's digits tell any two averages apart."""
+        kind, digits = self._values.type, 2 * self._carry
+        check_digits(kind.precision + max(digits + 1, 4))
+        counts = pc.if_else(pc.equal(self._counts, 0), None, self._counts).cast(pa.string())
+        sums = self._sums.cast(pa.decimal256(kind.precision, kind.scale))
+        return pc.divide(sums, counts.cast(pa.decimal256(digits, 0)))
 
-
-def _extreme(groups: Groups, cells: Decimals, counts: pa.Array, op: str) -> Metric:
-    """As the first cell with that value spells it."""
-    values = cells.values()
-    best = groups.reduce(values, op)
-    holders = pc.if_else(pc.equal(values, best.take(groups.ids)), pa.arange(0, len(values)), None)
-    spelled = cells.text.take(groups.reduce(holders, "min"))
-    return Metric(counts, lambda: best, lambda group: spelled[group].as_py())
+    def _extreme(self, op: str) -> Metric:
+        """As the first cell with that value spells it."""
+        groups, values = self._groups, self._values
+        best = groups.reduce(values, op)
+        holders = pc.if_else(pc.equal(values, best.take(groups.ids)), pa.arange(0, len(values)), None)
+        spelled = self._cells.text.take(groups.reduce(holders, "min"))
+        return Metric(self._counts, lambda: best, lambda group: spelled[group].as_py())

@@ -1,7 +1,5 @@
 """The csv_query job: filter, group, sort, then cut one page."""
 
-import json
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,7 +8,8 @@ from tablehit.pool.messages import Json
 from tablehit.worker.records.decimals import column_decimals
 from tablehit.worker.records.filters import matching
 from tablehit.worker.records.groups import Groups
-from tablehit.worker.records.metrics import Metric, metric
+from tablehit.worker.records.metrics import Metric, measure
+from tablehit.worker.records.reply import check_size, source
 from tablehit.worker.records.rows import Rows, trimmed
 from tablehit.worker.tables import Column
 
@@ -23,10 +22,11 @@ def csv_query(everything: Rows, query: Json) -> Json:
     if query["group_by"] or query["metrics"]:
         columns = _group_columns(matched, query)
         groups = Groups(matched, columns)
-        metrics = {one["as"]: metric(groups, one["op"], one["column"]) for one in query["metrics"]}
+        metrics = measure(groups, query["metrics"])
         result, size = groups.first_rows(), groups.count
 
-    offset, reply = query["offset"], everything.source()
+    computed = [*query["group_by"], *(one["column"] for one in query["metrics"] if one["column"] is not None)]
+    offset, reply = query["offset"], source(matched.entry, [matched.column(name) for name in computed])
     page = _order(result, size, metrics, query["sort"], reply["notes"]).slice(min(offset, size), query["limit"])
     cells = result.take(page).lists(columns) if columns else [[] for _ in page]
     rows = [[*row, *(m.text(at) for m in metrics.values())] for row, at in zip(cells, page.to_pylist(), strict=True)]
@@ -42,12 +42,6 @@ def csv_query(everything: Rows, query: Json) -> Json:
         "truncated": len(rows) < size,
         "contributingRows": {name: one.contributing.take(page).to_pylist() for name, one in metrics.items()},
     }
-
-
-def check_size(rows: object, most: int) -> None:
-    if len(json.dumps(rows, ensure_ascii=False).encode()) > most:
-        message = f"These rows take more than {most:,} bytes (max_result_bytes). Ask for fewer rows or columns."
-        raise TablehitError("limit_exceeded", message)
 
 
 def _group_columns(rows: Rows, query: Json) -> list[Column]:

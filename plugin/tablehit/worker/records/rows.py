@@ -1,5 +1,6 @@
 """Some data rows of one table, as the text that the file holds."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json
 from tablehit.worker.catalog import Catalog, Entry
 from tablehit.worker.tables import ROW, Column
+
+_SECTION = "section"
+"""The column that the reader makes of headings within a table. It has no cells of its own."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,16 @@ class Rows:
             raise TablehitError("invalid_argument", f'There is no column "{name}". There are: {listing(columns)}.')
         return found[0]
 
+    def each(self, column: Column, function: Callable[[pa.Array], pa.Array]) -> pa.Array:
+        """`function` of the cells' text, in which a missing cell is empty. Repeated text is computed once."""
+        cells = self._cells(column)
+        if pa.types.is_dictionary(cells.type) and len(cells.dictionary) < len(cells):
+            texts = pa.concat_arrays([cells.dictionary.cast(pa.string()), pa.array([""])]).fill_null("")
+            return function(texts).take(cells.indices.cast(pa.int32()).fill_null(len(texts) - 1))
+        return function(cells.cast(pa.string()).fill_null(""))
+
     def text(self, column: Column) -> pa.Array:
-        """Never null: a missing cell is empty."""
-        cells = self.entry.table.cells[column.letter]
-        cells = (
-            cells.slice(self._in_cells, len(self)) if isinstance(self._in_cells, int) else cells.take(self._in_cells)
-        )
-        return _whole(cells.cast(pa.string())).fill_null("")
+        return self.each(column, lambda text: text)
 
     def typed(self, name: str) -> pa.Array:
         """A column as the reader typed it, or `_row`."""
@@ -61,11 +67,11 @@ class Rows:
         """For a page only, as it makes a Python object of each cell."""
         return [list(row) for row in zip(*(self.text(column).to_pylist() for column in columns), strict=True)]
 
-    def source(self) -> Json:
-        """Where the rows come from, and what the reader did to the table as a whole."""
-        entry = self.entry
-        notes = [str(note) for note in entry.table.notes if note.caveat and not note.columns]
-        return {"path": entry.file, "table": entry.name, "sha256": entry.sha256, "notes": notes}
+    def _cells(self, column: Column) -> pa.Array:
+        if column.header is None and column.name.startswith(_SECTION):
+            return self.typed(column.name)
+        cells, places = self.entry.table.cells[column.letter], self._in_cells
+        return _whole(cells.slice(places, len(self)) if isinstance(places, int) else cells.take(places))
 
     @cached_property
     def _in_cells(self) -> "int | pa.Array":

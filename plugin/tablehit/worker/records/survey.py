@@ -1,27 +1,36 @@
 """The csv_inspect job: what kinds of cell each column holds, over the whole file."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tablehit.pool.messages import Json
 from tablehit.worker.records.decimals import plain_cells
-from tablehit.worker.records.query import check_size
+from tablehit.worker.records.reply import check_size, source
 from tablehit.worker.records.rows import Rows
-from tablehit.worker.tables import Column
+from tablehit.worker.tables import ROW, Column, Table
 
 
 def csv_inspect(rows: Rows, file_bytes: int, arguments: Json) -> Json:
     columns = rows.entry.table.columns
     sample = rows.take(pa.arange(0, min(arguments["sample_rows"], len(rows)))).lists(columns)
     check_size(sample, arguments["max_result_bytes"])
-    return rows.source() | {
+    return source(rows.entry, []) | {
         "bytes": file_bytes,
-        "headers": [column.header or "" for column in columns],
+        "headers": _headers(rows.entry.table),
         "totalRows": len(rows),
         "columns": [_counts(rows, column) for column in columns],
         "sample": sample,
     }
 
 
+def _headers(table: Table) -> list[str]:
+    """As the file spells them, spaces included. Those of several rows are joined, as the reader has them."""
+    if table.decisions.get("header_rows") != 1:
+        return [column.header or "" for column in table.columns]
+    at = pc.index(table.cells[ROW], table.decisions["header_row"]).as_py()
+    return [(table.cells[c.letter][at].as_py() or c.header) if c.header else "" for c in table.columns]
+
+
 def _counts(rows: Rows, column: Column) -> Json:
-    _, plain = plain_cells(rows, column)
+    plain = plain_cells(rows, column)
     return {"name": column.name, "empty": plain.null_count, "decimal": plain.true_count, "other": plain.false_count}

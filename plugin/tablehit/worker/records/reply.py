@@ -1,0 +1,36 @@
+"""What the replies of both jobs have in common."""
+
+import json
+from collections import defaultdict
+
+from tablehit.errors import TablehitError
+from tablehit.pool.messages import Json
+from tablehit.worker.catalog import Entry
+from tablehit.worker.tables import Column, Table
+
+_MOST_RUNS = 10
+
+
+def source(entry: Entry, computed: list[Column]) -> Json:
+    """Where the rows come from, which are left out, and the reader's caveats on the table and on those columns."""
+    names = {column.name for column in computed}
+    caveats = [str(n) for n in entry.table.notes if n.caveat and (not n.columns or names.intersection(n.columns))]
+    return {"path": entry.file, "table": entry.name, "sha256": entry.sha256, "notes": _left_out(entry.table) + caveats}
+
+
+def check_size(rows: object, most: int) -> None:
+    if len(json.dumps(rows, ensure_ascii=False).encode()) > most:
+        message = f"These rows take more than {most:,} bytes (max_result_bytes). Ask for fewer rows or columns."
+        raise TablehitError("limit_exceeded", message)
+
+
+def _left_out(table: Table) -> list[str]:
+    runs = defaultdict(list)
+    for run in table.set_aside:
+        if run.kind != "header":
+            runs[run.kind].append("-".join(map(str, dict.fromkeys([run.first_row, run.last_row]))))
+    return [
+        f"Rows set aside as {kind}, and not counted: {', '.join(rows[:_MOST_RUNS])}"
+        + (" and more." if rows[_MOST_RUNS:] else ".")
+        for kind, rows in runs.items()
+    ]
