@@ -30,6 +30,13 @@ class _Heading(Result):
 class Answer(AskResult, _Heading):
     """One line: the result of `ask`, after the fields that a run adds."""
 
+    failed_sql: str | None = None
+    """The last query that a failed question tried."""
+
+    @property
+    def sql(self) -> str | None:
+        return self.result.sql if self.result else self.failed_sql
+
     @property
     def settled(self) -> bool:
         """Whether asking again is no more likely to help. Any other failure may pass, or is free to find again."""
@@ -63,10 +70,10 @@ def scan(stream: BinaryIO, path: Path) -> Iterator[tuple[Answer, int, int]]:
 
 
 def _answer(fields: object, path: Path, later_line: int | None) -> Answer:
-    if isinstance(fields, dict) and isinstance(version := fields.get("format_version"), int):  # noqa: SIM102
-        if version > FORMAT_VERSION:
-            message = f"it has format version {version}, and this tablehit reads {FORMAT_VERSION}. Upgrade tablehit."
-            raise TablehitError("invalid_argument", f"{path}: {message}")
+    version = fields.get("format_version") if isinstance(fields, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        message = f"it has format version {version}, and this tablehit reads {FORMAT_VERSION}. Upgrade tablehit."
+        raise TablehitError("invalid_argument", f"{path}: {message}")
     try:
         return Answer.model_validate(fields)
     except ValueError:

@@ -49,13 +49,14 @@ class Asking:
         self._identities, self._today = Identities(settings), settings.today
         alone = settings.local_model is not None and not (options.offline or options.scheduler)
         self._pace = Pace(options.concurrency or (1 if alone else _CONCURRENCY))
-        self._done = 0
+        self._done = self._total = 0
         self.kept = self.new_calls = 0
 
     async def run(self, total: int, venue: AbstractAsyncContextManager[Attempt]) -> None:
         if self._options.export_requests:
             self._journal.model = self._model
-        self._advance(total, 0)
+        self._total = total
+        self._advance(0)
         try:
             async with venue as attempt, asyncio.TaskGroup() as group:
                 for item in self._ledger.items():
@@ -65,12 +66,12 @@ class Asking:
                         earlier = None
                     if earlier and earlier.settled and not (earlier.error and self._options.retry_failed):
                         self._keep(key)
-                        self._advance(total)
+                        self._advance()
                         continue
                     ticket = await self._pace.enter()
                     if self._pace.stopped:
                         break
-                    group.create_task(self._settle(item, key, earlier, ticket, attempt, total))
+                    group.create_task(self._settle(item, key, earlier, ticket, attempt))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
         if stop := self._pace.stopped:
@@ -86,32 +87,32 @@ class Asking:
             self._model in (None, earlier.model) and (self._settings.plan_cache or not from_cached_plan)
         )
 
-    async def _settle(
-        self, item: Item, key: str, earlier: Answer | None, ticket: int, attempt: Attempt, total: int
-    ) -> None:
+    async def _settle(self, item: Item, key: str, earlier: Answer | None, ticket: int, attempt: Attempt) -> None:
         day = item.asked.as_of or self._settings.as_of or self._journal.day(key)
         day = day or (earlier.as_of if earlier else self._today)
         self._journal.pin(key, day)
+        calls = 0 if self._options.offline else math.inf
+        exchange = Exchange(self._journal.replies(key), calls, partial(self._heard, key))
         for tries in range(1, RATE_LIMIT_TRIES + 1):
-            outcome = await self._try(item, key, day, attempt)
-            limited = isinstance(outcome, AskResult) and outcome.error and outcome.error.code == "model_rate_limited"
-            if not limited or tries == RATE_LIMIT_TRIES or self._pace.stopped:
+            outcome = await self._try(item, day, exchange, attempt)
+            failure = outcome.error if isinstance(outcome, AskResult) else None
+            if not failure or failure.code != "model_rate_limited" or tries == RATE_LIMIT_TRIES or self._pace.stopped:
                 break
             ticket = await self._pace.back_off(ticket, tries)
+        if failure:
+            self._pace.failed(failure, earlier.error if earlier else None)
         if isinstance(outcome, AskResult):
-            self._record(item, key, day, outcome)
+            self._record(item, key, day, outcome, (item.asked.sql or exchange.latest_sql()) if failure else None)
         elif earlier and not self._options.export_requests:  # an import that brings nothing for a failure leaves it
             self._keep(key)
         else:
             self._ledger.postpone(item, request_line(item.id, key, day, outcome))
         self._pace.leave()
-        self._advance(total)
+        self._advance()
 
-    async def _try(self, item: Item, key: str, day: date, attempt: Attempt) -> AskResult | Json:
+    async def _try(self, item: Item, day: date, exchange: Exchange, attempt: Attempt) -> AskResult | Json:
         if item.fault:
             return failed(item.asked.question, item.fault)
-        calls = 0 if self._options.offline else math.inf
-        exchange = Exchange(self._journal.replies(key), calls, partial(self._heard, key))
         try:
             return await attempt(self._analyst_on(day), item.asked, exchange)
         except (sqlite3.Error, TablehitError):  # the journal or the cluster is lost, and the run with it
@@ -131,19 +132,18 @@ class Asking:
         if turn.recorded_as != turn.request:  # it named no model, and now belongs to this one
             self._journal.forget(key, turn.recorded_as)
 
-    def _record(self, item: Item, key: str, day: date, result: AskResult) -> None:
-        inputs = self._identities.inputs(key)
-        answer = Answer(format_version=FORMAT_VERSION, id=item.id, as_of=day, inputs=inputs, **dict(result))
+    def _record(self, item: Item, key: str, day: date, result: AskResult, failed_sql: str | None) -> None:
+        added = {"id": item.id, "as_of": day, "inputs": self._identities.inputs(key), "failed_sql": failed_sql}
+        answer = Answer.model_validate({"format_version": FORMAT_VERSION, **dict(result), **added})
         self._ledger.add(answer)
         if answer.error and (answer.settled or answer.error.code == "model_reply"):
             self._journal.forget(key)  # the replies are at fault, so another try must get new ones
-        self._pace.ended(result)
 
     def _keep(self, key: str) -> None:
         self.kept += 1
         self._journal.claim(key)
 
-    def _advance(self, total: int, by: int = 1) -> None:
+    def _advance(self, by: int = 1) -> None:
         self._done += by
         if self._options.progress:
-            self._options.progress(self._done, total)
+            self._options.progress(self._done, self._total)

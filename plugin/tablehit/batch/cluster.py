@@ -2,10 +2,10 @@
 
 import asyncio
 import hashlib
+import sqlite3
 import time
 from collections import OrderedDict
 from collections.abc import AsyncIterator
-from concurrent.futures import CancelledError
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -33,6 +33,10 @@ _MOST_FILES = 256
 _MOST_BYTES = 1 << 30
 
 _dask: Any = distributed  # its client has no type annotations
+
+
+class _WorkerLostError(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -70,10 +74,12 @@ class Cluster:
         for _ in range(_TRIES):
             try:
                 outcome = await self._rounds(analyst, asked, exchange)
-            except (CancelledError, TimeoutError):  # a worker went, and a file's only copy with it
+            except (_dask.client.FutureCancelledError, _WorkerLostError):  # it held a file's only copy
                 self._listed = 0
             except _dask.KilledWorker:
                 break
+            except sqlite3.Error:
+                raise
             except TablehitError as error:
                 if error.code == "worker_failed":
                     raise
@@ -98,8 +104,7 @@ class Cluster:
                 errand = Errand(settings, pathless, named, dict(exchange.replies), int(exchange.calls > 0))
                 outcome, turns = await self._run(errand, shipped, worker)
                 for turn in turns:
-                    exchange.replies[turn.request] = turn.completion
-                    exchange.on_turn(turn)
+                    exchange.hear(turn)
                 if isinstance(outcome, AskResult) or not errand.calls:
                     return outcome
 
@@ -138,7 +143,10 @@ class Cluster:
             if data is None:
                 await analyst.inspect_async(file)  # refuses it in the usual words
                 raise TablehitError("file_unavailable", f"{file.label}: it changed while it was being sent.")
-            [future] = await self._client.scatter([data], workers=[worker], hash=False, timeout=2)
+            try:
+                [future] = await self._client.scatter([data], workers=[worker], hash=False, timeout=2)
+            except (KeyError, OSError) as error:
+                raise _WorkerLostError from error
             sent = self._shipments[key] = _Shipment(
                 (await in_thread(hashlib.sha256, data)).hexdigest(), len(data), future
             )

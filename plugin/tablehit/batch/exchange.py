@@ -12,7 +12,9 @@ from tablehit.errors import TablehitError
 from tablehit.files import Files
 from tablehit.planning.loop import Send
 from tablehit.planning.question import Question
+from tablehit.planning.reply import content_of, parse_plan
 from tablehit.pool.messages import Json
+from tablehit.text import printable
 
 UNNAMED_MODEL = "MODEL_NAME"
 """What requests name when they are exported before a model is chosen."""
@@ -49,7 +51,7 @@ class Exchange:
     replies: dict[str, Json]
     calls: float
     on_turn: OnTurn
-    replied_by: object = field(default=None, init=False)
+    latest: Json = field(default_factory=dict, init=False)
 
     async def __call__(self, body: Json, send: Send) -> Json:
         key = request_key(body)
@@ -61,9 +63,18 @@ class Exchange:
             completion = await send(body)
         else:
             raise UnsentError(body)
-        self.on_turn(Turn(key, completion, found))
-        self.replied_by = completion.get("model")
+        self.hear(Turn(key, completion, found))
         return completion
+
+    def hear(self, turn: Turn) -> None:
+        self.on_turn(turn)
+        self.latest = self.replies[turn.request] = turn.completion
+
+    def latest_sql(self) -> str | None:
+        try:
+            return printable(parse_plan(content_of(self.latest)).sql) or None
+        except TablehitError:
+            return None
 
 
 async def attempt(analyst: Analyst, asked: Asked, files: Files, exchange: Exchange) -> AskResult | Json:
@@ -75,7 +86,7 @@ async def attempt(analyst: Analyst, asked: Asked, files: Files, exchange: Exchan
     except UnsentError as unsent:
         return unsent.body
     if result.model == UNNAMED_MODEL:
-        result.model = exchange.replied_by if isinstance(exchange.replied_by, str) else None
+        result.model = name if isinstance(name := exchange.latest.get("model"), str) else None
     return result
 
 

@@ -29,6 +29,7 @@ _SCHEMA = f"""
 def locked(answers: Path) -> Iterator[sqlite3.Connection]:
     """The journal's database. Its lock keeps other runs off the answers too, and ends with the process."""
     path = answers.with_name(f"{answers.name}.journal")
+    held = False
     try:
         if not path.exists():
             path.touch(0o600)
@@ -42,6 +43,7 @@ def locked(answers: Path) -> Iterator[sqlite3.Connection]:
             if version > _VERSION:
                 raise TablehitError("invalid_argument", f"{path}: a newer tablehit wrote it. Upgrade tablehit.")
             db.executescript(_SCHEMA)
+            held = True
             yield db
     except sqlite3.Error as error:
         name = getattr(error, "sqlite_errorname", "")
@@ -51,6 +53,9 @@ def locked(answers: Path) -> Iterator[sqlite3.Connection]:
         if name == "SQLITE_NOTADB":
             raise not_ours(path, "a journal") from None
         raise TablehitError("write_failed", f"{path}: {error}.") from error
+    finally:
+        if held and not answers.exists():  # the run was refused before it began
+            path.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections import Counter
 
-from tablehit.answers import AskResult, Failure
+from tablehit.answers import Failure
 
 RATE_LIMIT_TRIES = 6
 
@@ -53,8 +53,10 @@ class Pace:
         self._failures.clear()
         self._limit = min(self._limit + 1 / self._limit, self._most)
 
-    def ended(self, result: AskResult) -> None:
-        if result.error and result.error.code in _IN_A_ROW:
-            self._failures[result.error.code] += 1
-            if self._failures[result.error.code] >= _IN_A_ROW[result.error.code]:
-                self.stopped = self.stopped or result.error
+    def failed(self, failure: Failure, before: Failure | None) -> None:
+        """Questions that are rejected on every run must not bar the way to the rest."""
+        code = failure.code
+        if code in _IN_A_ROW and not (before and before.code == code == "model_rejected"):
+            self._failures[code] += 1
+            if self._failures[code] >= _IN_A_ROW[code]:
+                self.stopped = self.stopped or failure

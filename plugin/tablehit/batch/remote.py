@@ -58,7 +58,8 @@ def portable(settings: Settings) -> Json:
 
 
 def run_errand(errand: Errand, *contents: bytes) -> tuple[AskResult | Json, list[Turn]]:
-    secede()  # the thread only waits, so Dask may start more questions than the worker has threads
+    # The thread only waits, so Dask may start more questions than the worker has threads.
+    secede()  # type: ignore[no-untyped-call]
     analyst, turns = _analyst_for(errand.settings), list[Turn]()
     files = [
         File(name, key=sha256, version=sha256, load=partial(bytes, data), options=options)

@@ -43,11 +43,11 @@ def _row(item: Item, answer: Answer | None) -> list[str]:
     opening, files = [str(item.id), item.asked.question], "\n".join(ref.path.name for ref in item.asked.files)
     if answer is None:
         return [*opening, "pending", "", "", files, "", ""]
-    shown, sql, notes = "", "", [answer.error.message] if answer.error else []
+    shown, notes = "", [answer.error.message] if answer.error else []
     if result := answer.result:
-        shown, sql = _shown(result), result.sql
+        shown = _shown(result)
         notes = [*evidence_lines(result), *(f"Assumed: {text}" for text in answer.assumptions), *result.notes]
-    return [*opening, answer.status, shown, "\n".join(notes), files, sql, answer.as_of.isoformat()]
+    return [*opening, answer.status, shown, "\n".join(notes), files, answer.sql or "", answer.as_of.isoformat()]
 
 
 def _shown(result: SqlResult) -> str:

@@ -101,7 +101,10 @@ def _add(score: Score, analyst: Analyst, item: Item, answer: Answer) -> None:
     gold, result = Gold.of(item), answer.result
     if result and gold.expect == "answered":
         candidates = [rows for rows in gold.accepted if len(rows) == result.result_rows]
-        rows = _whole(analyst, item, answer, result) if candidates else []
+        try:
+            rows = _whole(analyst, item, answer, result) if candidates else []
+        except TablehitError as error:
+            rows, answer.error = [], Failure(code=error.code, message=f"Fetching the whole result: {error}")
         tolerance = gold.tolerance or Decimal(0)
         right = any(same_rows(each, rows, ordered=gold.ordered, tolerance=tolerance) for each in candidates)
     else:
@@ -130,7 +133,7 @@ def _miss(answer: Answer, gold: Gold) -> Miss:
         expect=gold.expect,
         expected=gold.answer,
         status=answer.status,
-        sql=result.sql if result else None,
+        sql=answer.sql,
         rows=result.rows[:_ROWS_SHOWN] if result else None,
         result_rows=result.result_rows if result else None,
         error=answer.error,

@@ -26,6 +26,8 @@ class Summary(Result):
     not_needed: int = 0
     failed: dict[str, int] = {}
     """By error code."""
+    first_failures: dict[str, str] = {}
+    """For each of those codes, one question's id and message."""
     pending: int = 0
     usage: Usage = Usage()
     kept: int = 0
@@ -46,6 +48,7 @@ class Summary(Result):
             return
         if answer.error:
             self.failed[answer.error.code] = self.failed.get(answer.error.code, 0) + 1
+            self.first_failures.setdefault(answer.error.code, f"{answer.id}: {answer.error.message}")
         self.answered += answer.status == "answered"
         self.not_needed += answer.status == "not_needed"
         for name, spent in answer.usage:

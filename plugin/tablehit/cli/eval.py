@@ -58,9 +58,10 @@ def _miss_lines(miss: Miss) -> Iterator[str]:
     yield f"  expected: {miss.expect if miss.expected is None else _rows(miss.expected, len(miss.expected))}"
     if miss.rows is not None:
         yield f"  got:      {_rows(miss.rows, miss.result_rows or 0)}"
-        yield f"  SQL:      {miss.sql}"
-    else:
+    if miss.error or miss.rows is None:
         yield f"  got:      {f'{miss.error.code}: {miss.error.message}' if miss.error else miss.status}"
+    if miss.sql:
+        yield f"  SQL:      {miss.sql}"
 
 
 def _rows(rows: list[list[str | None]], total: int) -> str:

@@ -71,6 +71,7 @@ def summary_lines(summary: Summary) -> Iterator[str]:
     pending = f", {summary.pending:,} pending" if summary.pending else ""
     counts = f"{summary.answered:,} answered, {summary.not_needed:,} not needed, {failed}{pending}"
     yield f"Questions: {summary.questions:,}; {counts}"
+    yield from (one_line(f"  first {code}, {failure}") for code, failure in summary.first_failures.items())
     usage = summary.usage
     yield (
         f"Model calls: {usage.model_calls:,}; {usage.prompt_tokens:,} prompt tokens, "
@@ -86,7 +87,7 @@ def _offline_lines(summary: Summary) -> Iterator[str]:
     if imported := summary.imported:
         yield f"Replies imported: {imported.replies:,}"
         if imported.unmatched:
-            yield f"Replies not used: {imported.unmatched:,}. Their question, file, model or settings have changed."
+            yield f"Replies not used: {imported.unmatched:,}. Their question, file, model or prompt has changed."
         if imported.errors:
             yield one_line(f"Requests that got an error: {imported.errors:,}. The first: {imported.first_error}")
         if imported.unreadable:
