@@ -23,7 +23,6 @@ def _own_environment(tmp_path_factory):
             if name != "TABLEHIT_MODEL_DIR":
                 patch.delenv(name)
         patch.setenv("TABLEHIT_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
-        patch.setenv("HAYSTACK_TELEMETRY_ENABLED", "False")
         yield
 
 

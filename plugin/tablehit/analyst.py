@@ -42,7 +42,7 @@ class Analyst:
         self, *, client: "OpenAIClient | None" = None, progress: OnProgress | None = None, **settings: Any
     ) -> None:
         self.settings = Settings.load(**settings)
-        self._client, self._progress = client, progress
+        self.client, self._progress = client, progress
         self._services = Services(self.settings.workers)
         self._is_tenant = False
 
@@ -52,9 +52,9 @@ class Analyst:
         """An Analyst with other settings on the same workers. Closing it does nothing."""
         tenant = copy(self)
         tenant.settings = self.settings.replace(**settings)
-        tenant._client = client or (None if settings.keys() & {"base_url", "api_key"} else self._client)
-        if self._client and not tenant._client and "base_url" not in settings:
-            tenant._client = self._client.with_options(api_key=settings["api_key"])
+        tenant.client = client or (None if settings.keys() & {"base_url", "api_key"} else self.client)
+        if self.client and not tenant.client and "base_url" not in settings:
+            tenant.client = self.client.with_options(api_key=settings["api_key"])
         tenant._progress, tenant._is_tenant = progress or self._progress, True
         return tenant
 
@@ -104,7 +104,7 @@ class Analyst:
 
         service = self._services.current()
         result = await self._on_loop(
-            lambda empty: Inquiry(question, empty, service.models, self._client, relay).answer()
+            lambda empty: Inquiry(question, empty, service.models, self.client, relay).answer()
         )
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
         return result

@@ -15,7 +15,7 @@ _log = logging.getLogger("tablehit")
 def saved_settings(analyst: Analyst | Mapping[str, Any]) -> dict[str, Any]:
     """Refuses when the loaded copy would otherwise send its prompts to another server than this one does."""
     if isinstance(analyst, Analyst):
-        if analyst._client:
+        if analyst.client:
             raise _unsaveable("An Analyst with its own client")
         settings = analyst.settings
         saved = settings.model_dump(mode="json", exclude_defaults=True)

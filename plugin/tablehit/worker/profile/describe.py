@@ -1,5 +1,6 @@
 """The describe job: all that a prompt might say about the tables. The host picks what fits."""
 
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import pyarrow as pa
@@ -14,6 +15,7 @@ from tablehit.worker.tables import KIND, ROW, Table
 _SAMPLE_ROWS = 3
 _ASIDE_ROWS = 12
 _CAPTIONS = 8
+_SHORT_BYTES = 11
 _MOST_PROFILED = 400
 """Columns beyond this many, the least relevant, are only named: no prompt has room for their values."""
 
@@ -96,9 +98,17 @@ def _cells(table: Table, most_cells: int) -> Json:
     }
     plain = table.cells.num_rows == data.num_rows + 1 and table.cells.num_columns == data.num_columns + 1
     if not plain and table.cells.num_rows * table.cells.num_columns <= 2 * most_cells:
-        view["grid"] = [table.cells.column_names, *text_rows(table.cells)]
+        view["grid"] = [table.cells.column_names, *map(_abridged, text_rows(table.cells))]
         view["data_rows"] = _runs(table.data[ROW])
     return view
+
+
+def _abridged(cells: tuple[str | None, ...]) -> list[str | None]:
+    """A merged label fills every cell that it spans, which would cost its tokens each time."""
+    return [
+        "←" if cell == left and cell and len(cell.encode()) > _SHORT_BYTES and not cell[0].isdigit() else cell
+        for left, cell in pairwise([None, *cells])
+    ]
 
 
 def _runs(rows: pa.ChunkedArray) -> list[list[int]]:
