@@ -10,7 +10,17 @@ from tablehit.worker.engine.blocks import Block, Field, Origin, Source
 from tablehit.worker.engine.functions import is_aggregate
 from tablehit.worker.engine.names import Names, outputs, resolve
 from tablehit.worker.engine.relations import Relation
-from tablehit.worker.engine.tree import Node, arguments, expressions, fold, function_name, operands
+from tablehit.worker.engine.tree import (
+    Node,
+    arguments,
+    expressions,
+    fingerprint,
+    fold,
+    function_name,
+    modifier,
+    operands,
+    walk,
+)
 
 _SCHEMAS = ("main", "system", "pg_catalog")
 
@@ -55,6 +65,7 @@ class _Binder:
             block.branches = [self.query(node["left"], context), self.query(node["right"], itself)]
             block.complete = False
         else:
+            _sort_by_position(node)
             block.branches = [self.query(child, context) for child in node["children"]]
             _unite(block)
         self.blocks.append(block)
@@ -63,7 +74,7 @@ class _Binder:
     def _select(self, block: Block, context: _Context) -> None:
         node = block.node
         self._from(node["from_table"], block, context)
-        self._roots(node.get("group_expressions"), block, context, "later")
+        block.roots += node.get("group_expressions", ())  # rewritten first, though they may use select aliases
         for item in node["select_list"]:
             self._roots(item, block, context, "columns")
             block.fields += outputs(item, block)
@@ -127,8 +138,7 @@ class _Binder:
     def _roots(self, value: object, block: Block, context: _Context, names: Names) -> None:
         for root in expressions(value):
             block.roots.append(root)
-            if names != "later":
-                self._expression(root, block, context, names)
+            self._expression(root, block, context, names)
 
     def _expression(
         self, node: Node, block: Block, context: _Context, names: Names, local: dict[str, Field] | None = None
@@ -159,6 +169,17 @@ def _unchain(call: Node) -> None:
         rest = call.get("arguments", [])
         call.become(build.instead(call, function_name(call), build.column(*receiver)))
         call["arguments"] += rest
+
+
+def _sort_by_position(union: Node) -> None:
+    """A set operation finds a sort key among its sides' select items by its text, which a rewrite would change."""
+    order = modifier(union, "ORDER")
+    for key in order["orders"] if order and union["setop_type"] != "UNION_BY_NAME" else ():
+        for items in (child.get("select_list", []) for child in union["children"]):
+            written, wanted = [fingerprint(item) for item in items], fingerprint(key["expression"])
+            starred = any(part["class"] == "STAR" for item in items for part in walk(item))
+            if wanted in written and not starred and key["expression"]["class"] not in ("CONSTANT", "COLUMN_REF"):
+                key["expression"] = build.number(written.index(wanted) + 1)
 
 
 def _read(source: Source, block: Block, renames: list[str]) -> None:

@@ -97,8 +97,3 @@ def select(items: list[Node], query: Node | None = None) -> Node:
     return Node(
         type="SELECT_NODE", select_list=items, from_table=source, cte_map=Node(), aggregate_handling="STANDARD_HANDLING"
     )
-
-
-def scan(items: list[Node], table: str) -> Node:
-    """`SELECT items FROM table`."""
-    return Node(select(items), from_table=Node(type="BASE_TABLE", table_name=table, qualified_name=Node(path=[table])))

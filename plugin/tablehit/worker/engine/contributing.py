@@ -80,13 +80,22 @@ def _varies(node: Node) -> bool:
 
 def _count(call: Node) -> Node:
     values = [] if function_name(call) in _KEEP_NULLS else _values(call)
+    if len(values) == 1 and _never_null(values[0]):
+        values = []  # shares the count of the group's rows
     where = build.all_of(call.get("filter"), *map(build.not_null, values[1:]))
     return build.call("count" if values else "count_star", *values[:1], where=where)
+
+
+def _never_null(value: Node) -> bool:
+    field = value.field
+    if not (field and field.base and field.source and len(field.source.owner.sources) == 1):
+        return False
+    relation, column = field.base
+    return not (column.null_count or relation.data[column.name].null_count)
 
 
 def _about(feed: _Feed) -> dict[str, Any]:
     values, name = _values(feed.call), function_name(feed.call)
     plain = len(values) == 1 and not (feed.path or feed.call.get("filter") or name in _KEEP_NULLS)
     origin = values[0].field.origin if plain and values[0].field else None
-    counts = name in COUNTS
-    return {"function": "count" if counts else name, "column": origin.column.name if origin else None}
+    return {"function": "count" if name in COUNTS else name, "column": origin.column.name if origin else None}

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -38,11 +39,9 @@ def write_result(session: Session, sql: str, page: Page, padded: set[int], path:
         draft.replace(target)
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno else str(error)
-        if "execution time" in reason:  # Arrow reports DuckDB's errors as its own
-            session.time_left()
-        raise TablehitError("write_failed", f"Cannot write {path}: {reason}.", f"Cannot write {path}.") from error
+        raise TablehitError("write_failed", f"Cannot write {path}: {reason}.") from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()
 
 
@@ -75,7 +74,7 @@ def _write_parquet(path: Path, session: Session, sql: str, page: Page) -> None:
     names = distinct_names(page.columns)
     casts = ["::VARCHAR" if re.search("INTERVAL|UNION|VARIANT|ENUM|BIGNUM|BIT", kind) else "" for kind in page.types]
     items = [f"#{at}{cast} AS {quote(name)}" for at, (cast, name) in enumerate(zip(casts, names, strict=True), 1)]
-    reader = session.batches(f"SELECT {', '.join(items)} FROM ({sql})", PARQUET_GROUP)
-    with path.open("xb") as file, parquet.ParquetWriter(file, reader.schema) as writer:
-        for batch in reader:
+    batches = session.batches(f"SELECT {', '.join(items)} FROM ({sql})", PARQUET_GROUP)
+    with path.open("xb") as file, parquet.ParquetWriter(file, next(batches).schema) as writer:
+        for batch in batches:
             writer.write_batch(batch)

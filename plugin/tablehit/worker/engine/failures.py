@@ -31,13 +31,13 @@ def translate(error: duckdb.Error, query: Query, tables: list[Relation]) -> Tabl
     if isinstance(error, duckdb.InterruptException) or "exceeded maximum execution time" in str(error):
         advice = "Check that every join has a condition, or raise query_timeout."
         return TablehitError("timeout", f"The query was stopped after {query.timeout:g} s. {advice}")
-    if isinstance(error, duckdb.OutOfMemoryException) or "bad_alloc" in str(error):
+    if isinstance(error, duckdb.OutOfMemoryException) or re.search("bad_alloc|^Out of Memory", str(error)):
         return out_of_memory()
     message = _message(error)
     hint = remedy(message, query.sql)
     if not isinstance(error, BEFORE_DATA):
-        kind = type(error).__name__.removesuffix("Exception")
-        return TablehitError("sql_error", message + hint, f"The query failed on a value ({kind} error).{hint}")
+        redacted = f"The query failed on a value ({type(error).__name__}).{hint}"
+        return TablehitError("sql_error", message + hint, redacted)
     if re.search(r"column .* not found|does not have a column|Column .* does not exist", message):
         for table in tables:
             hint += f" {quote(table.name)} has {listing([quote(column.name) for column in table.columns])}."

@@ -14,9 +14,10 @@ from tablehit.worker.engine.tree import Node, fold, function_name, quote
 
 ONLY_SELECT = "Only one read-only SELECT can run."
 
-_QUERIES = frozenset({"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE"})
+_QUERIES = ("SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE")
 _SOURCES = frozenset({"BASE_TABLE", "SUBQUERY", "JOIN", "TABLE_FUNCTION", "EXPRESSION_LIST", "EMPTY", "PIVOT"})
-_LEAVES = frozenset({"COLUMN_REF", "CONSTANT"})
+_SOURCE_KEYS = {"SELECT_NODE": ("from_table",), "JOIN": ("left", "right"), "PIVOT": ("source",)}
+_LEAVES = ("COLUMN_REF", "VALUE_CONSTANT")
 
 
 def refuse(message: str) -> NoReturn:
@@ -41,22 +42,24 @@ def check_tree(query: Node, find: Callable[[str], Relation | None], listed: list
     tables: dict[str, Relation] = {}
 
     def visit(value: Any, ctes: frozenset[str]) -> None:
-        if isinstance(value, list):
-            for item in value:
-                visit(item, ctes)
-        elif isinstance(value, dict) and value.get("class") not in _LEAVES:
-            for check in _CHECKS:
+        children = value
+        if isinstance(value, dict):
+            kind = value.get("type")
+            for check in _CHECKS if isinstance(kind, str) else ():
                 check(value)
-            for cte in value.get("cte_map", {}).get("map", ()):
-                visit(cte["value"], ctes)  # a CTE sees those before it, and not itself
-                ctes |= {fold(cte["key"])}
-            if value.get("type") == "BASE_TABLE":
+            if kind == "BASE_TABLE":
                 admit(value, ctes)
-            for key, child in value.items():
-                if key == "right" and value.get("type") == "RECURSIVE_CTE_NODE":
-                    visit(child, ctes | {fold(value["cte_name"])})
-                elif key != "cte_map" and isinstance(child, list | dict):
-                    visit(child, ctes)
+            if kind in _QUERIES:
+                for cte in value.get("cte_map", {}).get("map", ()):
+                    visit(cte["value"], ctes)  # a CTE sees those before it, and not itself
+                    ctes |= {fold(cte["key"])}
+                value = {key: child for key, child in value.items() if key != "cte_map"}
+            if kind == "RECURSIVE_CTE_NODE":
+                visit(value.pop("right"), ctes | {fold(value["cte_name"])})
+            children = () if kind in _LEAVES else value.values()
+        for child in children:
+            if isinstance(child, (list, dict)):
+                visit(child, ctes)
 
     def admit(source: Any, ctes: frozenset[str]) -> None:
         path = source["qualified_name"]["path"]
@@ -74,15 +77,14 @@ def check_tree(query: Node, find: Callable[[str], Relation | None], listed: list
 
 def _only_queries(node: Any) -> None:
     """A WITH clause can hold DELETE, INSERT or COPY."""
-    kind = node.get("type", "")
-    if isinstance(kind, str) and kind.endswith("_NODE") and kind not in _QUERIES:
+    kind = node["type"]
+    if kind.endswith("_NODE") and kind not in _QUERIES:
         refuse(f"{ONLY_SELECT} This one holds {kind.partition('_')[0]}.")
 
 
 def _only_plain_sources(node: Any) -> None:
-    kind = node.get("type")
-    sources = [node["left"], node["right"]] if kind == "JOIN" else [node.get("from_table"), node.get("source")]
-    for source in filter(None, sources):
+    for key in _SOURCE_KEYS.get(node["type"], ()):
+        source = node[key]
         describes = source.get("show_type") in ("DESCRIBE", "SUMMARY") and source.get("query")
         if source["type"] not in _SOURCES and not describes:
             refuse(f"{ONLY_SELECT} To see a table's columns, write DESCRIBE and its name.")

@@ -28,7 +28,7 @@ class Headings:
                 if not item.get("alias") and not any(part["class"] == "STAR" for part in walk(item)):
                     self._written[id(item)] = _saved(item), item.get("column_names", [None])[-1]
         for child in value.values() if isinstance(value, Node) else value:
-            if isinstance(child, list | Node):
+            if isinstance(child, (list, Node)):
                 self._remember(child)
 
 

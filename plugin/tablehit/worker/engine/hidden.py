@@ -68,7 +68,7 @@ class Hidden:
 
 def _can_extend(block: Block) -> bool:
     """Not under DISTINCT, nor where a position that is out of range would come to mean the new column."""
-    if not block.is_select or block.has("DISTINCT"):
+    if not block.is_select or block.has("DISTINCT") or (block.groups_by_all and not block.aggregates):
         return False
     orders = [clause.get("orders") for clause in block.node.get("modifiers", ())]
     keys = expressions([orders, block.node.get("group_expressions")])

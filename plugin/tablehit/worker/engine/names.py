@@ -6,7 +6,7 @@ from tablehit.worker.engine.blocks import Block, Field, Source
 from tablehit.worker.engine.functions import UNNESTING
 from tablehit.worker.engine.tree import Node, fold, function_name, walk
 
-Names = Literal["columns", "aliases", "either", "later"]
+Names = Literal["columns", "aliases", "either"]
 """Which wins when a name is both a column and a select alias. Under `either` it depends on more than is known here."""
 
 

@@ -1,16 +1,18 @@
 """What an answer has to say about the columns and tables that it used."""
 
-from tablehit.worker.engine import build
+import re
+
 from tablehit.worker.engine.blocks import Block, Origin
 from tablehit.worker.engine.functions import APPROXIMATE
 from tablehit.worker.engine.relations import Relation
 from tablehit.worker.engine.remedies import listing
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.sums import Sum
-from tablehit.worker.engine.tree import Node
+from tablehit.worker.engine.tree import literal, operands, quote
 from tablehit.worker.tables import KIND, ROW
 
 MOST_OVERLAPS = 3
+_UP_TO = ("COMPARE_BETWEEN", "COMPARE_LESSTHANOREQUALTO", "COMPARE_EQUAL", "COMPARE_GREATERTHAN")
 
 FLOATED = "A value needed more than 38 digits, so the largest figures are floats, right to 15 significant digits."
 AS_WRITTEN = "This query ran with DuckDB's own arithmetic, so averages, medians and rounding may not be exact."
@@ -51,6 +53,21 @@ def estimate_notes(blocks: list[Block]) -> list[str]:
     return found
 
 
+def midnight_notes(blocks: list[Block]) -> list[str]:
+    """`at <= '2024-01-31'` on a column with times of day leaves out nearly all of the 31st."""
+    found = []
+    for node in (node for block in blocks for node in block.nodes if node["type"] in _UP_TO):
+        value, *_, bound = operands(node)
+        origin = value.field.origin if value.field else None
+        day = literal(bound["child"] if bound["class"] == "CAST" else bound, "STRING") or ""
+        if origin and origin.column.type == "timestamp" and re.fullmatch(r"\d{4}-\d\d-\d\d", day):
+            found.append(
+                f"{origin.column.name} has times of day, and {day} is taken as midnight at its start. "
+                "To treat that day as a whole, cast the column to DATE."
+            )
+    return found
+
+
 def aside_notes(sums: list[Sum], used: list[Origin]) -> list[str]:
     """A sum over `<table>__rows` that never looks at the kind of row may count totals as data."""
     summed = {trail.source.relation for total in sums if not total.block.has("where_clause") for trail in total.trails}
@@ -66,15 +83,15 @@ def overlap_notes(relation: Relation, session: Session) -> list[str]:
     """Rows that several sources of a combined table have in common."""
     if relation.kind != "combined" or len(relation.entries) < 2:
         return []
-    *columns, source = (build.column(column.name) for column in relation.columns)
-    rows = build.scan(
-        [Node(build.call("list_sort", build.call("list", source, distinct=True)), alias="sources")], relation.name
-    )
-    differ = build.compare(build.call("min", source), "NOTEQUAL", build.call("max", source))
-    rows.update(group_expressions=[build.call("md5_number", build.cast(build.call("row", *columns), "VARCHAR"))])
-    rows.update(group_sets=[[0]], having=differ)
-    shared = build.select([build.column("sources"), build.call("count_star")], rows)
-    shared.update(aggregate_handling="FORCE_AGGREGATES")
+    *columns, source = (quote(column.name) for column in relation.columns)
+    hashed = f"(SELECT hash({', '.join(columns)}), {source} FROM {quote(relation.name)}) AS hashed(content, label)"
+    shared = f"""
+        SELECT labels, count(*) FROM (
+            SELECT list_sort(list(DISTINCT label)) AS labels FROM {hashed}
+            WHERE content IN (SELECT content FROM {hashed} GROUP BY content HAVING min(label) <> max(label))
+            GROUP BY content
+        ) GROUP BY labels
+    """
     overlaps = relation.fact("overlaps", lambda: session.attempt(shared))
     if overlaps is None:
         return [f"The sources of {relation.name} were too large to check for rows in common."]

@@ -9,7 +9,7 @@ from tablehit.worker.engine.blocks import Block
 from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.query import Query
 from tablehit.worker.engine.session import Row, Session
-from tablehit.worker.engine.strings import Cell, Spelling, as_text, survives_python
+from tablehit.worker.engine.strings import Cell, Spelling, as_text, survived_python
 from tablehit.worker.engine.tree import Node, modifier
 
 SMALL_TABLE = 5000
@@ -53,7 +53,7 @@ class Pager:
         names, types = [name for name, _ in described[:width]], [kind for _, kind in described[:width]]
         spelling = Spelling(types, padded)
         fetched = self._read(cursor, spelling) if spelling.is_native else None
-        if fetched is None or not all(map(survives_python, fetched[1])):
+        if fetched is None or not survived_python(fetched[1], types):
             fetched = self._read(session.execute(as_text(sql, types, self._hidden.riders)), spelling)
         rows, raw, more = fetched
         riders = [row[width:] for row in raw]

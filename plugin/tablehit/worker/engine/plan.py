@@ -66,7 +66,7 @@ class Plan:
 
         used, sums = used_columns(blocks), find_sums(blocks)
         self._filters, self._grouped = text_filters(blocks), grouped_columns(blocks)
-        self._notes = [*notes.aside_notes(sums, used), *notes.estimate_notes(blocks)]
+        self._notes = [*notes.aside_notes(sums, used), *notes.midnight_notes(blocks), *notes.estimate_notes(blocks)]
         self._notes += [*notes.reading_notes(self._relations, used), *notes.unit_notes(used)]
         if fix_clock(blocks, query.as_of):
             self._notes.append(f"Today is taken to be {query.as_of}.")
@@ -88,8 +88,9 @@ class Plan:
             rewriter.rewrite(block)
             if effort.exact:
                 scales.align_columns(block, rewriter)
-            for changed in blocks if block.branches or not block.is_select or block is blocks[-1] else [block]:
-                headings.restore(changed)
+            headings.restore(block)  # at once, since a block further out may use these names
+        for block in blocks[:-1]:
+            headings.restore(block)  # aligning scales reaches back into earlier blocks
         self._notes[:0] = [notes.FLOATED] * rewriter.floated + [notes.AS_WRITTEN] * (not effort.exact)
         types = map(rewriter.of_field, blocks[-1].fields if blocks[-1].complete else ())
         return {position for position, kind in enumerate(types) if kind and kind.padded}

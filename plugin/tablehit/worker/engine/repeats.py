@@ -6,7 +6,7 @@ from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.lineage import Trail
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.sums import Check, Sum
-from tablehit.worker.engine.tree import Node
+from tablehit.worker.engine.tree import Node, quote
 
 
 def repeated_rows(total: Sum, hidden: Hidden) -> Check | None:
@@ -18,7 +18,7 @@ def repeated_rows(total: Sum, hidden: Hidden) -> Check | None:
     if not all(places):
         return None
     repeats = [
-        build.compare(total.counting(place, False), "GREATERTHAN", total.counting(place, True))
+        build.compare(total.counting(place, distinct=False), "GREATERTHAN", total.counting(place, distinct=True))
         for place in places
         if place
     ]
@@ -67,9 +67,8 @@ def _equalities(block: Block) -> list[tuple[Field, Field]]:
 
 def _is_key(near: Field, far: Field, session: Session) -> bool:
     """Whether a value of one column can find at most one row by the other."""
-    if not (far.base and far.name and near.origin and near.origin.column.type == far.base.column.type):
+    if not (far.base and near.origin and near.origin.column.type == far.base.column.type):
         return False
     relation, column = far.base
-    key = build.column(column.name)
-    unique = build.compare(build.call("count", key), "EQUAL", build.call("count", key, distinct=True))
-    return relation.fact(("unique", column), lambda: session.attempt(build.scan([unique], relation.name)) == [(True,)])
+    unique = f"SELECT count({quote(column.name)}) = count(DISTINCT {quote(column.name)}) FROM {quote(relation.name)}"
+    return relation.fact(("unique", column), lambda: session.attempt(unique) == [(True,)])

@@ -18,7 +18,7 @@ Rewrite = Callable[[Node, "Rewriter"], Type | None]
 """Changes a node in place if it applies. Gives the new type if that cannot be inferred."""
 
 _ARITHMETIC = names("+ - * / // %")
-_TAKE_ANY_NUMBER = AGGREGATES | names("abs round floor ceil ceiling trunc sign greatest least if nullif")
+_TAKE_ANY_NUMBER = AGGREGATES | names("abs round floor ceil ceiling trunc sign greatest least if nullif || concat")
 _MARK = "tablehit type: "
 
 

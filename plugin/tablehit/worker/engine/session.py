@@ -1,9 +1,11 @@
 """One query's connection: the only way by which SQL reaches DuckDB."""
 
 import time
+from collections.abc import Iterator
 from typing import Any
 
 import duckdb
+import pyarrow as pa
 
 from tablehit.worker.engine.guard import check_tree, sole_query
 from tablehit.worker.engine.relations import Relation, Relations
@@ -17,7 +19,11 @@ SLACK = 0.1
 LEAST_PATIENCE = 2.0
 """Seconds that a side query may take, however quick the query itself was."""
 
-_PARSE = "json_serialize_sql({}, skip_default := true)"
+_PARSE = "SELECT json_serialize_sql($1, skip_default := true)"
+_SPELL = "SELECT json_deserialize_sql($1)"
+_SPELL_AND_PARSE = f"{_SPELL}, json_serialize_sql(json_deserialize_sql($1), skip_default := true)"
+_statements: dict[str, duckdb.Statement] = {}
+"""Those three, parsed once."""
 
 
 class Session:
@@ -36,12 +42,12 @@ class Session:
 
     def parse(self, sql: str) -> Node:
         """DuckDB's own reading of some text."""
-        return load(self._one(f"SELECT {_PARSE.format('?')}", sql)[0])
+        return load(self._one(_PARSE, sql)[0])
 
     def spell(self, saved: str) -> str:
         """The SQL of a query that was saved with `dump`."""
         try:
-            return str(self._one("SELECT json_deserialize_sql(?)", saved)[0])
+            return str(self._one(_SPELL, saved)[0])
         except duckdb.SerializationException:
             shallow, parts = split(saved)
             if not parts:
@@ -68,9 +74,7 @@ class Session:
         """A tree as SQL that is ready to run. It is parsed and checked again, so what runs is what was checked."""
         saved = dump(query)
         try:  # one trip, where that is possible
-            sql, text = self._one(
-                f"SELECT json_deserialize_sql($1), {_PARSE.format('json_deserialize_sql($1)')}", saved
-            )
+            sql, text = self._one(_SPELL_AND_PARSE, saved)
             parsed = load(text)
         except duckdb.SerializationException:
             sql = self.spell(saved)
@@ -93,15 +97,21 @@ class Session:
         self._allow(self.time_left())
         return self._connection.execute(sql)
 
-    def batches(self, sql: str, rows: int) -> Any:
+    def batches(self, sql: str, rows: int) -> Iterator[pa.RecordBatch]:
+        """A result as Arrow. The first batch is empty, so that there is always one to give the schema."""
         self._allow(self.time_left())
-        return self._connection.sql(sql).to_arrow_reader(rows)
+        reader = self._connection.sql(sql).to_arrow_reader(rows)
+        yield pa.RecordBatch.from_pylist([], reader.schema)
+        try:
+            yield from reader
+        except (OSError, pa.ArrowException) as error:  # Arrow passes on DuckDB's errors as its own
+            raise duckdb.Error(str(error)) from error
 
-    def attempt(self, query: Node) -> list[Row] | None:
+    def attempt(self, query: Node | str) -> list[Row] | None:
         """The rows of a side query, or `None`: evidence that fails or is slow must not cost the answer."""
         try:
             patience = max(LEAST_PATIENCE, 3 * (time.monotonic() - self._started))
-            sql = self.compile(query)
+            sql = self.compile(sole_query(self.parse(query), query) if isinstance(query, str) else query)
             self._allow(min(patience, self.time_left()))
             return self._connection.execute(sql).fetchall()
         except (duckdb.Error, MemoryError):
@@ -118,8 +128,10 @@ class Session:
             self._connection.execute(f"SET max_execution_time = {milliseconds(seconds)}")
             self._allowance = seconds
 
-    def _one(self, sql: str, *parameters: str) -> Row:
-        return self._connection.execute(sql, parameters).fetchall()[0]
+    def _one(self, sql: str, parameter: str) -> Row:
+        if sql not in _statements:
+            [_statements[sql]] = self._connection.extract_statements(sql)
+        return self._connection.execute(_statements[sql], [parameter]).fetchall()[0]
 
 
 def milliseconds(seconds: float) -> int:

@@ -80,9 +80,10 @@ def _writer(name: str, padded: bool) -> Callable[[Any], str] | None:
     return str if kind.kind == "integer" else _NATIVE.get(name)
 
 
-def survives_python(row: Row) -> bool:
+def survived_python(rows: list[Row], types: list[str]) -> bool:
     """An infinite date arrives as Python's first or last one."""
-    return not any(isinstance(value, date) and value in _INFINITIES for value in row)
+    dated = [position for position, name in enumerate(types) if name in ("DATE", "TIMESTAMP")]
+    return _INFINITIES.isdisjoint(row[position] for position in dated for row in rows)
 
 
 def as_text(sql: str, types: list[str], riders: int = 0) -> str:

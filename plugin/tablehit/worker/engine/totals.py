@@ -3,14 +3,13 @@
 from decimal import Decimal, localcontext
 from typing import Any
 
-from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Origin
 from tablehit.worker.engine.lineage import is_unfiltered
 from tablehit.worker.engine.numbers import MAX_DIGITS
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.strings import float_text
 from tablehit.worker.engine.sums import Sum
-from tablehit.worker.engine.tree import function_name
+from tablehit.worker.engine.tree import function_name, quote
 from tablehit.worker.tables import KIND, ROW
 
 
@@ -29,7 +28,7 @@ def file_total(origin: Origin, session: Session) -> dict[str, Any] | None:
         return None
     rows = zip(aside[KIND].to_pylist(), aside[ROW].to_pylist(), aside[column.name].to_pylist(), strict=True)
     stated = [(row, _exact(value)) for kind, row, value in rows if kind == "total" and value is not None]
-    summed = stated and session.attempt(build.scan([build.call("sum", build.column(column.name))], relation.name))
+    summed = stated and session.attempt(f"SELECT sum({quote(column.name)}) FROM {quote(relation.name)}")
     if not summed or summed[0][0] is None:
         return None
     computed = _exact(summed[0][0])

@@ -62,7 +62,7 @@ def expressions(value: Any) -> Iterator[Node]:
 def operands(node: Node) -> Iterator[Node]:
     """The expressions directly under a node. A subquery's belong to its own block."""
     for key, value in node.items():
-        if isinstance(value, list | Node) and key not in _NO_OPERANDS:
+        if isinstance(value, (list, Node)) and key not in _NO_OPERANDS:
             yield from expressions(value)
 
 

@@ -1,0 +1,76 @@
+from datetime import date, datetime
+
+import pyarrow as pa
+
+from tablehit.explain import evidence_lines
+from tablehit.worker.catalog import Catalog
+from worker.engine import made
+
+
+def test_sources_are_stacked_without_losing_a_digit(run):
+    tables = made.catalog(
+        pay_jan={
+            "who": pa.array(["x", "y"]).dictionary_encode(),
+            "sum": [9223372036854775807, 1],
+            "on": [date(2024, 1, 5)] * 2,
+        },
+        pay_feb={"SUM": made.money("0.125", scale=3), "who": ["z"], "on": [datetime(2024, 2, 1, 9, 30)]},
+        pay_mar={"who": ["x"], "sum": pa.nulls(1, pa.string()), "on": pa.nulls(1, pa.string())},
+    )
+    result = run("FROM pay_all", tables)
+    assert result.rows == [
+        ["x", "9223372036854775807.000", "2024-01-05 00:00:00", "pay_jan"],
+        ["y", "1.000", "2024-01-05 00:00:00", "pay_jan"],
+        ["z", "0.125", "2024-02-01 09:30:00", "pay_feb"],
+        ["x", None, None, "pay_mar"],
+    ]
+    assert result.types == [column.type for column in tables.combined[0].columns]
+
+
+def test_each_source_keeps_its_own_dictionary(run):
+    months = {
+        name: {"who": pa.array(cells).dictionary_encode()} for name, cells in (("a", ["x", "y"]), ("b", ["y", "z"]))
+    }
+    result = run("SELECT who, count(*) FROM all_files GROUP BY 1", made.catalog(**months))
+    assert result.rows == [["x", "1"], ["y", "2"], ["z", "1"]]
+
+
+def test_an_answer_gives_the_rows_of_each_source(run):
+    sheets = made.book(made.table({"n": [1, 2, 3]}, sheet="Jan"), made.table({"n": [4]}, sheet="Feb"))
+    result = run("SELECT sum(n) FROM sales_all WHERE n > 1", Catalog([("sales.xlsx", sheets)]))
+    assert (result.rows, result.notes) == ([["9"]], [])
+    assert [source.sheet for source in result.sources] == ["Jan", "Feb"]
+    assert {
+        "sales_all combines Jan (3 rows), Feb (1 row).",
+        "Matching rows in sales_Jan: 3-4.",
+        "Matching rows in sales_Feb: 2.",
+    } <= set(evidence_lines(result))
+
+
+def test_identical_files_count_once(run):
+    same = made.book({"n": [1, 2]})
+    result = run("SELECT sum(n) FROM pay_all", Catalog([("pay.csv", same), ("pay (1).csv", same)]))
+    assert result.rows == [["3"]]
+    assert result.notes == ["pay (1) is a copy of pay, so pay_all counts it once."]
+
+
+def test_sources_that_overlap_are_pointed_out(run):
+    tables = made.catalog(
+        budget={"item": list("abc"), "n": [1, 2, 3]}, budget_final={"item": list("abc"), "n": [1, 2, 9]}
+    )
+    overlap, version = run("SELECT sum(n) FROM budget_all", tables).notes
+    assert "budget, budget_final have 2 identical rows" in overlap
+    assert "another version" in version
+
+
+def test_differing_units_and_types_are_said_with_answers_that_use_them(run):
+    tables = made.catalog(
+        us=made.table({"code": [1], "cost": [5]}, units={"cost": "$"}),
+        eu=made.table({"code": ["007"], "cost": [6]}, units={"cost": "€"}),
+    )
+    assert run("SELECT sum(cost) FROM all_files", tables).notes == [
+        "The unit of cost differs between the sources: $, €."
+    ]
+    codes = run("SELECT code FROM all_files", tables)
+    assert codes.rows == [["1"], ["007"]]
+    assert "so it is text" in codes.notes[0]

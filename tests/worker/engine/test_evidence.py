@@ -1,0 +1,161 @@
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+
+from tablehit.explain import display_rows, evidence_lines
+from tablehit.worker.engine import Query, TextFilter
+from tablehit.worker.tables import Note
+from worker.engine import made
+
+ORDERS = {
+    "region": ["广州", "广州", "上海", "上海", "广州"],
+    "amount": made.money("0.10", "0.20", "10.00", None, "-0.05"),
+    "status": ["paid", "paid", "pending", "paid", "paid"],
+}
+
+
+def with_total(*totals):
+    aside = [("total", 7 + at, {"region": "Total", "amount": Decimal(total)}) for at, total in enumerate(totals)]
+    return made.catalog(orders=made.table(ORDERS, aside=[("subtotal", 1, {"amount": Decimal("0.30")}), *aside]))
+
+
+def test_a_sum_of_blanks_is_told_from_a_true_zero(run):
+    sql = "SELECT region, count(*) AS n, coalesce(sum(amount), 0) AS total FROM orders WHERE status = 'paid' GROUP BY 1"
+    result = run(sql, made.catalog(orders=ORDERS))
+    assert result.evidence.contributing_rows == {"n": [1, 3], "total": [0, 3]}
+    assert display_rows(result) == [["上海", "1", "no values"], ["广州", "3", "0.25"]]
+    assert evidence_lines(result) == [
+        "4 of 5 rows in orders matched.",
+        "3 of 4 matching rows have an amount.",
+        "Matching rows in the file: 2-3, 5-6.",
+    ]
+
+
+def test_a_count_that_cannot_be_derived_is_left_out(run):
+    assert run("SELECT sum(amount) / sum(quantity) FROM orders").evidence.contributing_rows == {}
+    assert run("SELECT sum(amount) AS x, sum(id) AS x FROM orders").evidence.contributing_rows == {}
+    assert run("SELECT product FROM orders UNION SELECT product FROM products").evidence.matched_rows is None
+    assert run("SELECT count(*) FROM orders WHERE random() < 0.5").evidence.matched_rows is None
+
+
+def test_only_tables_that_were_read_are_sources(run):
+    result = run("WITH unused AS (FROM orders) FROM products")
+    assert [(source.file, len(source.sha256)) for source in result.sources] == [("products.csv", 64)]
+    assert result.evidence.total_rows == {"products": 4}
+
+
+def test_row_numbers_are_the_files_own(run):
+    tables = made.catalog(t=made.table({"n": [1, 2, 3, 4]}, rows=[4, 5, 9, 10]))
+    assert run("SELECT sum(n) FROM t", tables).evidence.matched_ranges[0].ranges == [(4, 5), (9, 10)]
+    assert run("SELECT sum(n) FROM t WHERE n > 1", tables).evidence.matched_ranges[0].ranges == [(5, 5), (9, 10)]
+
+
+@pytest.mark.parametrize(
+    ("totals", "rows", "stated", "agrees"),
+    [
+        (["10.25"], [7], "10.25", True),
+        (["99.00"], [7], "99.00", False),
+        (["10.00", "0.25"], [7, 8], "10.25", True),
+        (["10.25", "12.30"], [7], "10.25", True),
+    ],
+)
+def test_a_whole_sum_is_compared_with_the_files_total(run, totals, rows, stated, agrees):
+    [total] = run("SELECT region, sum(amount) FROM orders GROUP BY 1", with_total(*totals)).evidence.file_totals
+    assert (total.rows, total.stated, total.computed, total.agrees) == (rows, stated, "10.25", agrees)
+
+
+def test_a_partial_sum_is_not_compared_with_the_files_total(run):
+    for rest in (
+        "FROM orders WHERE status = 'paid'",
+        "FILTER (status = 'paid') FROM orders",
+        "FROM (FROM orders LIMIT 2)",
+    ):
+        assert run(f"SELECT sum(amount) {rest}", with_total("10.25")).evidence.file_totals == []
+
+
+def test_rows_set_aside_can_be_queried_in_file_order(run):
+    tables = with_total("10.25")
+    kinds = run("SELECT _row, _kind FROM orders__rows", tables).rows
+    assert kinds == [["1", "subtotal"], *([str(row), "data"] for row in range(2, 7)), ["7", "total"]]
+    assert run("SELECT amount FROM orders__rows WHERE _kind = 'total'", tables).rows == [["10.25"]]
+    assert run("SELECT A FROM orders__cells WHERE _row = 4", tables).rows == [["上海"]]
+    assert "twice" in run("SELECT sum(amount) FROM orders__rows", tables).notes[0]
+
+
+def test_notes_bear_on_the_columns_used_and_no_others(run):
+    notes = [Note("A total is set aside."), Note("One cell is not read.", ("amount",)), Note("Quiet.", caveat=False)]
+    tables = made.catalog(orders=made.table(ORDERS, notes=notes, units={"amount": "¥"}))
+    about_amount = ["A total is set aside.", "One cell is not read.", "Values of amount are in ¥."]
+    assert run("WITH t AS (FROM orders) SELECT region FROM t", tables).notes == about_amount[:1]
+    for sql in ("FROM orders", "SELECT max(b) FROM (FROM orders) t(a, b)", "SELECT 1 FROM orders WHERE amount > 0"):
+        assert run(sql, tables).notes == about_amount
+
+
+@pytest.mark.parametrize(
+    ("sql", "repeats"),
+    [
+        ("SELECT sum(amount) FROM orders JOIN tags USING (id)", True),
+        ("SELECT avg(o.amount) FROM orders o, tags t WHERE o.id = t.id", True),
+        ("WITH j AS (SELECT amount, tag FROM orders JOIN tags USING (id)) SELECT sum(amount) FROM j", True),
+        (
+            "WITH s AS (SELECT id, sum(amount) AS a FROM orders GROUP BY 1) SELECT sum(a) FROM s JOIN tags USING (id)",
+            True,
+        ),
+        ("FROM (SELECT sum(amount) FROM orders JOIN tags USING (id)), orders", True),
+        ("SELECT tag, sum(amount) FROM orders JOIN tags USING (id) GROUP BY tag", False),
+        ("SELECT sum(amount) FROM orders JOIN tags USING (id) WHERE tag = 'new'", False),
+        ("SELECT sum(amount) FILTER (tag = 'new') FROM orders JOIN tags USING (id)", False),
+        ("SELECT sum(weight), max(amount) FROM orders JOIN tags USING (id)", False),
+        ("SELECT sum(weight * amount) FROM orders JOIN tags USING (id)", False),
+        ("SELECT sum(amount) FROM orders SEMI JOIN tags USING (id)", False),
+    ],
+)
+def test_a_join_that_repeats_summed_rows_is_pointed_out(run, sql, repeats):
+    orders = {"id": [1, 2], "amount": made.money("5.00", "7.00")}
+    tags = {"id": [1, 1, 2], "tag": ["new", "gift", "new"], "weight": [1, 2, 3]}
+    assert any("repeats rows" in note for note in run(sql, made.catalog(orders=orders, tags=tags)).notes) == repeats
+
+
+@pytest.mark.parametrize("heading", ["Currency", "币种", "unit"])
+@pytest.mark.parametrize(
+    ("sql", "mixed"),
+    [
+        ("SELECT sum(amount) FROM t", True),
+        ("SELECT shop, avg(amount * quantity) FROM t GROUP BY 1", True),
+        ("WITH p AS (SELECT amount FROM t) SELECT sum(amount) FROM p", True),
+        ("SELECT {0}, sum(amount) FROM t GROUP BY 1", False),
+        ("SELECT sum(amount) FROM t WHERE shop = 'b'", False),
+        ("SELECT sum(CASE WHEN {0} = 'EUR' THEN amount ELSE 0 END) FROM t", False),
+        ("SELECT sum(amount * CASE {0} WHEN 'EUR' THEN 1.1 ELSE 1 END) FROM t", False),
+        ("SELECT sum(quantity), sum(amount_usd) FROM t", False),
+    ],
+)
+def test_a_sum_across_currencies_is_pointed_out(run, heading, sql, mixed):
+    amounts = made.money("1.00", "2.00", "3.00")
+    columns = {"shop": list("aab"), heading: ["EUR", "USD", "USD"], "amount": amounts, "amount_usd": amounts}
+    notes = run(sql.format(heading), made.catalog(t={**columns, "quantity": [1, 2, 3]})).notes
+    assert any("different currencies" in note for note in notes) == mixed
+
+
+def test_estimates_and_days_cut_at_midnight_are_pointed_out(run):
+    tables = made.catalog(t={"seen": [datetime(2024, 1, 31, 9)]})
+    assert "midnight" in run("FROM t WHERE seen BETWEEN '2024-01-01' AND '2024-01-31'", tables).notes[0]
+    assert run("FROM t WHERE seen >= '2024-01-01' AND seen < '2024-02-01'", tables).notes == []
+    assert "sample" in run("FROM t USING SAMPLE 1", tables).notes[0]
+    assert "estimates" in run("SELECT approx_count_distinct(seen) FROM t", tables).notes[0]
+
+
+def test_text_filters_and_groups_are_traced_to_their_columns(engine):
+    sql = """
+        WITH t AS (SELECT region AS area, upper(status) AS loud, product FROM orders WHERE 'void' <> status)
+        SELECT area, count(DISTINCT p.product) FROM t JOIN products p ON p.product = t.product
+        WHERE area NOT IN ('East', 'West') AND loud = 'PAID' AND p.product ILIKE 'k%' GROUP BY 1
+    """
+    outcome = engine.run(made.shop(5), Query(sql=sql))
+    assert outcome.filters == [
+        TextFilter("orders", "status", "=", ("void",)),
+        TextFilter("orders", "region", "=", ("East", "West")),
+        TextFilter("products", "product", "ilike", ("k%",)),
+    ]
+    assert outcome.grouped == [("orders", "region"), ("products", "product")]
