@@ -2,16 +2,15 @@
 
 import asyncio
 import logging
+import os
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tablehit.analyst import Analyst
 from tablehit.cli.flags import ModelFlags
 from tablehit.errors import TablehitError
 
@@ -27,29 +26,35 @@ def serve_command(
     host: Annotated[str, typer.Option(help="Any address but loopback needs TABLEHIT_SERVER_KEY.")] = "127.0.0.1",
 ) -> None:
     """Serve a folder of data files over HTTP, with MCP at /mcp and Dify's API at /retrieval."""
-    with _serving(settings) as analyst:
+    _prepare()
+    with settings.analyst() as analyst:
         from tablehit.server.listening import serve
         from tablehit.server.settings import ServerSettings
 
-        serve(analyst, root, host, port, ServerSettings.load())
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again once it has wound down
+        with suppress(KeyboardInterrupt):
+            serve(analyst, root, host, port, ServerSettings.load())
 
 
 def mcp_command(root: Root, settings: ModelFlags) -> None:
     """Serve a folder of data files to an MCP client, on standard input and output."""
-    with _serving(settings) as analyst:
+    _prepare()
+    with settings.analyst() as analyst:
         from tablehit.server.mcp import serve_stdio
         from tablehit.tools import Toolbox
 
+        def stop(*_: object) -> None:
+            """An ordinary exit would wait for the SDK's thread, which is blocked on standard input."""
+            analyst.close()
+            os._exit(0)
+
+        signal.signal(signal.SIGINT, stop)
+        signal.signal(signal.SIGTERM, stop)
         asyncio.run(serve_stdio(Toolbox(analyst, root)))
 
 
-@contextmanager
-def _serving(settings: ModelFlags) -> Iterator[Analyst]:
-    """Being told to stop is how a server ends, so SIGTERM and Ctrl-C both close the Analyst and exit with 0."""
+def _prepare() -> None:
     if not all(map(find_spec, _EXTRA)):
         raise TablehitError("invalid_settings", 'This needs the server extra. In the checkout: pip install ".[server]"')
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("tablehit.server").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), settings.analyst() as analyst:
-        yield analyst
