@@ -11,8 +11,11 @@ from tablehit.worker.reading import labels
 from tablehit.worker.reading.arrays import NO_TEXT, lookup, rewrite, text_bytes, whole
 from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Shape, respell, shape_of
 
-_PADDING = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_NO_BREAK = "\u00a0"
+_PADDING = "\0 \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _SAMPLE = 4096
+_LONGEST_BYTES = 90
+_ANY_TEXT = "text with a 9"
 _MANY_SHAPES = 300
 _WORTH_A_LOOK = f"{NOT_JUST_WORDS}|{labels.ANY_LABEL}"
 
@@ -87,8 +90,14 @@ def is_blank(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def _trimmed(texts: pa.Array) -> pa.Array:
-    """Text without its padding, and null where that was all."""
+    """Text as someone would type it: no padding, plain spaces, composed accents. Null where nothing is left."""
     result = pc.utf8_trim(texts, _PADDING)
+    data = text_bytes(result)
+    if not data.isascii():
+        if _NO_BREAK.encode() in data:
+            result = pc.replace_substring(result, _NO_BREAK, " ")
+        if b"\xcc" in data or b"\xe3\x82\x99" in data:  # accents and voicing marks, saved apart from their letters
+            result = pc.utf8_normalize(result, "NFC")
     lengths = pc.binary_length(result)
     if pc.min(lengths).as_py() == 0:
         return pc.if_else(lengths.cast(pa.bool_()), result, NO_TEXT)
@@ -136,4 +145,6 @@ def _shapes(texts: pa.Array, stored: pa.Array | None) -> tuple[pa.Array, list[Sh
 
 def _without_words(shapes: pa.Array) -> pa.Array:
     """Free text has as many shapes as cells: give them all the same one."""
-    return pc.if_else(pc.match_substring_regex(shapes, _WORTH_A_LOOK), shapes, "word")
+    short = pc.or_(pc.less(pc.binary_length(shapes), _LONGEST_BYTES), pc.ends_with(shapes, "9" * 20))
+    shapes = pc.if_else(short, shapes, _ANY_TEXT)
+    return pc.if_else(pc.match_substring_regex(shapes, _WORTH_A_LOOK), shapes, _ANY_TEXT)

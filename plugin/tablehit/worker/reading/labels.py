@@ -24,11 +24,15 @@ _BALANCE = (
     "solde (?:initial|final)|saldo (?:inicial|final|anterior|iniziale|finale)|"
     "[期年月][初末]余额|上[期年月]结[转余]|承前页|过次页"
 )
-_AVERAGE = "average|avg|mean|median|minimum|maximum|min|max|durchschnitt|mittelwert|moyenne|promedio|平均[值数分]?|均值"
+_AVERAGE = (
+    "average|avg|mean|median|minimum|maximum|min|max|durchschnitt|mittelwert|moyenne|promedio|"
+    "平均[值数分]?|均值|最[高低大小][值分]?"
+)
 RATIO_WORDS = (
     "%|percent|per cent|ratio|margin|growth|share|rate|change|yoy|anteil|quote|taux|"
     "率|占比|比例|比重|同比|环比|增[速幅]"
 )
+_FIRM = "ltd|limited|inc|llc|llp|plc|gmbh|co|corp|company|group|partners|solutions|systems"
 _TOTALLED = (
     "assets?|liabilit|equity|revenue|sales|income|expen[sd]|costs?|amount|due|paid|pay|debits?|credits?|deposits?|"
     "withdrawals?|transactions?|receipts?|current|operating|net|gross|for|of|all|value|balance|budget|spend|"
@@ -51,7 +55,7 @@ FOOTNOTE = re.compile(
     r"(?:备?注|附注|说明|(?:数据|资料)?来源|资料|出所|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*\d*[:：]|"
     r"[©※†]|\*+ ?\w|[(\[]\w[)\]] \w|[-=*_]{4,}|\(?\d+ (?:rows?|records?)\b|total(?: \w+)?: ?\d|共 ?\d+ ?[条笔]"
 )
-RULE = re.compile(r":?[-=*_~]{3,}:?")
+RULE = re.compile(r":?[-=*_~]{3,}:?|```\w*")
 PAGE = re.compile(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|续表|[（(]续")
 
 _LONGEST = 80
@@ -82,6 +86,7 @@ _RULES = [
         (Label.CERTAIN, rf"(?:{_SUB}|{_GRAND})(?:\W.*)?|.*\W(?:{_SUB}|{_GRAND})|(?:{_CHINESE})(?:金额|[\W\da-z].*)?"),
         (Label.CERTAIN, r".{0,20}(?:[合总總小] *[计計]|[年月期]累计| 汇总)"),
         (Label.TOTAL, _TOTAL),
+        (Label.NAMED, rf"(?:{_TOTAL})\W.*\b(?:{_FIRM})"),
         (Label.TOTAL_OF, rf"(?:{_TOTAL})\W+(?:\S+ ){{0,2}}(?:{_TOTALLED})(?:ies|es|iture|s|ment|able)?(?:\W.*)?"),
         (Label.TOTAL_OF, rf"(?:{_TOTALLED})s?\W+(?:{_TOTAL})"),
         (Label.NAMED, rf"(?:{_TOTAL})\W.*|.*\W(?:{_TOTAL})|.*(?:{_CHINESE}).*"),

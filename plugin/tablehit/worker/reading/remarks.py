@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,7 +13,7 @@ import pyarrow.compute as pc
 from tablehit.worker.reading.arrays import whole
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.sources.sheet import Sheet
-from tablehit.worker.reading.values.vocabulary import CURRENCIES, KEY_HEADER
+from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.wording import counted, examples, rows_named
 from tablehit.worker.tables import ROW, Note, Table
 
@@ -21,6 +23,7 @@ _SCALE = re.compile(
     r"|[$£€] ?(?:'?000|thousands?|millions?|billions?|m|bn)\b"
     r"|\((?:thousands|millions|billions|'?000s?)\)|^(?:thousand|million)s? \w+"
 )
+_FEW_VALUES = 500
 _SET_ASIDE = {
     "title": "titles",
     "header": "repeated headers",
@@ -41,7 +44,7 @@ class _Read:
     names: dict[int, str]
     """Each column's name, by its position on the sheet."""
 
-    @property
+    @cached_property
     def amounts(self) -> tuple[str, ...]:
         numbers = (c.name for c in self.table.columns if c.type in ("integer", "decimal", "float"))
         return tuple(name for name in numbers if not KEY_HEADER.search(name))
@@ -49,7 +52,7 @@ class _Read:
 
 def remarks(table: Table, frame: Frame, sheet: Sheet, names: dict[int, str]) -> list[Note]:
     read = _Read(table, frame, sheet, names)
-    steps = (_header, _rows_set_aside, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _currencies, _ditto)
+    steps = (_header, _rows_set_aside, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _near_twins, _ditto)
     return [note for step in steps for note in step(read)]
 
 
@@ -108,23 +111,25 @@ def _overlong_rows(read: _Read) -> Iterator[Note]:
             yield Note(f"There are more fields than headers in {rows_named(rows)}, so values there may have shifted.")
 
 
-def _currencies(read: _Read) -> Iterator[Note]:
+def _near_twins(read: _Read) -> Iterator[Note]:
+    """`paid`, `PAID` and `paid.` are different values to SQL, which a filter on one of them would not show."""
     for column in read.table.columns:
-        if column.type != "text" or not read.amounts:
-            continue
-        values = read.table.data[column.name]
-        if not all(text in CURRENCIES for text in values[:8].to_pylist() if text):
-            continue
-        found = pc.unique(values).drop_null().to_pylist()
-        if len(found) > 1 and sum(text in CURRENCIES for text in found) >= 0.7 * len(found):
-            text = f'Column "{column.name}" holds several currencies, so amounts add up only within each of them.'
-            yield Note(text, read.amounts, examples(found))
+        values = read.table.data[column.name].chunk(0) if column.type == "text" and len(read.table.data) else None
+        if isinstance(values, pa.DictionaryArray):
+            values = values.dictionary
+        if values is not None and len(values) <= _FEW_VALUES:
+            spellings = defaultdict(list)
+            for text in pc.unique(values).drop_null().to_pylist():
+                spellings[normalize("NFKC", text).casefold().rstrip(".")].append(text)
+            if twins := next((texts for key, texts in spellings.items() if len(texts) > 1 and len(key) > 1), None):
+                text = f'Column "{column.name}" has values that differ only in case, width or a full stop.'
+                yield Note(text, (column.name,), examples(twins))
 
 
 def _ditto(read: _Read) -> Iterator[Note]:
     """A label written only on the first row of its group looks just like a blank, so it is not filled in."""
     first, rows = read.table.columns[0], len(read.table.data)
-    if first.type == "text" and rows / 3 <= first.null_count < rows - 1 and len(read.table.columns) > 2:
+    if first.type != "decimal" and max(2, rows / 3) <= first.null_count < rows - 1 and len(read.table.columns) > 2:
         values = read.table.data[first.name]
         if values[0].is_valid and len(pc.unique(values)) == rows - first.null_count + 1:
             yield Note(

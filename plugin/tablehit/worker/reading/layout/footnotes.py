@@ -52,6 +52,8 @@ def _is_slight(row: Row, table: Profile) -> bool:
         return len(table.matches(row)) < 2 and (short or (not table.fits(row) and bool(table.figures or row.after_gap)))
     if table.figures and not row.figures and row.after_gap and len(row.text) > _SENTENCE and table.clashes(row):
         return len(row.texts) < len(table.always) or all(" " in text for text in row.texts.values())
+    if len(row.texts) == 2 < len(table.used) and table.clashes(row) and max(row.texts) not in row.figures:
+        return True
     sparse = len(row.texts) <= max(2, len(table.used) // 2) < len(table.used)
     displaced = any(at in table.words for at in row.figures)
     return sparse and row.first not in row.figures and (row.first in table.clashes(row) or displaced)

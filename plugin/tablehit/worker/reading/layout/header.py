@@ -11,14 +11,15 @@ from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE
 from tablehit.worker.reading.layout.names import column_names
 from tablehit.worker.reading.layout.profile import Profile, is_key_value, is_rule
-from tablehit.worker.reading.values.shapes import Kind
+from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES
 
 _WINDOW = 60
 _LOOK_BACK = 3
 _MOST_LEVELS = 5
 _NUMBERING_STUBS = ("栏次", "栏 次", "列次")
-_UNIT = re.compile(r"[(\[（].*[)\]）]|.*[%/°$€£].*|no\.|number|'?000s?|[万千亿]元")
+_EMAIL = re.compile(r"\S+@\S+\.\w+")
+_UNIT = re.compile(r"[(\[（].*[)\]）]|\D*[%/°$€£]\D*|[$€£]'?000|no\.|number|'?000s?|[万千亿]元")
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
         if is_key_value(row) or is_rule(row) or (row.lone and not _heads_alone(row, rows[at + 1 :])):
             continue
         below = Profile(rows[at + 1 :])
-        if not below.rows and (records or row.figures):
+        if not below.rows and (row.figures or at):
             break
         if _heads(row, below, records):
             if _outdone(row, rows[at + 1 :]):
@@ -53,7 +54,7 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
             if header.end == stop and header.top > start:
                 break
             return Header(header.rows, header.top, header.end, doubtful=len(records) > 1 and not row.after_gap)
-        if below.fits(row) and 2 * len(row.texts) > len(below.used):
+        if (below.fits(row) or not below.figures) and 2 * len(row.texts) > len(below.used):
             records = [row] if row.after_gap else [*records, row]
             if len(records) > 8:
                 break
@@ -103,10 +104,16 @@ def _heads_alone(row: Row, after: list[Row]) -> bool:
 
 
 def _recurs(row: Row, below: Profile) -> bool:
-    """Among text only, a first row whose values come again in their columns is a record."""
+    """Among text only, a first row is a record if most of its values come again, or one is a code like the rest."""
     others = [other for other in below.rows if other.texts != row.texts]
     again = sum(any(other.texts.get(at) == text for other in others) for at, text in row.texts.items())
-    return 2 * again > len(row.texts)
+    codes = (
+        "99" in shape.text and all(other.shapes.get(at) is shape for other in others)
+        for at, shape in row.shapes.items()
+    )
+    return 2 * again > len(row.texts) or (
+        bool(others) and (any(codes) or any(map(_EMAIL.fullmatch, row.texts.values())))
+    )
 
 
 def _outdone(row: Row, after: list[Row]) -> bool:
@@ -135,7 +142,7 @@ def _is_attribute(header: Row, row: Row, below: Profile) -> bool:
 
 
 def _grown(rows: list[Row], at: int, below: Profile) -> Header:
-    """The header around a row of names. Attributes and column numbers under it are part of it, but name nothing."""
+    """The header around a row of names. Attributes, column numbers or a gloss under it name nothing."""
     attributes = len(list(takewhile(lambda row: _is_attribute(rows[at], row, below), rows[at + 1 :])))
     if attributes > 2:
         return Header([rows[at]], rows[at].index, rows[at + attributes].index + 1)
@@ -148,8 +155,13 @@ def _grown(rows: list[Row], at: int, below: Profile) -> Header:
     levels = rows[top : last + 1]
     if len(levels) > 3 and all(row.texts.keys() == levels[0].texts.keys() for row in levels):
         levels = levels[:1]
-    numbered = last + 2 < len(rows) and _numbers_columns(rows[last + 1])
-    return Header(levels, rows[top].index, rows[last].index + 1 + numbered)
+    gloss = last + 2 < len(rows) and (_numbers_columns(rows[last + 1]) or _is_gloss(rows[last + 1], below))
+    return Header(levels, rows[top].index, rows[last].index + 1 + gloss)
+
+
+def _is_gloss(row: Row, below: Profile) -> bool:
+    """One phrase over the figures, such as `2015=100`."""
+    return row.lone and row.first > min(below.used) and bool(below.clashes(row))
 
 
 def _numbers_columns(row: Row) -> bool:
@@ -180,7 +192,11 @@ def _continues(upper: Row, row: Row, below: Profile) -> bool:
     dated = Kind.DATE in below.figures.values()
     if below.periods(row) and min(below.used) in row.texts:
         return False
-    return named == below.figures.keys() and distinct and (len(named) > 2 or dated or min(below.used) not in row.texts)
+    return (
+        named >= below.figures.keys() - {min(below.used)}
+        and distinct
+        and (len(named) > 2 or dated or min(below.used) not in row.texts)
+    )
 
 
 def _splits(upper: Row, row: Row) -> bool:
@@ -192,9 +208,8 @@ def _splits(upper: Row, row: Row) -> bool:
 
 
 def _are_units(row: Row, columns: set[int]) -> bool:
-    texts = [row.spread[at] for at in columns]
-    units = [text for text in texts if text in MEASURES or text in CURRENCIES or _UNIT.fullmatch(text)]
-    return 2 * sum(text.lower() not in ("n/a", "#n/a", "/") for text in units) > len(texts)
+    texts = [row.spread[at] for at in columns if shape_of_cell(row.spread[at]).kind != Kind.MISSING]
+    return 2 * sum(bool(text in MEASURES or text in CURRENCIES or _UNIT.fullmatch(text)) for text in texts) > len(texts)
 
 
 def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
@@ -221,7 +236,7 @@ def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
     joined = column_names([upper, *levels])
     if len({joined[at] for at in names}) > len(set(names.values())):
         return True
-    twin = len(upper.texts) > 2 and upper.texts.keys() == lower.texts.keys()
+    twin = bool(below.figures) and len(upper.texts) > 2 and upper.texts.keys() == lower.texts.keys()
     return twin or (upper.first > left and upper.texts.keys() <= names.keys())
 
 

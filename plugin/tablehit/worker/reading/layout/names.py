@@ -26,7 +26,7 @@ def column_names(levels: Sequence[Row]) -> dict[int, str]:
                 if at not in borders and at - 1 in texts and at - 1 in lowest.texts and at - 1 != _stub(levels):
                     texts[at] = texts[at - 1]
         for at, text in texts.items():
-            if text not in parts.setdefault(at, []):
+            if text not in parts.setdefault(at, []) and not (parts[at] and text == "-"):
                 parts[at].append(text)
     return {at: one_line(" ".join(texts)) for at, texts in parts.items()}
 

@@ -20,6 +20,9 @@ class Profile:
     def __init__(self, rows: Sequence[Row], *, body: bool = False) -> None:
         full = [row for row in rows if not row.lone] or list(rows)
         sample = ([row for row in full[: 2 * _SAMPLE] if _is_ordinary(row)] or full)[:_SAMPLE]
+        if max((len(row.texts) for row in sample), default=0) > 3:
+            while len(sample[-1].texts) <= 2:  # a legend or numbered notes under a short table
+                sample.pop()
         self.rows = sample if body else sample[max(len(sample) // 3, len(sample) == 2) :]
         kinds: dict[int, Counter[Kind]] = defaultdict(Counter)
         for row in self.rows:
@@ -63,6 +66,8 @@ class Profile:
         steps = {b - a for a, b in pairwise(dict.fromkeys(years.values()))}
         if years and (lenient or steps) and (all(0 < s <= 10 for s in steps) or all(-10 <= s < 0 for s in steps)):
             return list(years)
+        if lenient and len(whole) > 2 and list(whole.values()) == list(range(len(row.texts))):
+            return [] if any(_is_even(other, list(whole)) for other in self.rows) else list(whole)
         run = {at: n for at, n in whole.items() if at != row.first}
         steps = {b - a for a, b in pairwise(run.values())}
         counts = len(run) >= 4 - lenient and len(steps) == 1 and (steps == {1} or (lenient and min(steps) > 0))

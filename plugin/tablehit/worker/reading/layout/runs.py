@@ -45,8 +45,8 @@ class Runs:
         here, end = self._mark(index), self._mark(self._stop)
         later = bisect_right(self._suspects, index)
         ahead = self._mark(self._suspects[later]) if later < len(self._suspects) else end
-        starts = [*reversed(self._starts[-_MOST_STARTS:]), self._starts[0]]
-        spans = [*((start, here) for start in starts), (here, ahead), (here, end)]
+        latest, *earlier = *reversed(self._starts[-_MOST_STARTS:]), self._starts[0]
+        spans = [(latest, here), (here, ahead), *((start, here) for start in earlier), (here, end)]
         found = []
         for start, stop in spans:
             run = Run(minus(stop.figures, start.figures), stop.rows - start.rows, stop.rows - start.rows == end.rows)

@@ -60,7 +60,8 @@ def _breaks(grid: Grid) -> list[int]:
     previous = pa.concat_arrays([grid.widths[:1], grid.widths[:-1]])
     wide = pc.greater(grid.widths, 1)
     marked = pc.and_(wide, pc.or_(grid.gaps, pc.equal(previous, 1)))
-    changed = pc.and_(wide, pc.not_equal(grid.widths, previous))
+    earlier = pa.concat_arrays([previous[:1], previous[:-1]])
+    changed = pc.and_(wide, pc.or_(pc.not_equal(grid.widths, previous), pc.not_equal(grid.widths, earlier)))
     near = pc.indices_nonzero(pc.or_(marked, changed))
     figures = (
         cells.at(near).mask(lambda shape: shape.kind in FIGURES).fill_null(False) for cells in grid.columns.values()

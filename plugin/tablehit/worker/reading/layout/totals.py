@@ -34,7 +34,7 @@ class _Suspect:
 def totals(frame: Frame, sums: Sums) -> None:
     """Rows with a total's label, or with none where the others have one, are judged from the top down."""
     labelled: dict[int, tuple[int, Label | None]] = dict.fromkeys(_unlabelled(frame, sums), (-1, None))
-    labelled |= labelled_rows(frame, *_LABELS)
+    labelled |= _misplaced(frame) | labelled_rows(frame, *_LABELS)
     if not labelled:
         return
     indices = sorted(labelled)
@@ -59,6 +59,13 @@ def totals(frame: Frame, sums: Sums) -> None:
             whole = run.whole if run else index == last
             frame.aside[index] = "total" if whole and not SUBTOTAL.search(suspect.text) else "subtotal"
     _report_kept(frame, [s for s in suspects if s.row.index not in verdicts and _is_doubtful(frame, s)])
+
+
+def _misplaced(frame: Frame) -> dict[int, tuple[int, Label]]:
+    """Any word under a column of dates or serial numbers, in the last row, hints at a total."""
+    last = next((index for index in reversed(frame.body) if index not in frame.aside), None)
+    rows = [] if last is None else [frame.grid.row(last)]
+    return {row.index: (row.first, Label.HINT) for row in rows if row.first in frame.profile.clashes(row)}
 
 
 def _unlabelled(frame: Frame, sums: Sums) -> list[int]:

@@ -14,6 +14,8 @@ from tablehit.worker.reading.sources.sheet import Document, Sheet, check_size, r
 
 _SAMPLE_BYTES = 100_000
 _BLOCK_BYTES = 1 << 20
+_GUARDS = {'="': r'^="([^"]*)"\s*$', "`": "^`([^`]*)$", "'": r"^'([-+]\d[\d.,]*|\d{3,})$"}
+"""How exports keep Excel from dropping a code's zeros, by the mark that starts the field."""
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
@@ -32,8 +34,9 @@ def read_delimited(text: bytes, document: Document, options: ReadOptions, limits
     if quoted:
         _check_quotes(text, delimiter)
     columns = table.columns
-    if quoted and b'="' in text:  # how exports keep Excel from dropping a code's zeros
-        columns = [pc.replace_substring_regex(column, r'^="([^"]*)"\s*$', r"\1") for column in columns]
+    for mark, guarded in _GUARDS.items():
+        if delimiter + mark in sample or f"\n{mark}" in sample:
+            columns = [pc.replace_substring_regex(column, guarded, r"\1") for column in columns]
     document.sheets.append(Sheet(None, row_numbers(len(table)), dict(enumerate(columns))))
     if delimiter != NONE:
         document.decisions["delimiter"] = "tab" if delimiter == "\t" else delimiter

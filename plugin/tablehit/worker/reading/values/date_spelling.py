@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
 from tablehit.worker.reading.values.vocabulary import MONTHS
 
@@ -25,9 +26,12 @@ _TIME = (
     r"(?P<noon>上午|下午)? ?(?P<H>99?)[:时](?P<M>99)(?:[:分](?P<S>99)(?:[.,](?P<f>9{1,6})9*)?)?[分秒]?"
     "[ \u202f]?(?P<half>[AaPp]\\.?[Mm]\\.?)?"
 )
-_ZONE = r" ?(?P<zone>Z|UTC|GMT)? ?(?:(?P<sign>[-+])(?P<zH>99)(?::?(?P<zM>99))?)?"
+_ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "JST": 9, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
+"""Hours ahead of UTC. `CST`, `IST` and `BST` each name several zones, so they are not here."""
+_ZONE = rf" ?(?P<zone>{'|'.join(_ZONES)})? ?(?:(?P<sign>[-+])(?P<zH>99)(?::?(?P<zM>99))?)?"
 _FORMS = (*(rf"{date}(?:(?:T|,? +| at | - ){_TIME}{_ZONE})?" for date in _DATES), _TIME)
-PATTERN = "|".join([*_FORMS, ".*9.*\u00a0.*99"])
+PATTERN = "|".join(_FORMS)
+_compiled = cache(re.compile)  # on first use, since most files need one form
 _FIELDS = ("y", "m", "d", "a", "b", "H", "M", "S", "f", "zH", "zM")
 
 
@@ -39,6 +43,7 @@ class DateSpelling:
     afternoon: bool | None
     zone_sign: int | None
     """None with no time zone."""
+    zone_hours: int
     dotted: bool
 
     @property
@@ -51,8 +56,7 @@ class DateSpelling:
 
 
 def date_spelling(shape: str) -> DateSpelling | None:
-    spaced = shape.replace("\u00a0", " ")
-    match = next(filter(None, (re.fullmatch(form, spaced) for form in _FORMS)), None)
+    match = next(filter(None, (_compiled(form).fullmatch(shape) for form in _FORMS)), None)
     if not match:
         return None
     parts = {name: text for name, text in match.groupdict().items() if text}
@@ -66,5 +70,6 @@ def date_spelling(shape: str) -> DateSpelling | None:
         month,
         afternoon=half[0] in "Pp下" if half else None,
         zone_sign=(-1 if parts.get("sign") == "-" else 1) if "sign" in parts or "zone" in parts else None,
+        zone_hours=_ZONES[parts.get("zone", "Z")],
         dotted="a" in parts and shape[match.end("a")] == ".",
     )

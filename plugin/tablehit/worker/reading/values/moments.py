@@ -110,4 +110,6 @@ def _clock(fields: dict[str, pa.Array], spelling: DateSpelling) -> pa.Array:
 
 def _offset(fields: dict[str, pa.Array], spelling: DateSpelling) -> pa.Array:
     minutes = pc.multiply(fields["zH"], 60) if "zH" in fields else pc.multiply(fields["H"], 0)
-    return pc.multiply(pc.add(minutes, fields.get("zM", 0)), 60 * SECOND * (spelling.zone_sign or 1))
+    return pc.multiply(
+        pc.add(pc.add(minutes, fields.get("zM", 0)), 60 * spelling.zone_hours), 60 * SECOND * (spelling.zone_sign or 1)
+    )

@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.options import ColumnType
-from tablehit.worker.reading.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.shapes import Kind, Shape
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
@@ -53,18 +52,16 @@ class Source:
     def proves(self, values: pa.Array) -> bool:
         """Whether the cells left unread are markers and rare strays, and not values of another kind.
 
-        A stray word may be one cell in fifty, or the only one among ten. One with a digit (`214B`), or under a
-        header such as `Room`, is likelier to be a real value: one in a thousand.
+        Strays may be one cell in fifty, or a single word among ten. With a digit (`214B`) they are likelier to be
+        real values, so one in a hundred; under a header such as `Room`, one in a thousand.
         """
         read = len(values) - values.null_count
         strays = self.count(lambda shape: shape.kind != Kind.MISSING) - read
         if self.wanted or strays * 1000 <= read:
             return True
-        words = self.count(lambda shape: shape.kind == Kind.WORD and "9" not in shape.text and shape.text != "word")
-        if pa.types.is_temporal(values.type):
-            words += count(pc.and_(self.unread(values), self.data.mask(lambda shape: shape.kind == Kind.DATE)))
+        words = self.count(lambda shape: shape.kind == Kind.WORD and "9" not in shape.text)
         rare = strays * 50 <= read or (strays == 1 and read >= 9)
-        return rare and (strays - words) * 1000 <= read and not KEY_HEADER.search(self.name)
+        return rare and (strays - words) * 100 <= read and not KEY_HEADER.search(self.name)
 
     def note(self, text: str, rows: pa.Array | None = None, *, caveat: bool = True) -> Note:
         """A note on this column, with examples from the rows of a mask."""

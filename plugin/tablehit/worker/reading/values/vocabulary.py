@@ -10,7 +10,7 @@ def _words(text: str) -> frozenset[str]:
 
 MISSING = _words(
     "- -- --- ---- – — —— ― − － _ . .. ... … …… : * ** *** / \\ ? ?? x × · na n/a n.a. n.a n/d n.d. nd n.p. np n.s. "
-    "nan nat null none nil <na> (null) \\n (blank) missing unknown tbd tba tbc k.a. s.o. н/д 无 無 暂无 空 不详 "
+    "nan nat null none nil <na> (null) \\n (blank) missing unknown tbd tba tbc k.a. s.o. н/д 无 無 暂无 缺考 空 不详 "
     "$- €- £- ¥- -€ #n/a #div/9! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #error!"
 ) | {"not available", "not applicable", "no data", "suppressed", "$ -", "€ -", "£ -", "- €"}
 """Markers of a missing value, in lower case and with digits as 9. They count only among figures."""
@@ -27,13 +27,24 @@ CURRENCY_CODES = _words(
 
 _SIGNS = _words("$ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei")
 
-CURRENCIES = {
-    **{code: code for code in CURRENCY_CODES},
-    **{sign: sign for sign in _SIGNS},
-    **{"€": "€", "£": "£", "US$": "USD", "HK$": "HKD", "￥": "¥", "元": "¥", "円": "¥", "kr.": "kr", "Rs.": "Rs"},
-    **{"人民币": "CNY", "RMB": "CNY", "美元": "USD", "欧元": "EUR", "港币": "HKD", "港元": "HKD", "日元": "JPY"},
-    **{"英镑": "GBP", "원": "₩", "руб": "₽", "руб.": "₽", "Fr.": "CHF", "Euro": "€"},
-    **{"Ł": "£", "Ј": "£"},  # the same byte in neighbouring code pages, which a short file cannot tell apart
+_OTHER_NAMES = {
+    "¥": "￥ 元 円",
+    "€": "€ Euro",
+    "£": "£ 英镑 Ł Ј",  # the last two are its byte in neighbouring code pages, which a short file cannot tell apart
+    "₩": "원",
+    "₽": "руб руб.",
+    "kr": "kr.",
+    "Rs": "Rs.",
+    "USD": "US$ 美元",
+    "HKD": "HK$ 港币 港元",
+    "CNY": "RMB 人民币",
+    "EUR": "欧元",
+    "JPY": "日元",
+    "CHF": "Fr.",
+}
+
+CURRENCIES = {name: name for name in CURRENCY_CODES | _SIGNS} | {
+    name: unit for unit, names in _OTHER_NAMES.items() for name in names.split()
 }
 """Each spelling of a currency, and the unit that is shown for it."""
 
@@ -73,8 +84,8 @@ KEY_HEADER = re.compile(
 """A header over numbers that name things rather than measure them."""
 
 DATE_HEADER = re.compile(
-    r"(?i)(?<![a-z])(?<!to[ _-])(?:date|fecha|dt)(?![a-z])|(?-i:[a-z](?<!To)Date)$|datum|buchungstag|дата"
-    r"|日期|日付|[账帳易生]日$"
+    r"(?i)(?<![a-z])(?<!to[ _-])(?:date|fecha|dt|dob)(?![a-z])|(?-i:[a-z](?<!To)Date)$|_since$|_at$|datum"
+    r"|buchungstag|дата|日期|日付|[账帳易生]日$"
 )
 DURATION_HEADER = re.compile(r"(?i)length|duration|dauer|durée|时长")
 
