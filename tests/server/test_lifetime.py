@@ -44,13 +44,17 @@ def test_a_body_that_stalls_loses_its_place(successor):
         assert connection.recv(12) == b"HTTP/1.1 408"
 
 
-def test_sigterm_leaves_no_upload_table_or_worker(successor):
-    upload = successor.upload("last.csv", "n\n1\n").json()["id"]
-    assert successor.sql("SELECT n FROM last", upload).json()["rows"] == [["1"]]
-    workers = psutil.Process(successor.process.pid).children()
-    assert successor.stop() == 0
+def test_sigterm_answers_waiting_clients_and_leaves_no_upload_table_or_worker(successor, model, wait_for):
+    model.will_reply(model.stall)
+    calls, upload = len(model.requests), successor.upload("last.csv", "n\n1\n").json()["id"]
+    with successor.begun("/v1/ask", {"question": "The last?", "files": [upload]}) as connection:
+        wait_for(lambda: len(model.requests) > calls)
+        workers = psutil.Process(successor.process.pid).children()
+        assert successor.stop() == 0
+        assert connection.recv(12) == b"HTTP/1.1 503"
     assert [*successor.uploads.glob("tablehit-*"), *successor.cache.glob("tables/*")] == []
     assert {worker.is_running() for worker in workers} == {False}
+    assert ".py" not in successor.log.read_text()
 
 
 @pytest.mark.parametrize("command", ["serve", "mcp"])

@@ -1,5 +1,6 @@
 """Every failure as an HTTP response."""
 
+from asyncio import CancelledError
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Literal
@@ -29,6 +30,7 @@ RefusalCode = Literal[
     "body_too_large",
     "wrong_content_type",
     "busy",
+    "stopping",
     "uploads_full",
 ]
 
@@ -63,6 +65,7 @@ STATUSES: dict[ErrorCode | RefusalCode, int] = {
     "model_unavailable": 502,
     "file_unavailable": 503,
     "no_model": 503,
+    "stopping": 503,
     "timeout": 504,
     "uploads_full": 507,
 }
@@ -104,7 +107,7 @@ class AnswerErrors:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             await self._app(scope, receive, send)
-        except Exception as error:
+        except (Exception, CancelledError) as error:
             if scope["type"] != "http":
                 raise
             with suppress(RuntimeError):  # a response had already begun
@@ -115,7 +118,7 @@ async def handle_error(request: Request, error: Exception) -> Response:
     return _error_response(request.scope, error)
 
 
-def _error_response(scope: Scope, error: Exception) -> Response:
+def _error_response(scope: Scope, error: BaseException) -> Response:
     refusal = _as_refusal(error)
     status, message = refusal.status_code, printable(refusal.detail)
     body: object = {"error": {"code": refusal.code, "message": message}}
@@ -125,7 +128,7 @@ def _error_response(scope: Scope, error: Exception) -> Response:
     return JSONResponse(body, status, {**_HEADERS.get(status, {}), **(refusal.headers or {})})
 
 
-def _as_refusal(error: Exception) -> RefusalError:
+def _as_refusal(error: BaseException) -> RefusalError:
     match error:
         case RefusalError():
             return error
@@ -133,6 +136,8 @@ def _as_refusal(error: Exception) -> RefusalError:
             return RefusalError(error.code, error.redacted)
         case RequestValidationError():
             return _as_refusal(invalid("invalid_argument", "Invalid request", error))  # type: ignore[arg-type]
+        case CancelledError():  # uvicorn ends the requests that outlast its grace period
+            return RefusalError("stopping", "The server is shutting down. Send the request again.")
         case HTTPException(status_code=404):
             return RefusalError("no_such_route", "There is no such route. /docs lists them.")
         case HTTPException(status_code=405):

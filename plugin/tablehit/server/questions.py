@@ -43,6 +43,6 @@ def _add_tool(router: APIRouter, toolbox: Toolbox, name: str) -> None:
         return Reply(await toolbox.call_async(name, await request.json()))
 
     tool = toolbox.tools[name]
-    tool.arguments.model_rebuild()  # FastAPI warns of a model whose build was deferred
-    call.__annotations__["arguments"] = tool.arguments
+    built = {"model_config": {"defer_build": False}}  # FastAPI warns, with a path, of a model whose build is deferred
+    call.__annotations__["arguments"] = type(tool.arguments.__name__, (tool.arguments,), built)
     router.post(f"/v1/{name}", name=name, description=tool.description, response_model=_RESULTS[name])(call)

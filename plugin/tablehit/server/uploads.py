@@ -81,7 +81,8 @@ class Uploads:
         finally:
             for expiry in self._expiries.values():
                 expiry.cancel()
-            await self._remove(*(upload.folder for upload in self._held.values()))
+            gone = [folder for folder in self._expiries if not folder.exists()]
+            await self._remove(*gone, *(upload.folder for upload in self._held.values()))
 
     def get(self, upload_id: str) -> Upload:
         if upload_id not in self._held:
@@ -114,6 +115,7 @@ class Uploads:
         folder = self.get(upload_id).folder
         del self._held[upload_id]
         self._expiries.pop(folder).cancel()
+        self._forget_again(folder)
         await self._remove(folder)
 
     def _store(self, content: BinaryIO, expires: float) -> tuple[Path, int]:
@@ -138,8 +140,14 @@ class Uploads:
             with suppress(TablehitError, OSError):
                 await self._remove(folder)
             del self._expiries[folder]
+            if upload_id:
+                self._forget_again(folder)
 
         self._expiries[folder] = asyncio.create_task(expire())
+
+    def _forget_again(self, folder: Path) -> None:
+        """A read that is under way outlives the file, and puts its tables in the cache when it ends."""
+        self._expire_at(time.time() + self._analyst.settings.read_timeout, folder)
 
     async def _remove(self, *folders: Path) -> None:
         """The cache knows a file by its content, so that is forgotten first."""
