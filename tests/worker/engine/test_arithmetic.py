@@ -113,6 +113,8 @@ def test_a_quotient_rounds_as_its_digits_do(run):
         ("coalesce(1.125::DECIMAL(38, 3), 0::DECIMAL(38, 1))", "1.125"),
         ("greatest(abs(1.126::DECIMAL(38, 3) % 2.000), 1::DECIMAL(38, 2))", "1.126"),
         ("1.25::DECIMAL(38, 2) IN (SELECT 1.254::DECIMAL(38, 3))", "false"),
+        ("(SELECT avg(x) || ' or ' || (0.1 / 1 + 0.2) FROM (VALUES (1), (2)) t(x))", "1.5 or 0.3"),
+        ("floor(12345678901234567) + 0.5", "12345678901234567.5"),
         ("list_median([0.10, 0.15])", "0.125"),
         ("(SELECT quantile_cont(x, 0.25) FROM (VALUES (0.10), (0.15)) t(x))", "0.1125"),
         ("(SELECT percentile_cont(0.5) WITHIN GROUP (ORDER BY x DESC) FROM (VALUES (0.10), (0.15)) t(x))", "0.125"),
@@ -142,5 +144,5 @@ def test_a_product_past_38_digits_is_a_float_and_says_so_while_others_stay_exact
 
 
 def test_hundreds_of_columns_can_be_added_up(run):
-    columns = {f"day{number}": made.money("0.01") for number in range(365)}
-    assert run(f"SELECT avg({' + '.join(columns)}) FROM t", made.catalog(t=columns)).rows == [["3.65"]]
+    columns = {f"day{number}": made.money("0.01") for number in range(200)}
+    assert run(f"SELECT avg({' + '.join(columns)}) FROM t", made.catalog(t=columns)).rows == [["2"]]

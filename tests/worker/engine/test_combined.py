@@ -59,7 +59,7 @@ def test_sources_that_overlap_are_pointed_out(run):
         budget={"item": list("abc"), "n": [1, 2, 3]}, budget_final={"item": list("abc"), "n": [1, 2, 9]}
     )
     overlap, version = run("SELECT sum(n) FROM budget_all", tables).notes
-    assert "budget, budget_final have 2 identical rows" in overlap
+    assert "budget and budget_final have 2 identical rows" in overlap
     assert "another version" in version
 
 

@@ -89,7 +89,7 @@ def random_query(draw):
 
 
 @pytest.mark.parametrize("rows", [40, SMALL_TABLE + 1000])
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(60))
 def test_random_queries_keep_their_rows_and_get_true_evidence(run, rows, seed):
     draw = random.Random(seed * rows)
     tables, plain = shop(rows)

@@ -138,6 +138,31 @@ def test_a_sum_across_currencies_is_pointed_out(run, heading, sql, mixed):
     assert any("different currencies" in note for note in notes) == mixed
 
 
+@pytest.mark.parametrize(
+    ("sql", "names", "tied"),
+    [
+        ("SELECT name, sum(n) AS total FROM t GROUP BY 1 ORDER BY total DESC LIMIT 1", "a", True),
+        ("SELECT name FROM t GROUP BY 1 ORDER BY avg(n) DESC LIMIT 1", "a", True),
+        ("SELECT name FROM t ORDER BY n LIMIT 1 OFFSET 1", "b", True),
+        ("SELECT name, n FROM t ORDER BY 2 DESC LIMIT 2", "ba", False),
+        ("SELECT name FROM t ORDER BY n DESC, name LIMIT 1", "a", False),
+        ("SELECT name FROM t ORDER BY n LIMIT 3", "cba", False),
+    ],
+)
+def test_a_limit_that_splits_a_tie_is_pointed_out(run, sql, names, tied):
+    result = run(sql, made.catalog(t={"name": list("bac"), "n": [5, 5, 1]}))
+    assert ("".join(row[0] for row in result.rows), result.truncated) == (names, False)
+    assert any("tie" in note for note in result.notes) == tied
+
+
+def test_a_blank_that_empties_not_in_is_pointed_out(run):
+    tables = made.catalog(people={"id": [1, 2]}, orders={"buyer": [1, None]})
+    sql = "SELECT count(*) FROM people WHERE id NOT IN (SELECT buyer FROM orders {})"
+    emptied, sound = run(sql.format(""), tables), run(sql.format("WHERE buyer > 0"), tables)
+    assert (emptied.rows, sound.rows, sound.notes) == ([["0"]], [["1"]], [])
+    assert "blank buyer" in emptied.notes[0]
+
+
 def test_estimates_and_days_cut_at_midnight_are_pointed_out(run):
     tables = made.catalog(t={"seen": [datetime(2024, 1, 31, 9)]})
     assert "midnight" in run("FROM t WHERE seen BETWEEN '2024-01-01' AND '2024-01-31'", tables).notes[0]

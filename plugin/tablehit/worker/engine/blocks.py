@@ -153,10 +153,7 @@ class Block:
         aliases = [item for item in self.node["select_list"] if self._filters_on(item)]
         rows = self.variant(select_list=aliases + items, modifiers=[], aggregate_handling="STANDARD_HANDLING", **plain)
         if aliases:
-            kept = [
-                Node({"class": "POSITIONAL_REFERENCE", "type": "POSITIONAL_REFERENCE"}, index=len(aliases) + place + 1)
-                for place in range(len(items))
-            ]
+            kept = [build.position(len(aliases) + place + 1) for place in range(len(items))]
             rows = build.select(kept, rows)
         return Node(rows, modifiers=list(modifiers))
 

@@ -36,6 +36,11 @@ def column(*path: str) -> Node:
     return _expression("COLUMN_REF", "COLUMN_REF", column_names=[name for name in path if name])
 
 
+def position(index: int) -> Node:
+    """`#1`: a column of FROM by its place."""
+    return _expression("POSITIONAL_REFERENCE", "POSITIONAL_REFERENCE", index=index)
+
+
 def star(**parts: Any) -> Node:
     return _expression("STAR", "STAR", **parts)
 

@@ -5,6 +5,7 @@ from typing import Any
 from tablehit.worker.engine.blocks import Block
 from tablehit.worker.engine.contributing import Contributions
 from tablehit.worker.engine.currencies import mixed_currencies
+from tablehit.worker.engine.exclusions import blank_exclusions
 from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.matching import Matches
 from tablehit.worker.engine.paging import Page
@@ -18,12 +19,13 @@ SUM_CHECKS = (repeated_rows, mixed_currencies)
 
 
 class Evidence:
-    def __init__(self, root: Block, sums: list[Sum], hidden: Hidden) -> None:
+    def __init__(self, blocks: list[Block], sums: list[Sum], hidden: Hidden) -> None:
         distinct = {(total.block, fingerprint([total.value, total.call.get("filter")])): total for total in sums}
         self._checks = [check for total in distinct.values() for ask in SUM_CHECKS if (check := ask(total, hidden))]
+        self._checks += blank_exclusions(blocks)
         self._whole = summed_whole(sums)
-        self._contributions = Contributions(root, hidden)
-        self._matches = Matches(root, hidden)
+        self._contributions = Contributions(blocks[-1], hidden)
+        self._matches = Matches(blocks[-1], hidden)
 
     def figures(self, page: Page, session: Session) -> dict[str, Any]:
         totals = [total for origin in self._whole if (total := file_total(origin, session))]

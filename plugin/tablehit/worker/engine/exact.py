@@ -101,6 +101,16 @@ def lossless_casts(node: Node, types: Rewriter) -> Type | None:
     return replace(result, kind="decimal", digits=MAX_DIGITS)
 
 
+def keep_integers(node: Node, types: Rewriter) -> Type | None:
+    """`floor` and `ceil` turn an integer into a float, and everything that it is then added to."""
+    given = arguments(node) if function_name(node) in ("floor", "ceil", "ceiling") else []
+    kind = types.ask(given[0]) if len(given) == 1 else None
+    if not kind or kind.kind != "integer":
+        return None
+    node.become(build.instead(node, "trunc", *given))
+    return kind
+
+
 def unquote_numbers(node: Node, types: Rewriter) -> None:
     """In `quantity = '2.6'`, DuckDB would round the text to the column's type and match 3."""
     if not is_comparison(node):

@@ -45,8 +45,14 @@ def cast_floats(node: Node, types: Rewriter) -> None:
     name, sizes = cast_target(node)
     if (name in INTEGER_CASTS or name == "decimal") and types.known(node["child"]) == FLOAT:
         _round(node["child"], FLOAT, sizes[-1] or 0 if sizes[1:] else 0, types)
-    elif name in ("varchar", "text") and types.known(node["child"]) == FLOAT:
-        types.wrap(node["child"], _digits)
+
+
+def write_plainly(node: Node, types: Rewriter) -> None:
+    """As text, a float would show 17 digits and an exact average all its twelve places."""
+    if cast_target(node)[0] in ("varchar", "text") or function_name(node) in ("||", "concat", "concat_ws"):
+        for value in list(operands(node)):
+            if (kind := types.known(value)) and (kind == FLOAT or kind.padded):
+                types.wrap(value, _digits)
 
 
 def compare_floats(node: Node, types: Rewriter) -> None:

@@ -15,6 +15,7 @@ MOST_OVERLAPS = 3
 _UP_TO = ("COMPARE_BETWEEN", "COMPARE_LESSTHANOREQUALTO", "COMPARE_EQUAL", "COMPARE_GREATERTHAN")
 
 FLOATED = "A value needed more than 38 digits, so the largest figures are floats, right to 15 significant digits."
+TIED = "Further rows tie with the last one under ORDER BY, and LIMIT leaves them out."
 AS_WRITTEN = "This query ran with DuckDB's own arithmetic, so averages, medians and rounding may not be exact."
 
 
@@ -84,19 +85,17 @@ def overlap_notes(relation: Relation, session: Session) -> list[str]:
     if relation.kind != "combined" or len(relation.entries) < 2:
         return []
     *columns, source = (quote(column.name) for column in relation.columns)
-    hashed = f"(SELECT hash({', '.join(columns)}), {source} FROM {quote(relation.name)}) AS hashed(content, label)"
     shared = f"""
-        SELECT labels, count(*) FROM (
-            SELECT list_sort(list(DISTINCT label)) AS labels FROM {hashed}
-            WHERE content IN (SELECT content FROM {hashed} GROUP BY content HAVING min(label) <> max(label))
-            GROUP BY content
-        ) GROUP BY labels
+        SELECT one, other, count(*) FROM (
+            SELECT min({source}), max({source}) FROM {quote(relation.name)} GROUP BY hash({", ".join(columns)})
+        ) AS holders(one, other) WHERE one <> other GROUP BY ALL ORDER BY 3 DESC, 1, 2 LIMIT {MOST_OVERLAPS}
     """
     overlaps = relation.fact("overlaps", lambda: session.attempt(shared))
     if overlaps is None:
         return [f"The sources of {relation.name} were too large to check for rows in common."]
+    least = "at least " * (len(relation.entries) > 2)  # a row that three sources have is counted for one pair
     return [
-        f"Sources overlap: {listing(labels, 6)} have {count:,} identical row{'s' * (count > 1)}, "
+        f"Sources overlap: {one} and {other} have {least}{count:,} identical row{'s' * (count > 1)}, "
         f"which {relation.name} counts once for each."
-        for labels, count in sorted(overlaps, key=lambda overlap: (-overlap[1], overlap[0]))[:MOST_OVERLAPS]
+        for one, other, count in overlaps
     ]

@@ -70,5 +70,5 @@ def common(types: list[Type | None]) -> Type | None:
         return FLOAT
     scale = max(kind.scale for kind in known)
     whole = max(kind.digits - kind.scale for kind in known)
-    exact = "decimal" if any(kind.kind == "decimal" for kind in known) else "integer"
-    return Type(exact, whole + scale, scale, any(kind.padded for kind in known))  # type: ignore[arg-type]
+    decimal, padded = any(kind.kind == "decimal" for kind in known), any(kind.padded for kind in known)
+    return Type("decimal" if decimal else "integer", whole + scale, scale, padded)

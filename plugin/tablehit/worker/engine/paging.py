@@ -10,6 +10,7 @@ from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.query import Query
 from tablehit.worker.engine.session import Row, Session
 from tablehit.worker.engine.strings import Cell, Spelling, as_text, survived_python
+from tablehit.worker.engine.ties import find_cutoff
 from tablehit.worker.engine.tree import Node, modifier
 
 SMALL_TABLE = 5000
@@ -25,6 +26,8 @@ class Page:
     rows: list[list[Cell]]
     riders: list[Row]
     total: int
+    tied: bool
+    """Whether the query's own LIMIT left out rows that sort as its last one does."""
 
     @property
     def is_whole(self) -> bool:
@@ -35,15 +38,18 @@ class Page:
 
 
 class Pager:
-    def __init__(self, root: Block, hidden: Hidden, query: Query, count_along: bool) -> None:
+    def __init__(self, root: Block, hidden: Hidden, query: Query, *, evidence: bool, large: bool) -> None:
         self._root, self._hidden, self._query = root, hidden, query
         self._limited = root.has("LIMIT") or root.is_single_row
-        counts = count_along and root.has_groups and not (self._limited or root.has("qualify") or root.unnests)
-        self._total = hidden.ride(build.over_all("count")) if counts else None
+        countable = root.has_groups and not (self._limited or root.has("qualify") or root.unnests)
+        self._total = hidden.ride(build.over_all("count")) if evidence and large and countable else None
+        self._cutoff = find_cutoff(root, hidden, query.limit) if evidence and not query.offset else None
 
     def fetch(self, session: Session, padded: set[int]) -> Page:
         query, node = self._query, self._root.node
-        if not self._limited:
+        if self._cutoff:
+            node = self._cutoff.with_one_more(node)
+        elif not self._limited:
             window = build.limit(min(query.limit + 1, MOST_ROWS), min(query.offset, MOST_ROWS))
             node = Node(node, modifiers=[*node.get("modifiers", ()), window])
         sql = session.compile(node)
@@ -56,12 +62,15 @@ class Pager:
         if fetched is None or not survived_python(fetched[1], types):
             fetched = self._read(session.execute(as_text(sql, types, self._hidden.riders)), spelling)
         rows, raw, more = fetched
+        tied = bool(self._cutoff and self._cutoff.splits_a_tie(raw))
+        if self._cutoff:
+            del rows[self._cutoff.rows :], raw[self._cutoff.rows :]
         riders = [row[width:] for row in raw]
         if self._total is not None and rows:
             total = riders[0][self._total]
         else:
             total = self._count(session) if more or (query.offset and not rows) else query.offset + len(rows)
-        return Page(names, types, rows, riders, total)
+        return Page(names, types, rows, riders, total, tied)
 
     def _read(self, cursor: Any, spelling: Spelling) -> tuple[list[list[Cell]], list[Row], bool]:
         """The page as text and as it came, and whether rows follow it."""

@@ -25,6 +25,7 @@ from tablehit.worker.engine.tree import Node
 
 REWRITES: tuple[Rewrite, ...] = (
     exact.lossless_casts,
+    exact.keep_integers,
     exact.unquote_numbers,
     exact.exact_average,
     exact.exact_median,
@@ -35,6 +36,7 @@ REWRITES: tuple[Rewrite, ...] = (
     floats.divide_whole,
     floats.round_floats,
     floats.cast_floats,
+    floats.write_plainly,
     floats.compare_floats,
     floats.round_before_formatting,
 )
@@ -71,10 +73,10 @@ class Plan:
         if fix_clock(blocks, query.as_of):
             self._notes.append(f"Today is taken to be {query.as_of}.")
 
-        self._hidden = hidden = Hidden(session, root)
-        self._evidence = Evidence(root, sums, hidden) if effort.evidence else None
+        hidden = Hidden(session, root)
+        self._evidence = Evidence(blocks, sums, hidden) if effort.evidence else None
         large = any(relation.data.num_rows > SMALL_TABLE for relation in self._relations)
-        self._pager = Pager(root, hidden, query, count_along=effort.evidence and large)
+        self._pager = Pager(root, hidden, query, evidence=effort.evidence, large=large)
         if effort.evidence:
             settle_order(root, hidden)
         self.padded = self._rewrite(blocks, headings, effort)
@@ -100,6 +102,7 @@ class Plan:
         page = self._pager.fetch(session, self.padded)
         figures = self._evidence.figures(page, session) if self._evidence else {}
         warnings = self._evidence.warnings(session) if self._evidence else []
+        warnings += [notes.TIED] * page.tied
         warnings += [note for relation in self._relations for note in notes.overlap_notes(relation, session)]
         entries = dict.fromkeys(entry for relation in self._relations for entry in relation.entries)
         result = {
