@@ -10,7 +10,7 @@ from tablehit.worker.reading.assembly import assemble
 from tablehit.worker.reading.grid import make_grid
 from tablehit.worker.reading.layout import lay_out
 from tablehit.worker.reading.layout.frame import Frame
-from tablehit.worker.reading.layout.header import Header
+from tablehit.worker.reading.layout.levels import Header
 from tablehit.worker.reading.sources import read_document
 from tablehit.worker.reading.sources.failures import damaged, empty
 from tablehit.worker.reading.sources.sheet import Document
@@ -46,6 +46,8 @@ def _document(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimits
 
 def _tables(document: Document, options: ReadOptions) -> list[Table]:
     grids = [(sheet, grid) for sheet in document.sheets if sheet.columns and (grid := make_grid(sheet)).columns]
+    if not grids and any(sheet.unsaved for sheet in document.sheets):
+        raise empty("Its formulas have no saved values: open it and save it again.")
     if not grids:
         raise empty(*(note.text for note in document.notes if "encoding" not in document.decisions))
     columns = [cells for _, grid in grids for cells in grid.columns.values()]

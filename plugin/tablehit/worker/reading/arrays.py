@@ -12,6 +12,7 @@ R = TypeVar("R")
 
 NO_TEXT = pa.scalar(None, pa.string())
 _ROWS_WORTH_THREADS = 20_000
+_ROWS_WORTH_RELEASING = 2_000_000
 _MOST_THREADS = 4
 
 
@@ -61,6 +62,12 @@ def text_bytes(texts: pa.Array) -> bytes:
     return buffer.to_pybytes() if buffer else b""
 
 
+def give_back_memory(rows: int) -> None:
+    """The allocator keeps freed small blocks, which whole columns cannot reuse."""
+    if rows > _ROWS_WORTH_RELEASING:
+        pa.default_memory_pool().release_unused()
+
+
 def threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS))
 
@@ -69,5 +76,10 @@ def each(work: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
     """Work on columns side by side when they are long, since Arrow's kernels release the GIL."""
     if rows < _ROWS_WORTH_THREADS:
         return [work(item) for item in items]
+
+    def tidily(item: T) -> R:
+        give_back_memory(rows)
+        return work(item)
+
     with threads() as pool:
-        return list(pool.map(work, items))
+        return list(pool.map(tidily, items))

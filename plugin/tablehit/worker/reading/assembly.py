@@ -6,7 +6,6 @@ from itertools import groupby
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.options import ColumnType
 from tablehit.worker.reading.arrays import each, whole
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.layout.frame import Frame
@@ -46,54 +45,52 @@ class _Rows:
 
 
 def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
-    grid, rows = frame.grid, _Rows(frame)
-    data = {at: rows.data(cells) for at, cells in grid.columns.items()}
-    given = {at: one_line(name) for at, (name, _) in sheet.declared.items()} or frame.names
-    headed = {at for row in frame.header.rows[-1:] or () for at in row.texts} | sheet.declared.keys()
-    headed |= {
-        at
-        for row in frame.header.rows
-        for at in row.texts
-        if at not in frame.header.rows[-1].spread and at not in row.spans
-    }
-    positions = [at for at, cells in data.items() if at in headed or cells.blanks < len(cells)] or list(data)
-    headers = [given.get(at) or None for at in positions]
+    rows = _Rows(frame)
+    data = {at: rows.data(cells) for at, cells in frame.grid.columns.items()}
+    headers = _headers(frame, sheet, data)
     section = _section_column(frame)
-    names = unique_names(headers + ["section"] * bool(section))
+    places = [*headers.items(), *([(section[0], None)] if section else [])]
+    names = unique_names([*headers.values(), *(["section"] if section else [])])
+    named = dict(zip(headers, names, strict=False))
 
-    def read(at: int, name: str) -> Typed:
-        wanted: ColumnType | None = conventions.options.types.get(name) or sheet.declared.get(at, ("", None))[1]
-        source = Source(name, data[at], grid.columns[at].at(rows.aside), conventions, wanted)
+    def read(at: int) -> Typed:
+        wanted = conventions.options.types.get(named[at]) or sheet.declared.get(at, ("", None))[1]
+        source = Source(named[at], data[at], frame.grid.columns[at].at(rows.aside), conventions, wanted)
         typed = read_column(source)
-        if typed.type == "text" and (filled := grid.across.get(at)):
-            return replace(
-                read_text(replace(source, data=rows.data(filled), aside=filled.at(rows.aside))), notes=typed.notes
-            )
+        if typed.type == "text" and (filled := frame.grid.across.get(at)):
+            source = replace(source, data=rows.data(filled), aside=filled.at(rows.aside))
+            return replace(read_text(source), notes=typed.notes)
         return typed
 
-    numbers, aside_numbers = rows.split(grid.numbers)
-    typed = each(lambda pair: read(*pair), zip(positions, names, strict=False), len(numbers))
-    named = dict(zip(positions, names, strict=False))
-    if section:
-        typed.append(Typed("text", *rows.split(section[1])))
-        positions, headers = [*positions, section[0]], [*headers, None]
+    numbers, aside_numbers = rows.split(frame.grid.numbers)
+    typed = each(read, headers, len(numbers)) + ([Typed("text", *rows.split(section[1]))] if section else [])
     columns = [
         Column(name, header, column.type, column.data.null_count, letter(at), column.unit)
-        for name, header, column, at in zip(names, headers, typed, positions, strict=True)
+        for name, (at, header), column in zip(names, places, typed, strict=True)
     ]
     kinds = pa.array(list(rows.kinds.values()), pa.string())
+    decisions = {key: value for column in typed for key, value in column.decisions.items()}
     table = Table(
         sheet.name,
         columns,
         data=pa.table([*(column.data for column in typed), numbers], [*names, ROW]),
         aside=pa.table([*(column.aside for column in typed), aside_numbers, kinds], [*names, ROW, KIND]),
-        cells=grid.raw,
+        cells=frame.grid.raw,
         set_aside=_set_aside(frame),
         notes=[note for column in typed for note in column.notes],
-        decisions={key: value for column in typed for key, value in column.decisions.items()}
-        | _header_place(frame, sheet),
+        decisions=decisions | _header_place(frame, sheet),
     )
     return replace(table, notes=remarks(table, frame, sheet, named) + table.notes)
+
+
+def _headers(frame: Frame, sheet: Sheet, data: dict[int, Cells]) -> dict[int, str | None]:
+    """The table's columns: those with data, or with a name of their own rather than one merged over them."""
+    if sheet.declared:
+        return {at: one_line(name) or None for at, (name, _) in sheet.declared.items()}
+    levels = frame.header.rows
+    headed = {at for row in levels for at in row.texts if row is levels[-1] or at not in row.spans}
+    positions = [at for at, cells in data.items() if at in headed or cells.blanks < len(cells)]
+    return {at: frame.names.get(at) for at in positions or data}
 
 
 def _section_column(frame: Frame) -> tuple[int, pa.Array] | None:

@@ -12,7 +12,9 @@ from tablehit.worker.reading.arrays import NO_TEXT, lookup, rewrite, text_bytes,
 from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Shape, respell, shape_of
 
 _NO_BREAK = "\u00a0"
-_PADDING = "\0 \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_COMBINING = b"\xcc", b"\xe3\x82\x99"  # how accents and voicing marks start when saved apart from their letters
+_ASCII_PADDING = "\0 \t\r\n\v\f"
+_PADDING = _ASCII_PADDING + "\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _SAMPLE = 4096
 _LONGEST_BYTES = 90
 _ANY_TEXT = "text with a 9"
@@ -91,25 +93,25 @@ def is_blank(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 def _trimmed(texts: pa.Array) -> pa.Array:
     """Text as someone would type it: no padding, plain spaces, composed accents. Null where nothing is left."""
-    result = pc.utf8_trim(texts, _PADDING)
-    data = text_bytes(result)
-    if not data.isascii():
-        if _NO_BREAK.encode() in data:
-            result = pc.replace_substring(result, _NO_BREAK, " ")
-        if b"\xcc" in data or b"\xe3\x82\x99" in data:  # accents and voicing marks, saved apart from their letters
-            result = pc.utf8_normalize(result, "NFC")
+    data, result = text_bytes(texts), texts
+    plain = data.isascii()
+    if not plain or any(byte in data for byte in _ASCII_PADDING.encode()):
+        result = pc.utf8_trim(result, _PADDING)
+    if not plain and _NO_BREAK.encode() in data:
+        result = pc.replace_substring(result, _NO_BREAK, " ")
+    if not plain and any(start in data for start in _COMBINING):
+        result = pc.utf8_normalize(result, "NFC")
     lengths = pc.binary_length(result)
     if pc.min(lengths).as_py() == 0:
         return pc.if_else(lengths.cast(pa.bool_()), result, NO_TEXT)
-    return texts if result.equals(texts) else result
+    return texts if result is texts or result.equals(texts) else result
 
 
 def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One array, dictionary-encoded if its first rows show that it repeats itself."""
-    raw = whole(raw)
     head = raw[:_SAMPLE]
     repeats = len(raw) > 256 and len(pc.unique(head)) < 0.97 * len(head)
-    return raw.dictionary_encode() if repeats else raw
+    return whole(raw.dictionary_encode() if repeats else raw)
 
 
 def cells_of(raw: pa.Array, stored: pa.Array | None = None) -> Cells:

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import count, each, whole
+from tablehit.worker.reading.arrays import count, each, give_back_memory, whole
 from tablehit.worker.reading.cells import Cells, cells_of, compact, is_blank
 from tablehit.worker.reading.merges import Merged, fill_merges
 from tablehit.worker.reading.sources.sheet import Sheet
@@ -126,15 +126,15 @@ def make_grid(sheet: Sheet) -> Grid:
     merged = fill_merges(sheet)
     keep = _non_blank(sheet)
 
-    def kept(array: pa.Array | pa.ChunkedArray) -> pa.Array:
-        return whole(array if keep is None else array.filter(keep))
+    def kept(array: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+        return array if keep is None else array.filter(keep)
 
     def column(position: int) -> tuple[int, pa.Array, Cells]:
         raw = kept(sheet.columns.pop(position))
-        if position in sheet.stored:
-            return position, raw, cells_of(raw, kept(sheet.stored[position]))
-        raw = compact(raw)
-        return position, raw, cells_of(raw)
+        stored = whole(kept(sheet.stored[position])) if position in sheet.stored else None
+        raw = compact(raw) if stored is None else whole(raw)
+        give_back_memory(len(raw))
+        return position, raw, cells_of(raw, stored)
 
     numbers = kept(sheet.numbers)
     made = each(column, sorted(sheet.columns), len(numbers))

@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from unicodedata import normalize
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import whole
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.sources.sheet import Sheet
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
@@ -92,13 +92,17 @@ def _scale(read: _Read) -> Iterator[Note]:
 
 
 def _unsaved_formulas(read: _Read) -> Iterator[Note]:
-    numbers = read.table.data[ROW]
+    """They look blank, so a row of nothing else is not even among the grid's rows."""
+    frame = read.frame
+    if not read.sheet.unsaved:
+        return
+    numbers = [0, *frame.grid.numbers.to_pylist(), inf]
+    body, aside = (numbers[frame.header.end], numbers[frame.stop + 1]), {numbers[index + 1] for index in frame.aside}
     for at, rows in read.sheet.unsaved.items():
-        if at in read.names and len(numbers):
-            mine = pa.array(rows, pa.int32())
-            if found := pc.is_in(mine, whole(numbers)).true_count:
-                text = f'Column "{read.names[at]}" has {counted(found, "formula")} with no saved value'
-                yield Note(f"{text}, counted as missing. Open the workbook and save it again.", (read.names[at],))
+        found = sum(body[0] < number < body[1] and number not in aside for number in rows)
+        if found and at in read.names:
+            text = f'Column "{read.names[at]}" has {counted(found, "formula")} with no saved value, counted as missing.'
+            yield Note(f"{text} Open the workbook and save it again.", (read.names[at],))
 
 
 def _overlong_rows(read: _Read) -> Iterator[Note]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from tablehit.worker.reading.arrays import all_but, where
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.grid import Grid, Row
-from tablehit.worker.reading.layout.header import Header
+from tablehit.worker.reading.layout.levels import Header
 from tablehit.worker.reading.layout.names import column_names
 from tablehit.worker.reading.layout.profile import Profile
 from tablehit.worker.reading.values.shapes import Kind

@@ -1,36 +1,19 @@
 """Where a table's header is, if it has one."""
 
 import re
-from dataclasses import dataclass
-from itertools import takewhile
 
 import pyarrow.compute as pc
 
 from tablehit.options import ReadOptions
 from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE
-from tablehit.worker.reading.layout.names import column_names
+from tablehit.worker.reading.layout.levels import Header, is_attribute, whole_header
 from tablehit.worker.reading.layout.profile import Profile, is_key_value, is_rule
-from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
-from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES
+from tablehit.worker.reading.values.shapes import Kind
 
 _WINDOW = 60
 _LOOK_BACK = 3
-_MOST_LEVELS = 5
-_NUMBERING_STUBS = ("栏次", "栏 次", "列次")
 _EMAIL = re.compile(r"\S+@\S+\.\w+")
-_UNIT = re.compile(r"[(\[（].*[)\]）]|\D*[%/°$€£]\D*|[$€£]'?000|no\.|number|'?000s?|[万千亿]元")
-
-
-@dataclass(frozen=True)
-class Header:
-    """Rows before `top` are titles, and the body starts at `end`."""
-
-    rows: list[Row]
-    """The rows that name the columns: none if there is no header."""
-    top: int
-    end: int
-    doubtful: bool = False
 
 
 def find_header(grid: Grid, start: int, stop: int) -> Header:
@@ -50,7 +33,7 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
         if _heads(row, below, records):
             if _outdone(row, rows[at + 1 :]):
                 continue
-            header = _grown(rows, at, below)
+            header = whole_header(rows, at, below)
             if header.end == stop and header.top > start:
                 break
             return Header(header.rows, header.top, header.end, doubtful=len(records) > 1 and not row.after_gap)
@@ -69,9 +52,9 @@ def given_header(grid: Grid, options: ReadOptions) -> Header:
         top = find_header(grid, 0, len(grid)).top
     else:
         top = pc.less(grid.numbers, options.header_row).true_count
-    end = (
-        pc.less(grid.numbers, grid.row(top).number + (options.header_rows or 1)).true_count if top < len(grid) else top
-    )
+    if top == len(grid):
+        return Header([], top, top)
+    end = pc.less(grid.numbers, grid.row(top).number + (options.header_rows or 1)).true_count
     return Header(grid.rows(range(top, end)), top, end)
 
 
@@ -111,9 +94,8 @@ def _recurs(row: Row, below: Profile) -> bool:
         "99" in shape.text and all(other.shapes.get(at) is shape for other in others)
         for at, shape in row.shapes.items()
     )
-    return 2 * again > len(row.texts) or (
-        bool(others) and (any(codes) or any(map(_EMAIL.fullmatch, row.texts.values())))
-    )
+    coded = any(codes) or any(map(_EMAIL.fullmatch, row.texts.values()))
+    return bool(others) and (coded or 2 * again > len(row.texts))
 
 
 def _outdone(row: Row, after: list[Row]) -> bool:
@@ -128,116 +110,10 @@ def _outdone(row: Row, after: list[Row]) -> bool:
         named = below.named(other)
         clear = len(named) > 1 or other.after_gap or not named <= row.texts.keys()
         if named and clear and 3 * len(named) >= 2 * len(below.figures) and not below.values(other):
-            return not _is_attribute(row, other, below)
+            return not is_attribute(row, other, below)
         if below.fits(other):
             return False
     return False
-
-
-def _is_attribute(header: Row, row: Row, below: Profile) -> bool:
-    """`Unit`, `Frequency` and so on, labelled in a column of dates that the header leaves blank."""
-    return (
-        row.first not in header.texts and below.figures.get(row.first) == Kind.DATE and row.first in below.clashes(row)
-    )
-
-
-def _grown(rows: list[Row], at: int, below: Profile) -> Header:
-    """The header around a row of names. Attributes, column numbers or a gloss under it name nothing."""
-    attributes = len(list(takewhile(lambda row: _is_attribute(rows[at], row, below), rows[at + 1 :])))
-    if attributes > 2:
-        return Header([rows[at]], rows[at].index, rows[at + attributes].index + 1)
-    last = at
-    while last + 2 < len(rows) and last - at < _MOST_LEVELS and _continues(rows[last], rows[last + 1], below):
-        last += 1
-    top = last
-    while top > 0 and last - top < _MOST_LEVELS and _stands_over(rows[top - 1], rows[top : last + 1], below):
-        top -= 1
-    levels = rows[top : last + 1]
-    if len(levels) > 3 and all(row.texts.keys() == levels[0].texts.keys() for row in levels):
-        levels = levels[:1]
-    gloss = last + 2 < len(rows) and (_numbers_columns(rows[last + 1]) or _is_gloss(rows[last + 1], below))
-    return Header(levels, rows[top].index, rows[last].index + 1 + gloss)
-
-
-def _is_gloss(row: Row, below: Profile) -> bool:
-    """One phrase over the figures, such as `2015=100`."""
-    return row.lone and row.first > min(below.used) and bool(below.clashes(row))
-
-
-def _numbers_columns(row: Row) -> bool:
-    """`(1), (2), (3)`, or `1, 2, 3` after a stub that says so."""
-    texts = list(row.texts.values())
-    marked = texts[0] in _NUMBERING_STUBS
-    counts = [text.strip("()（）") for text in texts[marked:]]
-    wordless = marked or counts != texts
-    return wordless and len(counts) > 1 and counts == [str(n) for n in range(1, len(counts) + 1)]
-
-
-def _continues(upper: Row, row: Row, below: Profile) -> bool:
-    """Evidence: no figures of its own, and a name or unit for the columns of figures, or for merged cells above."""
-    if (
-        is_rule(row)
-        or set(row.figures) - {*below.periods(row), *below.clashes(row)}
-        or (row.lone and row.first <= min(upper.texts))
-    ):
-        return False
-    if set(row.continued) & upper.texts.keys() or (upper.spans and not below.figures and _splits(upper, row)):
-        return True
-    named = {at for at in below.figures if at in row.spread}
-    if not below.named(row) and not _are_units(row, named):
-        return False
-    if _splits(upper, row) or _are_units(row, named):
-        return 2 * len(named) >= len(below.figures) or min(below.used) not in row.texts
-    distinct = len({row.spread[at] for at in named}) > 1 or min(below.used) not in row.texts
-    dated = Kind.DATE in below.figures.values()
-    if below.periods(row) and min(below.used) in row.texts:
-        return False
-    return (
-        named >= below.figures.keys() - {min(below.used)}
-        and distinct
-        and (len(named) > 2 or dated or min(below.used) not in row.texts)
-    )
-
-
-def _splits(upper: Row, row: Row) -> bool:
-    """Whether a row tells apart neighbouring columns to which the row above gives one name or none."""
-    return any(
-        at - 1 in row.texts and row.texts[at - 1] != text and upper.texts.get(at) in (None, upper.texts.get(at - 1))
-        for at, text in row.texts.items()
-    )
-
-
-def _are_units(row: Row, columns: set[int]) -> bool:
-    texts = [row.spread[at] for at in columns if shape_of_cell(row.spread[at]).kind != Kind.MISSING]
-    return 2 * sum(bool(text in MEASURES or text in CURRENCIES or _UNIT.fullmatch(text)) for text in texts) > len(texts)
-
-
-def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
-    """Whether a row is one more level of the header, and not a title.
-
-    Evidence: it is merged down into the header, fills its blanks, tells its repeated names apart, or stands over
-    some of its columns only.
-    """
-    lower = levels[0]
-    if is_key_value(upper) or lower.after_gap:
-        return False
-    if set(lower.continued) & upper.texts.keys():
-        return True
-    names = column_names(levels)
-    left = min(below.used | names.keys())
-    if set(upper.figures) - set(below.periods(upper, True)) - set(below.clashes(upper)):
-        return False
-    if upper.lone and (upper.first <= left or not upper.spans):
-        return False
-    if (upper.texts.keys() & below.used) - names.keys() or _are_units(
-        lower, below.figures.keys() & lower.spread.keys()
-    ):
-        return True
-    joined = column_names([upper, *levels])
-    if len({joined[at] for at in names}) > len(set(names.values())):
-        return True
-    twin = bool(below.figures) and len(upper.texts) > 2 and upper.texts.keys() == lower.texts.keys()
-    return twin or (upper.first > left and upper.texts.keys() <= names.keys())
 
 
 def _of_one_column(rows: list[Row]) -> Header:
@@ -257,7 +133,8 @@ def _of_one_column(rows: list[Row]) -> Header:
 def _absent(rows: list[Row], start: int) -> Header:
     """No header: the body starts at the first record. With no records to go by, every row is data."""
     body = Profile(rows)
-    top = next((row.index for row in rows if not row.lone and not is_key_value(row) and body.matches(row)), None)
+    records = (row for row in rows if body.matches(row) or 2 * len(row.texts) > len(body.used))
+    top = next((row.index for row in records if not row.lone and not is_key_value(row)), None)
     if top is None or top > rows[0].index + 12 or sum(map(body.fits, rows)) < 2:
         top = start
     return Header([], top, top, doubtful=Kind.DATE not in body.figures.values())

@@ -96,7 +96,8 @@ def is_key_value(row: Row) -> bool:
     keys = [text.endswith((":", "：")) for text in texts]
     if all(keys):
         return row.lone
-    return keys[0] or all(_KEY_AND_VALUE.match(text) for text in texts)
+    paired = keys[0] and (len(texts) == 2 or sum(keys) > 1 or bool(row.figures))
+    return paired or all(_KEY_AND_VALUE.match(text) for text in texts)
 
 
 def is_rule(row: Row) -> bool:

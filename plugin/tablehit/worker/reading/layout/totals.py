@@ -1,8 +1,9 @@
 """Totals and subtotals, known by their label, their place and their arithmetic."""
 
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import reduce
+from itertools import islice
 
 import pyarrow.compute as pc
 
@@ -16,15 +17,19 @@ from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
 _LABELS = (Label.CERTAIN, Label.TOTAL, Label.TOTAL_OF, Label.NAMED, Label.HINT)
-_MOST_UNLABELLED = 5000
+_MOST_REPORTED = 3
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Suspect:
     row: Row
     figures: Figures
     column: int
     label: Label | None
+    run: Run
+    """The rows that it adds up, or else those that it closes."""
+    adds_up: bool
+    is_total: bool = False
 
     @property
     def text(self) -> str:
@@ -38,27 +43,20 @@ def totals(frame: Frame, sums: Sums) -> None:
     if not labelled:
         return
     indices = sorted(labelled)
-    figures = sums.rows(indices)
-    suspects = [_Suspect(row, figures[row.index], *labelled[row.index]) for row in frame.grid.rows(indices)]
-    runs = Runs(frame, sums, indices)
-    verdicts: dict[int, Run | None] = {}
-    for suspect in suspects:
-        run = runs.summed_by(suspect.row.index, suspect.figures)
-        if _is_total(frame, suspect, run, runs):
-            verdicts[suspect.row.index] = run
-            if not run:
-                _report_mismatch(frame, sums, suspect, runs.nearest(suspect.row.index))
-            elif suspect.label:
-                _report_mismatch(frame, sums, suspect, run, partly=True)
-        runs.passed(suspect.row.index, suspect.figures, is_total=suspect.row.index in verdicts)
-    _settle_categories(frame, suspects, verdicts)
-    last = max(verdicts, default=None)
-    for suspect in suspects:
-        if (index := suspect.row.index) in verdicts:
-            run = verdicts[index]
-            whole = run.whole if run else index == last
-            frame.aside[index] = "total" if whole and not SUBTOTAL.search(suspect.text) else "subtotal"
-    _report_kept(frame, [s for s in suspects if s.row.index not in verdicts and _is_doubtful(frame, s)])
+    figures, runs, suspects = sums.rows(indices), Runs(frame, sums, indices), []
+    for row in frame.grid.rows(indices):
+        run = runs.summed_by(row.index, figures[row.index])
+        suspect = _Suspect(row, figures[row.index], *labelled[row.index], run or runs.nearest(row.index), bool(run))
+        suspect.is_total = _is_total(frame, suspect, runs)
+        runs.passed(row.index, suspect.figures, suspect.is_total)
+        suspects.append(suspect)
+    _settle_categories(frame, suspects)
+    found = [suspect for suspect in suspects if suspect.is_total]
+    for suspect in found:
+        whole = suspect.run.whole if suspect.adds_up else suspect is found[-1]
+        frame.aside[suspect.row.index] = "total" if whole and not SUBTOTAL.search(suspect.text) else "subtotal"
+    frame.remarks += islice(filter(None, (_mismatch(frame, sums, suspect) for suspect in found)), _MOST_REPORTED)
+    _report_kept(frame, [suspect for suspect in suspects if not suspect.is_total and _is_doubtful(frame, suspect)])
 
 
 def _misplaced(frame: Frame) -> dict[int, tuple[int, Label]]:
@@ -74,15 +72,16 @@ def _unlabelled(frame: Frame, sums: Sums) -> list[int]:
     if not sums.columns or not describing or not all(frame.columns[at].blanks for at in describing):
         return []
     found = frame.found(pc.invert(reduce(pc.or_, (frame.columns[at].filled() for at in describing))))
-    return found if len(found) <= min(_MOST_UNLABELLED, len(frame.body) / 2) else []
+    return found if 2 * len(found) <= len(frame.body) else []
 
 
-def _is_total(frame: Frame, suspect: _Suspect, run: Run | None, runs: Runs) -> bool:
-    row, label = suspect.row, suspect.label
+def _is_total(frame: Frame, suspect: _Suspect, runs: Runs) -> bool:
+    """The vaguer the label, the more the arithmetic and the place must show. A dated row is presumed a record."""
+    row, label, run = suspect.row, suspect.label, suspect.run
     dated = frame.is_dated(row)
     if label == Label.CERTAIN:
-        return bool(run) or not dated or not _is_complete(frame, row)
-    if run and run.parts > 1:
+        return suspect.adds_up or not dated or not _is_complete(frame, row)
+    if suspect.adds_up and run.parts > 1:
         return not dated or label in (Label.TOTAL, Label.TOTAL_OF) or run.parts > 2
     if label in (None, Label.HINT) or dated:
         return False
@@ -90,11 +89,11 @@ def _is_total(frame: Frame, suspect: _Suspect, run: Run | None, runs: Runs) -> b
         return True
     if label == Label.NAMED:
         return False
-    above = runs.nearest(row.index)
     if label == Label.TOTAL:
-        return bool(run) or _closes(frame, row) or (above.parts == 0 and runs.leads(suspect.figures))
-    near = any(abs(y) / 2 <= abs(x) <= 2 * abs(y) for x, y in zip(suspect.figures, above.figures, strict=True) if x)
-    return bool(run) or (above.parts > 1 and near and (_closes(frame, row) or runs.any_total))
+        leads = run.parts == 0 and runs.leads(suspect.figures)
+        return suspect.adds_up or leads or _closes(frame, row) or _closes_a_group(frame, suspect)
+    near = any(abs(y) / 2 <= abs(x) <= 2 * abs(y) for x, y in zip(suspect.figures, run.figures, strict=True) if x)
+    return suspect.adds_up or (run.parts > 1 and near and (_closes(frame, row) or runs.any_total))
 
 
 def _is_complete(frame: Frame, row: Row) -> bool:
@@ -129,31 +128,41 @@ def _closes(frame: Frame, row: Row) -> bool:
     return after == frame.stop or after in frame.aside or row.after_gap or frame.grid.gaps[after].as_py()
 
 
-def _settle_categories(frame: Frame, suspects: list[_Suspect], verdicts: dict[int, Run | None]) -> None:
+def _closes_a_group(frame: Frame, suspect: _Suspect) -> bool:
+    """`North, Total` as the last row of `North`."""
+    index = suspect.row.index
+    if index == frame.header.end or suspect.row.first == suspect.column:
+        return False
+    before, own, after = (row.texts.get(suspect.row.first) for row in frame.grid.rows([index - 1, index, index + 1]))
+    return before == own != after
+
+
+def _settle_categories(frame: Frame, suspects: list[_Suspect]) -> None:
     """A label that comes again and again in full records, like `Sex: Total`, is a total everywhere or nowhere."""
-    full = [s for s in suspects if s.label and s.label != Label.CERTAIN and _is_complete(frame, s.row)]
-    seen = Counter((s.column, s.text) for s in full)
-    proven = Counter((s.column, s.text) for s in full if verdicts.get(s.row.index))
-    for suspect in full:
-        key = suspect.column, suspect.text
-        if seen[key] > 2 and 2 * proven[key] >= seen[key]:
-            verdicts.setdefault(suspect.row.index, None)
-        elif (
-            seen[key] > 2
-            and not any(r.after_gap for r in frame.grid.rows([min(suspect.row.index + 1, frame.stop - 1)]))
-            and len(frame.profile.words) > 1
-        ):
-            verdicts.pop(suspect.row.index, None)
+    categories = defaultdict(list)
+    for suspect in suspects:
+        if suspect.label in (Label.TOTAL, Label.HINT) and _is_complete(frame, suspect.row):
+            categories[suspect.column, suspect.text].append(suspect)
+    for members in categories.values():
+        if len(members) > 2:
+            majority = 2 * sum(member.is_total for member in members) >= len(members)
+            for member in members:
+                member.is_total = majority
 
 
-def _report_mismatch(frame: Frame, sums: Sums, suspect: _Suspect, run: Run, partly: bool = False) -> None:
-    """Where other columns add up, a smaller figure is taken for an average or a closing balance."""
-    pairs = zip(sums.columns, suspect.figures, run.figures, strict=True)
-    wrong = [at for at, x, y in pairs if x and not agrees(x, y, run.parts) and (not partly or abs(x - y) < abs(y) / 4)]
-    wrong = [at for at in wrong if "%" not in frame.names.get(at, "") + suspect.row.texts[at]]
-    if wrong and run.parts and sum(remark.text.startswith("The total") for remark in frame.remarks) < 3:
-        text = f"The total in row {suspect.row.number} is not the sum of the rows that it closes; the file states"
-        frame.remarks.append(Remark(f"{text}.", tuple(wrong), examples(suspect.row.texts[at] for at in wrong)))
+def _mismatch(frame: Frame, sums: Sums, suspect: _Suspect) -> Remark | None:
+    """Where other columns add up, a figure far from its column's sum is taken for an average or a balance."""
+    run, texts = suspect.run, suspect.row.texts
+    wrong = [
+        at
+        for at, stated, actual in zip(sums.columns, suspect.figures, run.figures, strict=True)
+        if stated and not agrees(stated, actual, run.parts) and "%" not in frame.names.get(at, "") + texts[at]
+        if not suspect.adds_up or abs(stated - actual) < abs(actual) / 4
+    ]
+    if not wrong or not run.parts:
+        return None
+    text = f"The total in row {suspect.row.number} is not the sum of the rows that it closes."
+    return Remark(text, tuple(wrong), examples(texts[at] for at in wrong))
 
 
 def _is_doubtful(frame: Frame, suspect: _Suspect) -> bool:

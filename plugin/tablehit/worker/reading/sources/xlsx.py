@@ -5,6 +5,7 @@ from a blank, and allocates the whole rectangle up to a stray far cell.
 """
 
 import posixpath
+import re
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -22,6 +23,7 @@ _BUILT_IN = {
     **dict.fromkeys([*range(14, 18), 22, *range(27, 32), 34, 35, 36, *range(50, 59)], "y-m-d"),
     **dict.fromkeys([*range(18, 22), 32, 33, 45, 46, 47], "h:m:s"),
 }
+_STRING_TAG = re.compile(rb"<si[\s/][^>]*>")
 _YES = ("1", "true")
 
 
@@ -54,12 +56,9 @@ def _parts(archive: ZipFile, main: str) -> tuple[dict[str, str], dict[str, str]]
 
 
 def _shared_strings(archive: ZipFile, path: str | None) -> pa.Array:
-    parts = (
-        [rich_text(pieces(xml.replace(b"<si/>", b"<si>"), "<si>")) for xml in stretches(archive, path, b"si")]
-        if path
-        else []
-    )
-    return pa.concat_arrays([pa.array([], pa.string()), *parts])
+    parts = stretches(archive, path, b"si") if path else ()
+    strings = (rich_text(pieces(_STRING_TAG.sub(b"<si>", xml), "<si>")) for xml in parts)
+    return pa.concat_arrays([pa.array([], pa.string()), *strings])
 
 
 def _formats(archive: ZipFile, path: str | None) -> list[NumberFormat]:

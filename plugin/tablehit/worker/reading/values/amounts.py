@@ -51,7 +51,8 @@ def _digits(cells: Cells, numbers: Spellings) -> pa.Array:
     """The digits of each number. Its shape says how many, so one pass over the bytes drops everything else."""
     lengths = cells.by_value(lambda shape: numbers[shape].digits if shape in numbers else None, pa.int32())
     valid = lengths.is_valid()
-    data = text_bytes(cells.spelled.take(pc.indices_nonzero(valid))).translate(None, _NOT_DIGITS)
+    texts = cells.spelled.take(pc.indices_nonzero(valid)) if lengths.null_count else pa.concat_arrays([cells.spelled])
+    data = text_bytes(texts).translate(None, _NOT_DIGITS)
     offsets = pa.concat_arrays([_START, pc.cumulative_sum(lengths.fill_null(0))])
     buffers = [valid.buffers()[1], offsets.buffers()[1], pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.string(), len(lengths), buffers)
