@@ -30,3 +30,8 @@ class AskResult(Result):
     """The files that could not be read, by name."""
     model: str | None = None
     usage: Usage
+
+    def _repr_html_(self) -> str | None:
+        from tablehit.frames import as_html
+
+        return as_html(self.result, self.assumptions) if self.result else None

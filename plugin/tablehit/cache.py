@@ -51,16 +51,19 @@ class Cache:
 
     def use(self, kind: Kind, name: str) -> bool:
         """Whether the entry is there and fresh; if so, it counts as used now."""
-        path = self.path(kind, name)
         try:
-            status = path.stat()
+            idle = time.time() - self.path(kind, name).stat().st_atime
         except OSError:
             return False
-        idle = time.time() - status.st_atime
         if 0.01 < idle <= self._max_seconds:
-            with suppress(OSError):
-                os.utime(path, ns=(time.time_ns(), status.st_mtime_ns))
+            self.touch(kind, name)
         return idle <= self._max_seconds
+
+    def touch(self, kind: Kind, name: str) -> None:
+        """The modification time stays, since workers take a change in it for a new entry."""
+        with suppress(OSError):
+            path = self.path(kind, name)
+            os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
 
     def get(self, kind: Kind, name: str) -> dict[str, Any] | None:
         return _record(self.path(kind, name)) if self.use(kind, name) else None

@@ -44,8 +44,11 @@ class File:
         self.label = name.encode(errors="replace").decode()
         """What errors call it: the name as it was given."""
         self.name = self.label
+        self.folder: str | None = None
+        """Set only where the name is the path: a separate `path` may be the server's secret."""
         if not given and key is None:
             path, self.name = name, PurePath(self.label).name
+            self.folder = Path(self.label).absolute().parent.name
         self.path = None if path is None else Path(path).absolute()
         self.data = None if data is None else bytes(data)
         self.key, self.version, self.load = key, version, load
@@ -89,15 +92,15 @@ def as_files(files: Files) -> list[File]:
             raise TablehitError("invalid_argument", f"A file is a path or a File, not {type(item).__name__}.")
         file = item if isinstance(item, File) else File(item)
         distinct.setdefault(file.identity, file)
-    return told_apart(list(distinct.values()), by_folder=True)
+    return told_apart(list(distinct.values()))
 
 
-def told_apart(files: list[File], *, by_folder: bool) -> list[File]:
+def told_apart(files: list[File]) -> list[File]:
     uses = Counter(file.name for file in files)
     named: dict[str, File] = {}
     for number, file in enumerate(files, 1):
         if uses[file.name] > 1:
-            name = f"{file.path.parent.name}/{file.name}" if file.path and by_folder else None
+            name = file.folder and f"{file.folder}/{file.name}"
             file = file.renamed(name if name and name not in named else f"{number}/{file.name}")
         named[file.name] = file
     return list(named.values())

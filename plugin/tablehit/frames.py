@@ -1,6 +1,7 @@
 """A result in the forms that notebooks use."""
 
 import html
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tablehit.explain import display_rows, evidence_lines
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def as_html(result: SqlResult, assumptions: tuple[str, ...] = ()) -> str:
+def as_html(result: SqlResult, assumptions: Sequence[str] = ()) -> str:
     def cells(tag: str, texts: list[str]) -> str:
         return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
 

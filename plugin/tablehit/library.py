@@ -38,7 +38,7 @@ class Library:
 
     def __init__(self, cache: Cache, pool: Pool) -> None:
         self.cache, self._pool = cache, pool
-        self._reads: dict[str, asyncio.Task[str]] = {}
+        self._reads: dict[tuple[str, str], asyncio.Task[str]] = {}
         self.in_use: Counter[str] = Counter()
 
     async def entry(self, file: File, settings: Settings, progress: OnProgress, *, damaged: bool = False) -> str:
@@ -55,7 +55,9 @@ class Library:
             raise TablehitError(error.code, f"{file.label}: {error}", f"{file.label}: {error.redacted}") from error
 
     async def forget(self, file: File) -> None:
-        """Also what the file held earlier, and whether or not it still exists."""
+        """Also what the file held earlier, and whether or not it still exists. A read under way is waited for."""
+        if reads := [task for (place, _), task in self._reads.items() if place == _place(file)]:
+            await asyncio.wait(reads)
         hashes = set((self.cache.get("refs", _place(file)) or {}).get("hashes", ()))
         if file.data is not None:
             hashes.add(await _sha256(file.data))
@@ -81,7 +83,7 @@ class Library:
         if known and not damaged and self.cache.use("tables", f"{known}-{order.variant}"):
             return known
 
-        key = digest(_place(file), id(file) if version is None else version, order.variant)
+        key = _place(file), digest(id(file) if version is None else version, order.variant)
         if key not in self._reads:
             self._reads[key] = asyncio.create_task(self._read(order, version))
             self._reads[key].add_done_callback(
@@ -109,6 +111,7 @@ class Library:
         )
         reply = await self._pool.run(job)
         sha256: str = reply["sha256"]
+        self.cache.touch("tables", f"{sha256}-{order.variant}")
         if reply["written"]:
             self.cache.grew(reply["written"])
         if file.path or file.key is not None:

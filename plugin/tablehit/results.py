@@ -1,11 +1,15 @@
-"""What `inspect`, `sql` and `ask` return."""
+"""What `inspect` and `sql` return."""
 
-from typing import Literal
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ConfigDict
 
-from tablehit.errors import ErrorCode
+from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
 
 
 class Result(BaseModel):
@@ -126,25 +130,22 @@ class SqlResult(Result):
     sources: list[Source]
     evidence: Evidence
 
+    def to_arrow(self, *, partial: bool = False) -> "pa.Table":
+        """The returned rows, typed. A table cannot say that it was cut, so that needs `partial`."""
+        from tablehit.frames import as_arrow
 
-class Failure(Result):
-    code: ErrorCode
-    message: str
+        if self.returned_rows < self.result_rows and not partial:
+            shown = f"{self.returned_rows:,} of {self.result_rows:,} rows"
+            raise TablehitError("invalid_argument", f"The result holds {shown}. Raise limit, or pass partial=True.")
+        return as_arrow(self)
 
+    def to_pandas(self, *, partial: bool = False) -> "pd.DataFrame":
+        """With Arrow-backed columns, which keep decimals and long integers exact."""
+        import pandas as pd
 
-class Usage(Result):
-    model_calls: int = 0
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    seconds: float = 0.0
+        return self.to_arrow(partial=partial).to_pandas(types_mapper=pd.ArrowDtype)
 
+    def _repr_html_(self) -> str:
+        from tablehit.frames import as_html
 
-class AskResult(Result):
-    status: Literal["answered", "not_needed", "failed"]
-    question: str
-    result: SqlResult | None = None
-    error: Failure | None = None
-    assumptions: list[str] = []
-    """What the model says that it assumed."""
-    model: str | None = None
-    usage: Usage
+        return as_html(self)

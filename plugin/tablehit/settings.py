@@ -18,7 +18,20 @@ def _user_cache(name: str) -> Path:
     return Path(base, name)
 
 
-class Settings(BaseSettings):
+class Loadable(BaseSettings):
+    @classmethod
+    def load(cls, **values: Any) -> Self:
+        """From keywords and the environment, with any fault as a `TablehitError`."""
+        subject = f"Invalid settings ({cls.model_config['env_prefix']}<NAME>)"
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            raise invalid("invalid_settings", subject, error) from None
+        except SettingsError as error:
+            raise TablehitError("invalid_settings", f"{subject}: {error}. It must be JSON.") from None
+
+
+class Settings(Loadable):
     """See docs/settings.md."""
 
     model_config = SettingsConfigDict(env_prefix="TABLEHIT_", env_ignore_empty=True, frozen=True, extra="forbid")
@@ -63,15 +76,6 @@ class Settings(BaseSettings):
     def _anchored(cls, path: Path | None) -> Path | None:
         """Workers have another working directory, and the host's may change."""
         return path and Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path's raises with no home)
-
-    @classmethod
-    def load(cls, **values: Any) -> Self:
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            raise invalid("invalid_settings", "Invalid settings", error) from None
-        except SettingsError as error:
-            raise TablehitError("invalid_settings", f"Invalid settings: {error}. It must be JSON.") from None
 
     def replace(self, **changes: Any) -> Self:
         """A copy with `changes`. A key belongs to its server, so it does not follow a new `base_url`."""

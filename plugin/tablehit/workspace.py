@@ -80,7 +80,7 @@ class Workspace:
             "needs_table": needs_table,
         }
         self.progress(Progress("querying", "Running the query"))
-        reply = await self.job("query", {"query": query, "export": export}, seconds)
+        reply = await self.job("query", {"query": query, "export": export}, seconds and seconds + _GRACE)
         return SqlResult.model_validate(reply["result"]), reply["misses"]
 
     async def _add(self, file: File) -> None:

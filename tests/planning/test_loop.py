@@ -29,7 +29,7 @@ def test_a_question_is_answered_with_one_strict_call(analyst, model, orders):
     answer = analyst.ask("Total?", [orders]).model_dump(mode="json")
     assert (answer["status"], answer["result"]["rows"], answer["result"]["sql"]) == ("answered", [["10.25"]], TOTAL)
     assert (answer["model"], answer["assumptions"]) == ("scripted", ["All statuses count."])
-    assert answer["usage"] | {"seconds": 0} == dict(model_calls=1, prompt_tokens=100, completion_tokens=20, seconds=0)
+    assert [answer["usage"][count] for count in ("model_calls", "prompt_tokens", "completion_tokens")] == [1, 100, 20]
     (request,) = model.requests
     form = request["response_format"]["json_schema"]
     assert (request["temperature"], form["strict"], form["schema"]["additionalProperties"]) == (0.1, True, False)

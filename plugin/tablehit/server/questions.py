@@ -1,12 +1,10 @@
 """`/v1/analyze`, `/v1/ask`, `/v1/sql` and `/v1/inspect`."""
 
-from typing import Annotated
-
 from fastapi import APIRouter, Request
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel
 
 from tablehit.answers import AskResult
-from tablehit.pipeline.chat import ChatContext, SearchResult
+from tablehit.pipeline.chat import ChatContext
 from tablehit.pipeline.finding import Fetch
 from tablehit.results import InspectResult, SqlResult
 from tablehit.server.bodies import Reply
@@ -16,16 +14,9 @@ from tablehit.tools import Toolbox
 _RESULTS: dict[str, type[BaseModel]] = {"ask": AskResult, "sql": SqlResult, "inspect": InspectResult}
 
 
-class Chat(ChatContext):
-    """A chat's question and its search hits, under WeKnora's field names. Other fields pass through."""
-
-    merge_result: Annotated[list[SearchResult], BeforeValidator(lambda hits: [] if hits is None else hits)] = []
-    """Go writes an empty list as null."""
-
-
 def add_questions(router: APIRouter, toolbox: CountedToolbox, files: Fetch) -> None:
-    @router.post("/v1/analyze", response_model=Chat)
-    async def analyze(chat: Chat, request: Request) -> Reply:
+    @router.post("/v1/analyze", response_model=ChatContext)
+    async def analyze(chat: ChatContext, request: Request) -> Reply:
         """Returns the chat with one more hit: the answer computed over its hits' data files, or why there is none."""
         given = await request.json()
         hits = await toolbox.hits_async(chat, files)

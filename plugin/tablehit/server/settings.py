@@ -2,12 +2,12 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from pydantic import BeforeValidator, Field, PositiveInt, SecretStr, field_validator
+from pydantic_settings import NoDecode, SettingsConfigDict
 
-from tablehit.validation import invalid
+from tablehit.settings import Loadable
 
 _Seconds = Annotated[float, Field(gt=0, le=365 * 86_400)]
 _Commas = BeforeValidator(lambda given: given.lower().replace(",", " ").split() if isinstance(given, str) else given)
@@ -15,7 +15,7 @@ _Host = Annotated[str, Field(pattern=r"^(\*|[\w.-]+|\[[0-9a-f:.]+\])(:\d+)?$")]
 _Origin = Annotated[str, Field(pattern=r"^[a-z][\w+.-]*://[^/*]+$")]
 
 
-class ServerSettings(BaseSettings):
+class ServerSettings(Loadable):
     """See docs/http.md."""
 
     model_config = SettingsConfigDict(env_prefix="TABLEHIT_SERVER_", env_ignore_empty=True, frozen=True, extra="forbid")
@@ -40,10 +40,3 @@ class ServerSettings(BaseSettings):
         if key is not None and not re.fullmatch(r"[!-~]+", key.get_secret_value()):
             raise ValueError("it must be printable ASCII, with no spaces")
         return key
-
-    @classmethod
-    def load(cls, **values: Any) -> Self:
-        try:
-            return cls(**values)
-        except ValidationError as error:
-            raise invalid("invalid_settings", "Invalid server settings (TABLEHIT_SERVER_<NAME>)", error) from None

@@ -29,8 +29,7 @@ _ID = re.compile(r"upload_[0-9a-f]{32}\.[a-z]+")
 _PREFIX = "tablehit-upload-"
 _FOLDER = re.compile(rf"{_PREFIX}(\d{{1,12}})-\w+")
 """A folder's name holds its expiry, so that the next server can clear up after one that was killed."""
-_CONTENT = Path("upload", "content")
-"""Files that share a name are told apart by their folder's, which is thus `upload`."""
+_CONTENT = "content"
 _NAME_CHARS = 255
 
 
@@ -81,8 +80,7 @@ class Uploads:
         finally:
             for expiry in self._expiries.values():
                 expiry.cancel()
-            gone = [folder for folder in self._expiries if not folder.exists()]
-            await self._remove(*gone, *(upload.folder for upload in self._held.values()))
+            await self._remove(*(upload.folder for upload in self._held.values()))
 
     def get(self, upload_id: str) -> Upload:
         if upload_id not in self._held:
@@ -115,7 +113,6 @@ class Uploads:
         folder = self.get(upload_id).folder
         del self._held[upload_id]
         self._expiries.pop(folder).cancel()
-        self._forget_again(folder)
         await self._remove(folder)
 
     def _store(self, content: BinaryIO, expires: float) -> tuple[Path, int]:
@@ -123,7 +120,6 @@ class Uploads:
         try:
             self._home.mkdir(0o700, parents=True, exist_ok=True)
             folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{math.ceil(expires)}-", dir=self._home))
-            (folder / _CONTENT).parent.mkdir(0o700)
             (folder / _CONTENT).touch(0o600)
             with (folder / _CONTENT).open("wb") as stored:
                 shutil.copyfileobj(content, stored)
@@ -140,14 +136,8 @@ class Uploads:
             with suppress(TablehitError, OSError):
                 await self._remove(folder)
             del self._expiries[folder]
-            if upload_id:
-                self._forget_again(folder)
 
         self._expiries[folder] = asyncio.create_task(expire())
-
-    def _forget_again(self, folder: Path) -> None:
-        """A read that is under way outlives the file, and puts its tables in the cache when it ends."""
-        self._expire_at(time.time() + self._analyst.settings.read_timeout, folder)
 
     async def _remove(self, *folders: Path) -> None:
         """The cache knows a file by its content, so that is forgotten first."""
