@@ -29,7 +29,7 @@ def test_a_report_shows_every_question_and_keeps_cells_as_text(bench, name, form
     rows = rows_of(bench.folder / name)
     assert [row["status"] for row in rows] == ["answered"] * 3 + ["failed", "answered", "pending"]
     assert [row["answer"] for row in rows[:3]] == [formula, "-0.05", "region | n\n上海 | 2\n广州 | 3"]
-    assert [row["question"].strip() for row in rows[:2]] == [formula, "<r>&</r>"]
+    assert [row["question"] for row in rows[:2]] == [formula, "<r>&</r>"]
     assert "no such file" in rows[3]["notes"]
     assert rows[4]["answer"].endswith("(50 of 100 rows)")
 

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from datetime import date
 from functools import lru_cache, partial
+from importlib import import_module
 
 from tablehit.analyst import Analyst
 from tablehit.answers import AskResult, Failure
@@ -57,6 +58,7 @@ class Asking:
             self._journal.model = self._model
         self._total = total
         self._advance(0)
+        cold = not (self._options.offline or self._options.scheduler)
         try:
             async with venue as attempt, asyncio.TaskGroup() as group:
                 for item in self._ledger.items():
@@ -71,6 +73,9 @@ class Asking:
                     ticket = await self._pace.enter()
                     if self._pace.stopped:
                         break
+                    if cold and not item.asked.sql:  # the client library loads while the first files are read
+                        cold = False
+                        group.create_task(in_thread(import_module, "tablehit.planning.client"))
                     group.create_task(self._settle(item, key, earlier, ticket, attempt))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None

@@ -89,9 +89,11 @@ def _write_xlsx(rows: Iterable[list[str]], stream: BinaryIO) -> None:
                     sheet.set_column(column, column, width)
                     sheet.write_string(0, column, name, bold)
             for column, cell in enumerate(row):
-                if cell.startswith("<r>") and cell.endswith("</r>"):  # xlsxwriter would take it for markup
-                    cell += " "
-                sheet.write_string(number % _SHEET_ROWS + 1, column, cell, wrapped)
+                place = number % _SHEET_ROWS + 1, column
+                if cell.startswith("<r>") and cell.endswith("</r>"):  # in one piece, xlsxwriter takes it for markup
+                    sheet.write_rich_string(*place, cell[0], cell[1], cell[2:], wrapped)
+                else:
+                    sheet.write_string(*place, cell, wrapped)
 
 
 def _is_report(stream: BinaryIO) -> bool:
