@@ -181,3 +181,8 @@ def test_an_option_overrides_the_reader(column, cells, options, values):
 def test_a_type_that_cannot_hold_the_column_is_refused(column, cells, kind):
     with pytest.raises(TablehitError, match=f"cannot be read as {kind}"):
         column(cells, types={"Value": kind})
+
+
+def test_a_column_that_starts_late_still_shows_its_total(read):
+    (table,) = read("name,team,pay\n" + "a,x,\n" * 60 + "b,y,5\nc,y,7\n,,12\n")
+    assert (len(table.data), table.aside["pay"].to_pylist()) == (62, [12])

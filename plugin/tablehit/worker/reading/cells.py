@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tablehit.worker.reading import labels
 from tablehit.worker.reading.arrays import NO_TEXT, lookup, rewrite, text_bytes, whole
-from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Shape, respell, shape_of
+from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Kind, Shape, respell, shape_of
 
 _NO_BREAK = "\u00a0"
 _COMBINING = b"\xcc", b"\xe3\x82\x99"  # how accents and voicing marks start when saved apart from their letters
@@ -79,6 +79,9 @@ class Cells:
         """How many rows have each shape."""
         ids, counts = pc.value_counts(self.spread(self.shape_ids)).flatten()
         return {self.shapes[at]: n for at, n in zip(ids.to_pylist(), counts.to_pylist(), strict=True) if at is not None}
+
+    def count(self, kind: Kind) -> int:
+        return sum(rows for shape, rows in self.census.items() if shape.kind == kind)
 
     def distinct(self, mask: pa.Array, most: int = 20) -> list[str]:
         """The first few different texts among the rows of a mask."""

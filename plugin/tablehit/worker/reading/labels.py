@@ -13,8 +13,10 @@ _TOTAL = (
     "totals?|totale?s|totale|totaal|totalt|totaux|summe|summa|gesamt|zusammen|razem|ogółem|celkem|összesen|yhteensä|"
     "i alt|toplam|jumlah|итог|разом|σύνολο|المجموع|الإجمالي|รวม"
 )
-_CHINESE = "[合总總小共累総] *[计計]|汇总|總和|总和"
-_HINT = r"sum|suma|soma|all|overall|world|whole year|full year|ytd|ensemble|全[国年省市部]|总[额数]|計"
+_CHINESE = "[合总總小共累総][ 　]*[计計]|汇总|總和|总和"
+_HINT = (
+    r"sum|suma|soma|all|overall|world|whole year|full year|ytd|ensemble|全[ 　]*[国年省市部]|总(?:额|数|人数|金额)|計"
+)
 _OF_WHICH = (
     r"of which|o/w|thereof|davon|darunter|dont|di cui|waarvan|de los cuales|dos quais|в том числе|в т\. ?ч|из них"
 )

@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import count
 from tablehit.worker.reading.grid import Grid
 from tablehit.worker.reading.labels import Label, label_of
 from tablehit.worker.reading.layout.frame import Frame
@@ -27,7 +26,7 @@ def side_by_side(frame: Frame) -> tuple[Grid, Grid] | None:
         left, right = _parts(frame, border)
         if _differ(_whole(left), _whole(right)):
             return left, right
-    second = _second_group(frame, used)
+    second = _second_statement(frame) or _second_list(frame, used)
     return None if second is None else _parts(frame, second)
 
 
@@ -74,27 +73,32 @@ def _extent(frame: Frame) -> tuple[int, int, int]:
     return numbers[0].as_py(), numbers[-2 if total else -1].as_py(), len(numbers)
 
 
-def _second_group(frame: Frame, used: list[int]) -> int | None:
-    """With no blank column, as in a balance sheet. Evidence: the names over the figures come again after a second
-    column of labels, which has totals of its own or goes on with the first one's list under the same name.
+def _second_statement(frame: Frame) -> int | None:
+    """With no blank column, as in a balance sheet. Evidence: a second column of labels, with figures on both sides,
+    and totals of its own that are not just the first column's written again.
     """
-    if not frame.header.rows:
-        return None
-    names = [frame.header.rows[-1].spread.get(at) for at in used]
-    numbers = set(frame.of_kind(Kind.NUMBER))
-    for size in range(2, len(used) // 2 + 1):
-        if len(used) % size or names[size - 1] != names[2 * size - 1]:
-            continue
-        left, right = used[:size], used[size : 2 * size]
-        pairs = list(zip(names, names[size:], left, right, strict=False))
-        labels = [b for _, _, a, b in pairs if a in frame.profile.words and b in frame.columns and b not in numbers]
-        figures = [(name, twin) for name, twin, a, b in pairs if a in numbers or b in numbers]
-        if not labels or not figures or any(name != twin or not name for name, twin in figures):
-            continue
-        if count(frame.columns[labels[0]].mask(lambda shape: label_of(shape.text) in _TOTALS)):
-            return right[0]
-        sides = [[row.texts.get(at) for row in frame.profile.rows] for at in (left[right.index(labels[0])], labels[0])]
-        listed = [text for side in sides for text in side if text]
-        if names[:size] == names[size : 2 * size] and len(set(listed)) == len(listed) and left[-1] in numbers:
-            return right[0]
+    numbers = [at for at in frame.of_kind(Kind.NUMBER) if at > min(frame.profile.words, default=at)]
+    for border in sorted(at for at in frame.profile.words if numbers and numbers[0] < at < numbers[-1]):
+        left, right = (_total_labels(frame, at) for at in (min(frame.profile.words), border))
+        if left and right and left != right:
+            return border
     return None
+
+
+def _total_labels(frame: Frame, at: int) -> list[str]:
+    cells = frame.columns[at]
+    totals = {shape for shape in cells.shapes if label_of(shape.text) in _TOTALS}
+    return cells.distinct(cells.mask(totals.__contains__)) if totals else []
+
+
+def _second_list(frame: Frame, used: list[int]) -> int | None:
+    """A list that goes on beside itself. Evidence: the whole header comes again, over labels that do not."""
+    names = [row.spread.get(at) for row in frame.header.rows[-1:] for at in used]
+    size = names.index(names[0], 1) if names and names[0] in names[1:] else 0
+    if size < 2 or None in names or names != names[:size] * (len(names) // size):
+        return None
+    label = next((place for place, at in enumerate(used[:size]) if at in frame.profile.words), None)
+    if label is None or used[size - 1] not in frame.of_kind(Kind.NUMBER):
+        return None
+    listed = [row.texts[at] for row in frame.profile.rows for at in used[label::size] if at in row.texts]
+    return used[size] if len(set(listed)) == len(listed) else None

@@ -49,7 +49,14 @@ class Frame:
 
     @cached_property
     def profile(self) -> Profile:
-        return Profile(self.grid.rows(self.body[:_SAMPLE]), body=True)
+        """From the first rows, except that a column which starts later is judged on all its cells."""
+        profile = Profile(self.grid.rows(self.body[:_SAMPLE]), body=True)
+        if len(self.body) > len(profile.rows):
+            for at in self.columns.keys() - profile.figures.keys() - profile.words:
+                numbers, words = (self.columns[at].count(kind) for kind in (Kind.NUMBER, Kind.WORD))
+                if numbers >= max(2, 2 * words):
+                    profile.figures[at] = Kind.NUMBER
+        return profile
 
     @cached_property
     def columns(self) -> dict[int, Cells]:

@@ -101,19 +101,24 @@ def _recurs(row: Row, below: Profile) -> bool:
 def _outdone(row: Row, after: list[Row]) -> bool:
     """Whether a wider row of names comes before the data does, which makes this one a preamble or an upper level."""
     for at, other in enumerate(after[:30]):
-        if len(other.texts) <= len(row.texts):
+        if len(other.texts) <= len(row.texts) and not (at == 0 and _is_dateline(row, other)):
             continue
         below = Profile(after[at + 1 :])
         if not below.figures:
             slight = 2 * len(row.texts) <= len(other.texts) or row.figures or FOOTNOTE.match(row.text)
             return not other.figures and bool(other.after_gap or slight)
         named = below.named(other)
-        clear = len(named) > 1 or other.after_gap or not named <= row.texts.keys()
+        clear = len(named) > 1 or other.after_gap or _is_dateline(row, other) or not named <= row.texts.keys()
         if named and clear and 3 * len(named) >= 2 * len(below.figures) and not below.values(other):
             return not is_attribute(row, other, below)
         if below.fits(other):
             return False
     return False
+
+
+def _is_dateline(row: Row, after: Row) -> bool:
+    """`Sales, 2024` over two names."""
+    return len(row.texts) == len(after.texts) == 2 and bool(row.figures) and not after.figures
 
 
 def _of_one_column(rows: list[Row]) -> Header:

@@ -106,7 +106,7 @@ def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
     some of its columns only.
     """
     lower = levels[0]
-    if is_key_value(upper) or lower.after_gap:
+    if is_key_value(upper):
         return False
     if set(lower.continued) & upper.texts.keys():
         return True
@@ -114,13 +114,15 @@ def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
     left = min(below.used | names.keys())
     if set(upper.figures) - set(below.periods(upper, True)) - set(below.clashes(upper)):
         return False
-    if upper.lone and (upper.first <= left or not upper.spans):
+    if (upper.lone and not upper.spans) or (upper.first <= left and (upper.lone or lower.after_gap)):
+        return False
+    joined = column_names([upper, *levels])
+    if len({joined[at] for at in names}) > len(set(names.values())):
+        return True
+    if lower.after_gap:
         return False
     fills_blanks = (upper.texts.keys() & below.used) - names.keys()
     if fills_blanks or _are_units(lower, below.figures.keys() & lower.spread.keys()):
-        return True
-    joined = column_names([upper, *levels])
-    if len({joined[at] for at in names}) > len(set(names.values())):
         return True
     twin = bool(below.figures) and len(upper.texts) > 2 and upper.texts.keys() == lower.texts.keys()
     return twin or (upper.first > left and upper.texts.keys() <= names.keys())

@@ -41,7 +41,7 @@ def _kind(frame: Frame, row: Row, patterned: bool, spaced: bool) -> str | None:
 
 def _head_groups(frame: Frame, lone: list[Row]) -> bool:
     """Evidence: the body opens with one, there are more, and each leads two or more rows of figures."""
-    starts = [row.index for row in lone if row.first == lone[0].first and not row.figures]
+    starts = [row.index for row in lone if row.first == lone[0].first and not frame.profile.matches(row)]
     if len(starts) < 2 or starts[0] != frame.header.end or not frame.of_kind(Kind.NUMBER):
         return False
     sizes = [after - before - 1 for before, after in zip(starts, [*starts[1:], frame.stop], strict=True)]

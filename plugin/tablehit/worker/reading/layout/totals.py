@@ -161,7 +161,7 @@ def _mismatch(frame: Frame, sums: Sums, suspect: _Suspect) -> Remark | None:
     ]
     if not wrong or not run.parts:
         return None
-    text = f"The total in row {suspect.row.number} is not the sum of the rows that it closes."
+    text = f"The total that row {suspect.row.number} states is not the sum of the rows that it closes."
     return Remark(text, tuple(wrong), examples(texts[at] for at in wrong))
 
 
@@ -174,5 +174,5 @@ def _is_doubtful(frame: Frame, suspect: _Suspect) -> bool:
 def _report_kept(frame: Frame, kept: list[_Suspect]) -> None:
     if kept:
         rows = rows_named([suspect.row.number for suspect in kept])
-        text = f"The data includes {rows}, which looks like a total but does not add up; a sum may count twice."
+        text = f"What looks like a total in {rows} does not add up and was kept as data, so a sum may count twice."
         frame.remarks.append(Remark(text, (), examples(suspect.row.text for suspect in kept)))

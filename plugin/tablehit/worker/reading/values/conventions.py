@@ -11,7 +11,7 @@ from tablehit.options import ReadOptions
 from tablehit.worker.reading.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.moments import ORDERS, moments
-from tablehit.worker.reading.values.shapes import FIGURES, Kind
+from tablehit.worker.reading.values.shapes import Kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +55,8 @@ class Conventions:
 
     @cached_property
     def _figure_columns(self) -> list[Cells]:
-        """Columns of mostly figures: a `1,2` among remarks is no evidence."""
-
-        def lead(cells: Cells) -> int:
-            return sum(n * ((shape.kind in FIGURES) - (shape.kind == Kind.WORD)) for shape, n in cells.census.items())
-
-        return [cells for cells in self.columns if lead(cells) >= 0]
+        """Columns of mostly numbers: a `1,2` among remarks is no evidence."""
+        return [cells for cells in self.columns if cells.count(Kind.NUMBER) >= cells.count(Kind.WORD)]
 
     @cached_property
     def _marks(self) -> set[str]:
