@@ -9,7 +9,8 @@ from tablehit import TablehitError
 
 def test_arrow_and_pandas_keep_types_and_digits(analyst, orders):
     sql = """SELECT sum(amount) AS total, count(*) AS n, 99999999999999999999::HUGEINT AS long, sqrt(0.25) AS root,
-        DATE '2024-02-29' AS day, TIMESTAMP '2024-02-29 10:30:00' AS moment, true AS yes, NULL::DATE AS blank FROM orders"""
+        DATE '2024-02-29' AS day, TIMESTAMP '2024-02-29 10:30:00' AS moment, true AS yes,
+        NULL::DATE AS blank FROM orders"""
     result = analyst.sql(sql, [orders])
     (row,) = result.to_arrow().to_pylist()
     expected = [Decimal("10.25"), 5, 10**20 - 1, 0.5, date(2024, 2, 29), datetime(2024, 2, 29, 10, 30), True, None]

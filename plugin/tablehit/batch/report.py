@@ -3,7 +3,6 @@
 import codecs
 import csv
 import io
-import re
 import zipfile
 from collections.abc import Iterable
 from itertools import starmap
@@ -16,6 +15,7 @@ from tablehit.batch.outputs import check_target, published
 from tablehit.errors import TablehitError
 from tablehit.explain import display_rows, evidence_lines
 from tablehit.results import SqlResult
+from tablehit.spreadsheets import csv_text, write_text
 from tablehit.text import one_line, printable
 
 _WIDTHS = {"id": 14, "question": 50, "status": 12, "answer": 45, "notes": 60, "files": 24, "sql": 60, "as_of": 12}
@@ -23,8 +23,6 @@ _MARK = "Answers from tablehit batch"
 _ROWS_SHOWN = 50
 _CELL_CHARS = 32_000
 _SHEET_ROWS = 1_048_575
-_FORMULA = re.compile(r"\s*[=+\-@]")
-_NUMBER = re.compile(r"-?[\d,]*\.?\d+")
 
 
 def check_report(path: Path) -> None:
@@ -70,7 +68,7 @@ def _write_csv(rows: Iterable[list[str]], stream: BinaryIO) -> None:
     writer = csv.writer(text)
     writer.writerow(_WIDTHS)
     for row in rows:
-        writer.writerow(f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell for cell in row)
+        writer.writerow(map(csv_text, row))
     text.detach()
 
 
@@ -89,11 +87,7 @@ def _write_xlsx(rows: Iterable[list[str]], stream: BinaryIO) -> None:
                     sheet.set_column(column, column, width)
                     sheet.write_string(0, column, name, bold)
             for column, cell in enumerate(row):
-                place = number % _SHEET_ROWS + 1, column
-                if cell.startswith("<r>") and cell.endswith("</r>"):  # in one piece, xlsxwriter takes it for markup
-                    sheet.write_rich_string(*place, cell[0], cell[1], cell[2:], wrapped)
-                else:
-                    sheet.write_string(*place, cell, wrapped)
+                write_text(sheet, (number % _SHEET_ROWS + 1, column), cell, wrapped)
 
 
 def _is_report(stream: BinaryIO) -> bool:

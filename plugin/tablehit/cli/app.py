@@ -1,7 +1,6 @@
 """The commands, and how any failure becomes a message and an exit status."""
 
 import io
-import json
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -50,8 +49,6 @@ def run() -> None:
 
 
 def _fail(code: str, message: str) -> None:
-    if "--json" in sys.argv:
-        print(json.dumps({"error": {"code": code, "message": printable(message)}}, ensure_ascii=False))
     print(f"Error: {printable(message)}", file=sys.stderr)
     sys.exit(2 if code in ("invalid_argument", "invalid_settings") else 1)
 

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from tablehit.answers import AskResult
 from tablehit.explain import display_rows, evidence_lines
 from tablehit.results import InspectResult, SqlResult, TableInfo
 from tablehit.text import one_line, printable
@@ -39,8 +40,14 @@ def show_result(result: SqlResult, assumptions: Sequence[str] = ()) -> None:
         print(one_line(line))
 
 
-def show_sql(sql: str) -> None:
-    print(f"\nSQL: {printable(sql)}")
+def show_answer(answer: AskResult) -> None:
+    if answer.error:
+        print(f"Error: {printable(answer.error.message)}", file=sys.stderr)
+    elif answer.result:
+        show_result(answer.result, answer.assumptions)
+        print(f"\nSQL: {printable(answer.result.sql)}")
+    else:
+        print("The model found nothing in this question to compute from the files.")
 
 
 def show_inspection(result: InspectResult) -> None:

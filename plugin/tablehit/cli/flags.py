@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
@@ -12,7 +13,7 @@ import typer
 
 from tablehit.analyst import Analyst
 from tablehit.errors import TablehitError
-from tablehit.files import File
+from tablehit.files import File, is_data_file
 from tablehit.progress import OnProgress
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
@@ -89,27 +90,38 @@ class ReadFlags:
     type: Annotated[list[str] | None, _each("COLUMN=TYPE", "A column's type, such as Zip=text.")] = None
 
     def files(self, paths: list[str]) -> list[File]:
-        return [File(path, options=self._options(path, paths)) for path in paths]
+        for name, value in self._given():
+            if (owner := _scoped(value)[0]) and not any(_names(owner, path) for path in paths):
+                raise typer.BadParameter(f"--{name.replace('_', '-')} is for {owner}, which is not among the files.")
+        return [File(path, options=self.options(path)) for path in paths]
 
-    def _options(self, path: str, paths: list[str]) -> dict[str, Any]:
+    def options(self, path: str) -> dict[str, Any]:
         options: dict[str, Any] = {}
-        for name, given in vars(self).items():
-            scoped = [_scoped(value, paths) for value in given or ()]
-            for owners, value in sorted(scoped, key=lambda pair: -len(pair[0])):  # the narrower one wins
-                if path in owners and name == "type":
-                    column, _, kind = value.rpartition("=")
-                    options.setdefault("types", {})[column] = kind
-                elif path in owners:
-                    options[name] = value
+        scoped = [(name, *_scoped(value)) for name, value in self._given()]
+        for name, owner, value in sorted(scoped, key=lambda flag: bool(flag[1])):  # the narrower one wins
+            if owner and not _names(owner, path):
+                continue
+            if name == "type":
+                column, _, kind = value.rpartition("=")
+                options.setdefault("types", {})[column] = kind
+            else:
+                options[name] = value
         return options
 
+    def _given(self) -> list[tuple[str, str]]:
+        return [(name, value) for name, values in vars(self).items() for value in values or ()]
 
-def _scoped(value: str, paths: list[str]) -> tuple[list[str], str]:
-    """The files that a flag's value is for, and the value itself."""
-    for prefix in [*paths, *(PurePath(path).name for path in paths)]:
-        if value.startswith(f"{prefix}:"):
-            return [path for path in paths if prefix in (path, PurePath(path).name)], value[len(prefix) + 1 :]
-    return paths, value
+
+def _scoped(value: str) -> tuple[str, str]:
+    """The file that a flag's value is for, if it names one, and the value itself."""
+    for colon in re.finditer(":", value):
+        if is_data_file(value[: colon.start()]):
+            return value[: colon.start()], value[colon.end() :]
+    return "", value
+
+
+def _names(owner: str, path: str) -> bool:
+    return owner == PurePath(path).name or PurePath(owner) == PurePath(path)
 
 
 def _json(text: str) -> Any:

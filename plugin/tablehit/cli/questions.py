@@ -7,12 +7,13 @@ from typing import Annotated
 
 import typer
 
-from tablehit.analyst import export_target
+from tablehit.analyst import Analyst, export_target
+from tablehit.charts.drawing import check_chart_path, save_chart
+from tablehit.charts.spec import MOST_POINTS
 from tablehit.cli import display
 from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags, SettingFlags
 from tablehit.cli.status import Status
-from tablehit.errors import TablehitError
-from tablehit.results import SqlResult
+from tablehit.files import File
 
 Paths = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, Excel, ODS or Parquet files.")]
 
@@ -23,11 +24,24 @@ class OutputFlags:
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write the whole result to a .csv, .xlsx or .parquet file.")
     ] = None
+    chart: Annotated[Path | None, typer.Option(help="Draw the result into an .svg, .png or .html file.")] = None
     as_json: AsJson = False
 
-    def finish(self, result: SqlResult) -> None:
+    def check(self, files: list[File]) -> None:
+        """Before any work is done or paid for."""
         if self.output:
-            print(f"Wrote {result.result_rows:,} rows to {self.output}", file=sys.stderr)
+            export_target(self.output, files)
+        if self.chart:
+            check_chart_path(self.chart)
+
+    def write(self, analyst: Analyst, sql: str, files: list[File]) -> None:
+        """After the answer is printed, so that a file that cannot be written does not lose it."""
+        if self.output:
+            rows = analyst.export(sql, files, self.output, limit=0).result_rows
+            print(f"Wrote {rows:,} row{'s' * (rows != 1)} to {self.output}", file=sys.stderr)
+        if self.chart:
+            save_chart(analyst.sql(sql, files, limit=MOST_POINTS), self.chart)
+            print(f"Drew {self.chart}", file=sys.stderr)
 
 
 def ask_command(
@@ -40,23 +54,17 @@ def ask_command(
 ) -> None:
     """Answer a question about files: a model writes the SQL, and tablehit checks and runs it."""
     files = reading.files(paths)
-    if out.output:
-        export_target(out.output, files)  # before a model call is paid for
-    with Status() as status, settings.analyst(status, answer_rows=max(out.limit, 1)) as analyst:
-        answer = analyst.ask(question, files, hints=hint)
-        if answer.result and out.output:
-            analyst.export(answer.result.sql, files, out.output)
-    if out.as_json:
-        print(answer.model_dump_json())
-    elif answer.error:
-        raise TablehitError(answer.error.code, answer.error.message)
-    elif answer.result:
-        display.show_result(answer.result, answer.assumptions)
-        display.show_sql(answer.result.sql)
-    else:
-        print("The model found nothing in this question to compute from the files.")
-    if answer.result:
-        out.finish(answer.result)
+    out.check(files)
+    status = Status()
+    with settings.analyst(status, answer_rows=max(out.limit, 1)) as analyst:
+        with status:
+            answer = analyst.ask(question, files, hints=hint)
+        if out.as_json:
+            print(answer.model_dump_json())
+        else:
+            display.show_answer(answer)
+        if answer.result:
+            out.write(analyst, answer.result.sql, files)
     raise typer.Exit(answer.status == "failed")
 
 
@@ -69,18 +77,17 @@ def sql_command(
     offset: Annotated[int, typer.Option(min=0, help="How many rows to skip.")] = 0,
 ) -> None:
     """Run a read-only query over files. No model is needed."""
-    if out.output and offset:
-        raise typer.BadParameter("--output writes the whole result, so it takes no --offset.")
-    with Status() as status, settings.analyst(status) as analyst:
-        if out.output:
-            result = analyst.export(query, reading.files(paths), out.output, limit=out.limit)
+    files = reading.files(paths)
+    out.check(files)
+    status = Status()
+    with settings.analyst(status) as analyst:
+        with status:
+            result = analyst.sql(query, files, limit=out.limit, offset=offset)
+        if out.as_json:
+            print(result.model_dump_json())
         else:
-            result = analyst.sql(query, reading.files(paths), limit=out.limit, offset=offset)
-    if out.as_json:
-        print(result.model_dump_json())
-    else:
-        display.show_result(result)
-    out.finish(result)
+            display.show_result(result)
+        out.write(analyst, query, files)
 
 
 def inspect_command(paths: Paths, settings: SettingFlags, reading: ReadFlags, as_json: AsJson = False) -> None:

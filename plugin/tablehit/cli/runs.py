@@ -1,14 +1,12 @@
 """What the commands `batch` and `eval` share: their options, progress bar and closing lines."""
 
-import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -19,8 +17,7 @@ from tablehit.analyst import Analyst
 from tablehit.batch.exchange import UNNAMED_MODEL
 from tablehit.batch.summary import Summary
 from tablehit.cli.flags import ModelFlags, ReadFlags
-from tablehit.files import is_data_file
-from tablehit.options import ReadOptions
+from tablehit.files import File
 from tablehit.progress import Progress
 from tablehit.text import one_line
 
@@ -56,7 +53,10 @@ def running(
     """An Analyst and the options of a run, under a progress bar."""
     bar = _Bar()
     options = {name: value for name, value in vars(flags).items() if value is not None}
-    options |= {"files": [*(flags.files or ()), *(more_files or ())], "reading": partial(_reading, reading)}
+    options |= {
+        "files": [*(flags.files or ()), *(more_files or ())],
+        "reading": lambda path: File(path, options=reading.options(path)).options,
+    }
     try:
         with bar.live, settings.analyst(bar.step) as analyst:
             yield analyst, options | {"progress": bar.advance}
@@ -98,17 +98,6 @@ def _offline_lines(summary: Summary) -> Iterator[str]:
             yield f"No model is set, so they name {UNNAMED_MODEL}. Replace that, or export again with --model."
     elif summary.pending:
         yield "Run again with --export-requests for the pending questions' requests."
-
-
-def _reading(flags: ReadFlags, path: str) -> ReadOptions:
-    """A value that starts with the name of another question's file is not for this one."""
-
-    def applies(value: str) -> bool:
-        scopes = [value[: colon.start()] for colon in re.finditer(":", value)]
-        return path in scopes or PurePath(path).name in scopes or not any(map(is_data_file, scopes))
-
-    own = ReadFlags(**{name: list(filter(applies, values or ())) for name, values in vars(flags).items()})
-    return own.files([path])[0].options
 
 
 class _Bar:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from tablehit.errors import TablehitError
+from tablehit.spreadsheets import csv_text
 from tablehit.worker.catalog import distinct_names
 from tablehit.worker.engine.paging import CHUNK, Page
 from tablehit.worker.engine.session import Session
@@ -19,8 +20,6 @@ from tablehit.worker.engine.tree import quote
 Format = Literal["csv", "xlsx", "parquet"]
 
 PARQUET_GROUP = 1 << 17
-
-_FORMULA = re.compile(r"(?![-+]?\d*\.?\d*\Z)\s*[-=+@]|[\t\r]")
 
 
 def write_result(session: Session, sql: str, page: Page, padded: set[int], path: str, format: Format) -> None:
@@ -52,19 +51,14 @@ def _rows(session: Session, sql: str, page: Page, padded: set[int]) -> Iterator[
         yield from map(spelling.row, chunk)
 
 
-def _inert(cell: Cell) -> Cell:
-    """A spreadsheet runs a CSV cell that starts like a formula, unless an apostrophe comes first."""
-    return f"'{cell}" if cell and _FORMULA.match(cell) else cell
-
-
 def _write_csv(path: Path, page: Page, rows: Iterator[list[Cell]]) -> None:
     texts = [position for position, name in enumerate(page.types) if column_type(name) == "text"]
     with path.open("x", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_inert, page.columns))
+        writer.writerow(map(csv_text, page.columns))
         for row in rows:
             for position in texts:
-                row[position] = _inert(row[position])
+                row[position] = csv_text(row[position] or "")
             writer.writerow(row)
 
 

@@ -13,6 +13,7 @@ import xlsxwriter
 
 from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
+from tablehit.spreadsheets import write_text
 from tablehit.worker.engine.paging import Page
 from tablehit.worker.engine.strings import Cell, column_type, float_text
 
@@ -55,10 +56,8 @@ def _write(sheet: Any, at: tuple[int, int], cell: str, kind: ColumnType, style: 
         sheet.write_boolean(*at, cell == "true")
     elif style and (moment := _moment(cell)):
         sheet.write_datetime(*at, moment, style)
-    elif cell.startswith("<r>") and cell.endswith("</r>"):  # xlsxwriter would copy this into the file as XML
-        sheet.write_rich_string(*at, cell[0], cell[1], cell[2:])
     else:
-        sheet.write_string(*at, cell)
+        write_text(sheet, at, cell)
 
 
 def _fits_a_double(cell: str) -> bool:

@@ -1,0 +1,106 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from rich.cells import cell_len
+
+from scripted import plan
+
+BY_REGION = "SELECT region, count(*) AS n, sum(amount) AS total FROM orders WHERE status = 'paid' GROUP BY 1"
+
+
+@pytest.fixture
+def tablehit(tmp_path, orders):
+    def run(*arguments, status=0):
+        command = [sys.executable, "-m", "tablehit", *map(str, arguments)]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path, check=False)
+        assert (done.returncode, "Traceback" in done.stderr) == (status, False), done.stderr
+        return done
+
+    return run
+
+
+def test_sql_prints_an_aligned_table_and_its_evidence(tablehit):
+    lines = tablehit("sql", BY_REGION, "orders.csv").stdout.splitlines()
+    table = [line for line in lines if line[:1] in "┌│├└"]
+    assert len({cell_len(line) for line in table}) == 1
+    assert sorted(line.replace(" ", "") for line in table[3:5]) == ["│上海│1│novalues│", "│广州│3│0.25│"]
+    assert any("3 of 4 matching rows" in line for line in lines)
+
+
+def test_json_is_the_results_own_form(tablehit, analyst, orders):
+    printed = json.loads(tablehit("sql", BY_REGION, "orders.csv", "--json").stdout)
+    assert printed == analyst.sql(BY_REGION, [orders]).model_dump(mode="json")
+    assert ["上海", "1", None] in printed["rows"]
+
+
+def test_ask_prints_the_answer_with_its_sql_and_exports_all_of_it(tablehit, model, tmp_path):
+    model.will_reply(plan(BY_REGION, assumptions=["Paid only."]))
+    flags = ["--model", "m", "--base-url", model.url, "--hint", "Revenue is amount.", "--limit", 1, "-o", "out.csv"]
+    printed = tablehit("ask", "Revenue?", "orders.csv", *flags).stdout
+    assert ("Assumed: Paid only." in printed, printed.endswith(f"SQL: {BY_REGION}\n")) == (True, True)
+    assert "Revenue is amount." in model.prompt()
+    assert "广州,3,0.25" in (tmp_path / "out.csv").read_text(encoding="utf-8").replace('"', "")
+
+
+def test_a_failed_question_exits_with_1_and_still_prints_json(tablehit):
+    assert json.loads(tablehit("ask", "Total?", "orders.csv", "--json", status=1).stdout)["error"]["code"] == "no_model"
+
+
+def test_inspect_shows_what_was_set_aside_with_row_numbers(tablehit, write):
+    write("report.csv", "Spring report\n\nitem,cost\nnails,2\nglue,3\nTotal,5\n")
+    printed = tablehit("inspect", "report.csv").stdout
+    assert all(part in printed for part in ("report: 2 rows", "Row 1 set aside as title", "Row 6 set aside as total"))
+
+
+def test_a_reading_flag_is_for_every_file_or_for_one(tablehit, write):
+    for name in "ab":
+        write(f"{name}.csv", "day,zip\n01/02/2024,12345\n")
+    flags = ["--day-first", "b.csv:no", "--day-first", "yes", "--type", "a.csv:zip=text", "--json"]
+    sql = "SELECT a.day, b.day, typeof(a.zip), typeof(b.zip) FROM a, b"
+    rows = json.loads(tablehit("sql", sql, "a.csv", "b.csv", *flags).stdout)["rows"]
+    assert rows == [["2024-02-01", "2024-01-02", "VARCHAR", "BIGINT"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "said"),
+    [
+        (["sql", "FROM gone", "gone.csv"], 1, "gone.csv: there is no such file"),
+        (["sql", "DROP TABLE orders", "orders.csv"], 1, "Error: "),
+        (["sql", "FROM orders", "orders.csv", "--set", "colour=red"], 2, "colour"),
+        (["sql", "FROM orders", "orders.csv", "--header-row", "top"], 2, "header_row"),
+        (["sql", "FROM orders", "orders.csv", "--encoding", "ordres.csv:gbk"], 2, "ordres.csv"),
+        (["sql"], 2, "Usage"),
+    ],
+)
+def test_errors_go_to_stderr_with_a_fitting_status(tablehit, arguments, status, said):
+    done = tablehit(*arguments, status=status)
+    assert (done.stdout, said in done.stderr) == ("", True)
+
+
+def test_cells_cannot_drive_the_terminal(tablehit, write):
+    write("odd.csv", "note,n\n\x1b[2J[bold]x[/bold] :smile:,1\nplain,2\n")
+    printed = tablehit("sql", "FROM odd", "odd.csv").stdout
+    assert ("\x1b" in printed, "[bold]x[/bold] :smile:" in printed) == (False, True)
+
+
+def test_long_work_shows_progress_on_stderr(tablehit, model):
+    model.will_reply(lambda _: model.closing.wait(1.2) or plan(BY_REGION))
+    done = tablehit("ask", "Slowly?", "orders.csv", "-m", "m", "--base-url", model.url, "--json")
+    assert ("Asking m" in done.stderr, json.loads(done.stdout)["status"]) == (True, "answered")
+
+
+def test_the_cache_can_be_shown_forgotten_from_and_cleared(tablehit, write):
+    def held(*arguments):
+        return json.loads(tablehit("cache", *arguments, "--cache-dir", "kept", "--json").stdout)["tables"]
+
+    tablehit("inspect", "orders.csv", write("other.csv", "a\n1\n"), "--cache-dir", "kept")
+    assert [held(), held("forget", "orders.csv"), held("clear")] == [2, 1, 0]
+
+
+def test_help_and_the_docs_name_every_command(tablehit, project):
+    commands = [line.split()[0] for line in tablehit("--help").stdout.partition("Commands:\n")[2].splitlines()]
+    page = (project / "docs/cli.md").read_text(encoding="utf-8")
+    assert len(commands) == 8
+    assert [name for name in commands if f"tablehit {name}" not in page] == []
