@@ -33,6 +33,5 @@ def cache_command(
         print(json.dumps({"folder": str(folder), **held, "max_bytes": limit}))
     else:
         print(folder)
-        print(
-            f"{held['tables']:,} files read, {held['plans']:,} plans, {held['bytes'] / 2**20:,.1f} of {limit / 2**20:,.0f} MiB"
-        )
+        size = f"{held['bytes'] / 2**20:,.1f} of {limit / 2**20:,.0f} MiB"
+        print(f"Files read: {held['tables']:,}. Plans: {held['plans']:,}. Size: {size}.")
