@@ -31,6 +31,8 @@ def read_tables(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimi
     except (MemoryError, pa.ArrowCapacityError) as error:
         message = "it is too large to read within the worker's memory. Split it, or raise the memory limit."
         raise TablehitError("limit_exceeded", message) from error
+    except pa.ArrowException as error:
+        raise damaged() from error
     _check_options(tables, options)
     return tables
 

@@ -42,9 +42,8 @@ _TOTALLED = (
     "aktiva|passiva|actif|passif|incl|excl|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
 
-ANY_LABEL = (
-    f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|^[^a-z]{{0,3}}(?:{_HINT}|{_AVERAGE}))"
-)
+ANY_LABEL = f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|总额"
+    f"|^[^a-z]{{0,3}}(?:{_HINT}|{_AVERAGE}))"
 """For Arrow: text that fails this has no label."""
 
 TOTAL_WORD = re.compile(rf"(?i)(?<![^\W\d])(?:{_SUB}|{_GRAND}|{_TOTAL})(?![^\W\d])|{_CHINESE}")
@@ -91,7 +90,7 @@ _RULES = [
         (Label.NAMED, rf"(?:{_TOTAL})\W.*\b(?:{_FIRM})"),
         (Label.TOTAL_OF, rf"(?:{_TOTAL})\W+(?:\S+ ){{0,2}}(?:{_TOTALLED})(?:ies|es|iture|s|ment|able)?(?:\W.*)?"),
         (Label.TOTAL_OF, rf"(?:{_TOTALLED})s?\W+(?:{_TOTAL})"),
-        (Label.NAMED, rf"(?:{_TOTAL})\W.*|.*\W(?:{_TOTAL})|.*(?:{_CHINESE}).*"),
+        (Label.NAMED, rf"(?:{_TOTAL})\W.*|.*\W(?:{_TOTAL})|.*(?:{_CHINESE}).*|.+总额"),
         (Label.HINT, rf"(?:{_HINT})|(?:all|sum of) \w+"),
         (Label.BALANCE, rf"(?:{_BALANCE})(?:\W.*)?"),
         (Label.AVERAGE, _AVERAGE),

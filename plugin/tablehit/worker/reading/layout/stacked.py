@@ -19,6 +19,7 @@ _MOST_BREAKS = 2000
 _MOST_TWINS = 12
 _NEAR = 8
 _LONGEST_PREAMBLE = 30
+_LONGEST_PAIRS = 12
 
 
 def stacked_tables(grid: Grid) -> list[Frame]:
@@ -147,6 +148,7 @@ def _is_preamble(frame: Frame) -> bool:
         return True
     if len(frame.names) > 2:
         return not frame.profile.figures and len(rows) < 3
-    kinds = {row.shapes[max(row.shapes)].kind for row in rows} - {Kind.MISSING}
+    aligned = not any(map(frame.profile.clashes, rows)) and sum(map(frame.profile.fits, rows)) > 1
     labelled = sum(bool(label_of(row.texts[row.first])) for row in rows)
-    return not (kinds == {Kind.NUMBER} and labelled < 2) and len(rows) < 12
+    dates_only = set(frame.profile.figures.values()) == {Kind.DATE} and len(rows) < 3
+    return len(rows) < _LONGEST_PAIRS and (not aligned or labelled > 1 or dates_only)

@@ -93,7 +93,7 @@ def _is_total(frame: Frame, suspect: _Suspect, runs: Runs) -> bool:
         leads = run.parts == 0 and runs.leads(suspect.figures)
         return suspect.adds_up or leads or _closes(frame, row) or _closes_a_group(frame, suspect)
     near = any(abs(y) / 2 <= abs(x) <= 2 * abs(y) for x, y in zip(suspect.figures, run.figures, strict=True) if x)
-    return suspect.adds_up or (run.parts > 1 and near and (_closes(frame, row) or runs.any_total))
+    return suspect.adds_up or (run.parts > 1 and (_closes(frame, row) or (near and runs.any_total)))
 
 
 def _is_complete(frame: Frame, row: Row) -> bool:

@@ -53,7 +53,8 @@ def read_numbers(source: Source) -> Verdict:
 def _are_codes(source: Source) -> bool:
     """Evidence: a leading zero, 16 digits, a dialling prefix, or 1.9 then 1.10 under a header such as `Version`."""
     numbers = {shape: shape.number for shape in source.data.census if shape.number}
-    if any(n.bare and (n.digits >= _CODE_DIGITS or shape.text[0] == "+") for shape, n in numbers.items()):
+    long_id = any(n.bare and (n.digits >= _CODE_DIGITS or shape.text[0] == "+") for shape, n in numbers.items())
+    if long_id and source.mostly(lambda shape: shape in numbers and numbers[shape].bare):
         return True
     if KEY_HEADER.search(source.name):
         places = {number.places.get(".") for number in numbers.values()} - {0, None}
