@@ -42,8 +42,10 @@ _TOTALLED = (
     "aktiva|passiva|actif|passif|incl|excl|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 )
 
-ANY_LABEL = f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|总额"
+ANY_LABEL = (
+    f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|总额"
     f"|^[^a-z]{{0,3}}(?:{_HINT}|{_AVERAGE}))"
+)
 """For Arrow: text that fails this has no label."""
 
 TOTAL_WORD = re.compile(rf"(?i)(?<![^\W\d])(?:{_SUB}|{_GRAND}|{_TOTAL})(?![^\W\d])|{_CHINESE}")
