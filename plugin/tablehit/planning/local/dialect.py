@@ -1,21 +1,26 @@
 """How the embedded model is spoken to: worked examples, few tables, and a grammar that it cannot leave."""
 
-import re
 from itertools import cycle
 
+from tablehit.errors import TablehitError
 from tablehit.planning.budget import Messages, tokens
 from tablehit.planning.context import Context
 from tablehit.planning.dialect import Dialect, Fault
+from tablehit.planning.local.cues import follows_up, relevant_lines
 from tablehit.planning.local.focus import Focus
+from tablehit.planning.local.grounds import Grounds
 from tablehit.planning.local.schema import Schema
+from tablehit.planning.local.translate import translate
 from tablehit.planning.question import Question
 from tablehit.planning.reply import Plan
 from tablehit.pool.messages import Json
 from tablehit.settings import Settings
 
-_REPLY_TOKENS = 160
+_REPLY_TOKENS = 200
 _TOKENS_A_COLUMN = 36
-_RELATIVE_TIME = re.compile(r"\b(today|yesterday|ago|(last|this|past|next) (\d+ )?(day|week|month|quarter|year))|[今昨去]|[本上]个?[周月]", re.I)
+"""Its share of the whole budget, most of which goes to the examples."""
+_LONGEST_QUESTION = 1000
+_RETRY_TEMPERATURE = 0.7
 
 
 class LocalDialect(Dialect):
@@ -23,28 +28,52 @@ class LocalDialect(Dialect):
 
     def __init__(self, settings: Settings, question: Question, context: Context) -> None:
         super().__init__(settings, question, context)
+        if len(question.text) > _LONGEST_QUESTION:
+            message = f"The embedded model takes questions of up to {_LONGEST_QUESTION:,} characters."
+            raise TablehitError("limit_exceeded", message)
+        asked = " ".join(question.text.split())
         earlier = [text[:200] for role, text in question.turns() if role == "user"][-1:]
-        asked = " ".join([*earlier, question.text[:2000], question.glossary()[:600]])
-        self._focus = Focus(Schema(context), asked, settings.tokens_allowed // _TOKENS_A_COLUMN)
+        self._earlier = earlier[0] if earlier and follows_up(asked) else ""
+        self._hints = relevant_lines(question.glossary(), asked)
+        wording = " ".join(filter(None, [asked, self._earlier, *self._hints]))
+        self._focus = Focus(Schema(context, wording), wording, max(1, settings.tokens_allowed // _TOKENS_A_COLUMN))
+        self._focus.define(" ".join(self._hints))
+        self._grounds = Grounds(self._focus, settings.today)
 
     def first_request(self) -> Json:
-        return {
-            "model": self.settings.model,
-            "messages": self.messages(self.context),
-            "temperature": 0,
-            "max_tokens": _REPLY_TOKENS,
-            "grammar": self.render("grammar.j2", focus=self._focus),
-        } | self.settings.extra_body
+        """The likeliest reply, not a sampled one: a small model's second choice is seldom as good."""
+        messages = self.messages(self.context)
+        if sum(tokens(message["content"]) for message in messages) > self.settings.tokens_allowed:
+            message = (
+                f"The question and its tables do not fit in {self.settings.tokens_allowed:,} tokens (prompt_tokens)."
+            )
+            raise TablehitError("limit_exceeded", message)
+        grammar = self.render("grammar.j2", focus=self._focus, grounds=self._grounds)
+        options = {"temperature": 0, "max_tokens": _REPLY_TOKENS, "grammar": grammar}
+        return {"model": self.settings.model, "messages": messages, **options, **self.settings.extra_body}
 
     def messages(self, context: Context) -> Messages:
-        focus = self._focus
-        examples = self.render("one_table.j2" if len(focus.tables) == 1 else "several_tables.j2").split("\n\n")
-        dated = bool(_RELATIVE_TIME.search(focus.question))
-        turns = [*examples, self.render("question.j2", focus=focus, dated=dated, **self.about_question())]
-        return [
-            {"role": "system", "content": self.render("system.j2")},
-            *({"role": role, "content": text} for role, text in zip(cycle(["user", "assistant"]), turns)),
-        ]
+        """The examples never change, so the server reads them once."""
+        examples = self.render("one_table.j2" if len(self._focus.tables) == 1 else "several_tables.j2")
+        asked = self.render(
+            "question.j2",
+            focus=self._focus,
+            grounds=self._grounds,
+            hints=self._hints,
+            earlier=self._earlier,
+            question=self.question.text.strip(),
+        )
+        turns = zip(cycle(["user", "assistant"]), [*examples.split("\n\n"), asked])
+        return [{"role": role, "content": text} for role, text in [("system", self.render("system.j2")), *turns]]
 
     def parse(self, content: str) -> Plan:
-        return Plan(sql=content)
+        return translate(content, self._grounds)
+
+    def repair_request(self, request: Json, content: str, fault: Fault) -> Json:
+        """Shown an error, a small model repeats itself. So it is asked afresh: with the near values, or by chance."""
+        if fault.error:
+            return request | {"temperature": _RETRY_TEMPERATURE, "seed": request.get("seed", 0) + 1}
+        for miss in fault.misses if self.settings.share_values else []:
+            self._focus.suggest(miss["table"], miss["column"], miss["near"])
+        self._grounds = Grounds(self._focus, self.settings.today)
+        return self.first_request()

@@ -20,6 +20,7 @@ _INHERITED = (
     *("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TMP", "TEMP", "LANG", "LC_", "XDG_", "LD_", "DYLD_", "PYTHON"),
     *("HF_", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_", "GGML_", "OMP_", "GOMP_", "CUDA_"),
 )
+_BRIEF_SPIN = {"GOMP_SPINCOUNT": "3000"}  # on a busy machine, threads that spin for each other are several times slower
 _LOG_TAIL = 600
 
 
@@ -90,7 +91,7 @@ class LocalServer:
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env=_environment(),
-                start_new_session=True,  # Ctrl-C is for the host to handle
+                process_group=0,  # Ctrl-C is for the host to handle
             )
             assert process.stdin and process.stdout
             with suppress(OSError):  # it has died already, and its log will say why
@@ -116,4 +117,4 @@ def _environment() -> dict[str, str]:
     """What a download and llama.cpp need of the host's environment, which leaves out its keys."""
     kept = {name: value for name, value in os.environ.items() if name.upper().startswith(_INHERITED)}
     kept.pop("HF_TOKEN", None)
-    return kept | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    return _BRIEF_SPIN | kept | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
