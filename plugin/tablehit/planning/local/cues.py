@@ -26,7 +26,8 @@ _CUES = {
     r"|max\w*|min\w*)\b|[于过]平均",
     "comparison": r"\b(than|above|below|over|under|exceed\w*|before|after|same|equal\w*)\b|[于过]",
     "share": r"\b(percent\w*|share|proportion|fraction|ratio|rate)\b|[%比率]",
-    "part": r"\b(contain\w*|includ\w*|substring|letters?|words?|start\w*|begin\w*|end\w*|like|mention\w*)\b|[含姓]|开头",
+    "part": r"\b(contain\w*|includ\w*|substring|letters?|words?|start\w*|begin\w*|end\w*|like|mention\w*)\b"
+    r"|[含姓]|开头",
     "subject": r"\b(which|each|per|by) |哪[个种家些]?|各个?|每[个种家]?|按",
     "product": r"\b(times|multipl\w+|product of|weighted)\b|[*×乘]",
     "writing": r"^(please )?(write|draft|translate|summari[sz]e|explain|rewrite|how (do|can) i)\b|^请?(写|翻译|解释)",

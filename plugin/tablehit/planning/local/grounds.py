@@ -94,7 +94,7 @@ class Grounds:
         focus = self.focus
         if "writing" in self.cues and not self.cues & {"count", "the_most", "grouping"}:
             return False
-        named = any(focus.names(item) for item in [*focus.tables, *focus.columns])
+        named = any(map(focus.names, focus.tables)) or any(map(focus.names, focus.columns))
         return named or bool(self.known or self.cues & {"count", "the_most"} or stems(focus.question) & ASKING)
 
     @property
@@ -106,7 +106,8 @@ class Grounds:
 
     def spelled_out(self) -> dict[str, Column]:
         """Cell values that stand whole in the question, each with its likeliest column."""
-        focus, found = self.focus, {}
+        focus = self.focus
+        found: dict[str, Column] = {}
         for column in sorted(focus.columns, key=lambda column: column.view.relevance):
             is_label = column.view.name in focus.schema.sources
             found |= {

@@ -63,7 +63,7 @@ def _reporting_bar(message: str, progress: OnProgress) -> type[tqdm]:
         """Reports where a bar would draw, so at most twice a second."""
 
         def __init__(self, **options: Any) -> None:
-            super().__init__(**options | {"disable": False, "mininterval": 0.5})
+            super().__init__(**options | {"disable": False, "mininterval": 0.5})  # type: ignore[no-untyped-call]
 
         def display(self, *_: Any, **__: Any) -> None:
             if self.total:  # Xet storage adds a second bar, with no total

@@ -34,7 +34,8 @@ ASKING = stems(
     increasing information just larger largest last latest least less letter long longest low lower lowest many max
     maximum mean median min minimum missing month monthly more most much name named never number often only order
     ordered other over overall percentage popular quarter rank recent record row same share sheet smaller smallest some
-    sort sorted substring sum table time top total under unique use used using value week without thanks hey quick hi hello word year yearly"""
+    sort sorted substring sum table time top total under unique use used using value week without word year yearly
+    hello hey hi quick thanks"""
 )
 """Words that say how to compute, not what about."""
 
