@@ -10,8 +10,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import psutil
-from harness import ScriptedModel, heading, plan, row
 
+from harness import ScriptedModel, heading, plan, row
 from tablehit.batch import read_answers
 
 SALES = Path(__file__).parent.parent / "sample_data" / "sales.csv"

@@ -11,13 +11,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-import data
-import peers
 from anyio.from_thread import start_blocking_portal
-from harness import heading, race, row
-from headlines import ask
 from mcp import Client, StdioServerParameters
 
+import data
+import peers
+from harness import heading, race, row
+from headlines import ask
 from tablehit import Analyst, ChatContext, DataAnalysisPlugin, EventManager, EventType, SearchResult
 from tablehit.batch import run_batch
 from tablehit.tools import Toolbox

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -70,10 +71,7 @@ class Analyst:
         return self.run(self.sql_async(sql, files, limit=limit, offset=offset))
 
     async def sql_async(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
-        if not isinstance(sql, str):
-            raise TablehitError("invalid_argument", "The query must be a string.")
-        if not all(isinstance(number, int) and 0 <= number < 1 << 62 for number in (limit, offset)):
-            raise TablehitError("invalid_argument", "limit and offset must be whole numbers, 0 or more.")
+        _check_query(sql, limit, offset)
         return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, offset=offset)))[0]
 
     def export(self, sql: str, files: Files, path: str | os.PathLike[str], *, limit: int = 100) -> SqlResult:
@@ -83,6 +81,7 @@ class Analyst:
     async def export_async(
         self, sql: str, files: Files, path: str | os.PathLike[str], *, limit: int = 100
     ) -> SqlResult:
+        _check_query(sql, limit, 0)
         files = as_files(files)
         export = export_target(path, files)
         return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, export=export)))[0]
@@ -179,16 +178,21 @@ class Analyst:
                 _log.warning("The progress callback raised %s.", type(error).__name__)
 
 
+def _check_query(sql: object, limit: object, offset: object) -> None:
+    if not isinstance(sql, str):
+        raise TablehitError("invalid_argument", "The query must be a string.")
+    if not all(isinstance(number, int) and 0 <= number < 1 << 62 for number in (limit, offset)):
+        raise TablehitError("invalid_argument", "limit and offset must be whole numbers, 0 or more.")
+
+
 def export_target(path: str | os.PathLike[str], files: Files) -> list[str]:
     """The absolute path and the format of an export, which may not replace a file that it is computed from."""
     target = Path(path).absolute()
     kind = target.suffix.lower().removeprefix(".")
     if kind not in EXPORT_FORMATS:
         raise TablehitError("invalid_argument", f"{target.name}: an export must end in .csv, .xlsx or .parquet.")
-    if target.exists() and any(
-        file.path and file.path.exists() and target.samefile(file.path) for file in as_files(files)
-    ):
-        raise TablehitError(
-            "invalid_argument", f"{target.name}: it is one of the files being read. Choose another name."
-        )
+    for file in as_files(files):
+        with suppress(OSError):
+            if file.path and target.samefile(file.path):
+                raise TablehitError("invalid_argument", f"{target.name}: it is being read. Choose another name.")
     return [str(target), kind]

@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from tablehit.errors import TablehitError
 from tablehit.options import DATA_SUFFIXES, ReadOptions
+from tablehit.text import encodable
 from tablehit.validation import invalid
 
 Loader = Callable[[], bytes | Awaitable[bytes]]
@@ -36,19 +37,21 @@ class File:
         options: ReadOptions | Mapping[str, Any] | None = None,
     ) -> None:
         name = os.fspath(name)
+        if "\0" in name:
+            raise TablehitError("invalid_argument", "A file's name cannot hold a NUL character.")
         given = sum(source is not None for source in (data, path, load))
         if given > 1:
             raise TablehitError("invalid_argument", f"{name}: give only one of path, data and load.")
         if data is not None and not isinstance(data, bytes | bytearray | memoryview):
             raise TablehitError("invalid_argument", f"{name}: data must be bytes, not {type(data).__name__}.")
-        self.label = name.encode(errors="replace").decode()
+        self.label = encodable(name)
         """What errors call it: the name as it was given."""
         self.name = self.label
-        self.folder: str | None = None
-        """Set only where the name is the path: a separate `path` may be the server's secret."""
+        self.folders: tuple[str, ...] = ()
+        """What may tell it from another file of its name. A separate `path` may be the server's secret, so not that."""
         if not given and key is None:
             path, self.name = name, PurePath(self.label).name
-            self.folder = Path(self.label).absolute().parent.name
+            self.folders = Path(os.path.abspath(self.label)).parts[1:-1]  # noqa: PTH100 (it also drops "..")
         self.path = None if path is None else Path(path).absolute()
         self.data = None if data is None else bytes(data)
         self.key, self.version, self.load = key, version, load
@@ -57,18 +60,13 @@ class File:
     @property
     def identity(self) -> object:
         """Equal for two that are known to be the same file, read the same way."""
-        return (
-            self.name,
-            self.path,
-            self.key,
-            self.data,
-            self.load if self.key is None else None,
-            repr(self.options),
-        )
+        source = self.load if self.key is None else (self.key, self.version)
+        return self.name, self.path, self.data, source, repr(self.options)
 
-    def renamed(self, name: str) -> Self:
+    def shown_as(self, name: str, folders: tuple[str, ...] = ()) -> Self:
+        """A copy whose results and errors show only these names."""
         twin = copy(self)
-        twin.name = name
+        twin.name, twin.label, twin.folders = name, name, folders
         return twin
 
     def __repr__(self) -> str:
@@ -96,14 +94,19 @@ def as_files(files: Files) -> list[File]:
 
 
 def told_apart(files: list[File]) -> list[File]:
-    uses = Counter(file.name for file in files)
-    named: dict[str, File] = {}
-    for number, file in enumerate(files, 1):
-        if uses[file.name] > 1:
-            name = file.folder and f"{file.folder}/{file.name}"
-            file = file.renamed(name if name and name not in named else f"{number}/{file.name}")
-        named[file.name] = file
-    return list(named.values())
+    """The same files in the same order, with as many folders before a shared name as it takes."""
+    names = [file.name for file in files]
+    if len(set(names)) == len(names):
+        return files
+    for depth in range(1, max((len(file.folders) for file in files), default=0) + 1):
+        uses = Counter(names)
+        names = [
+            "/".join([*file.folders[-depth:], file.name]) if uses[name] > 1 else name
+            for file, name in zip(files, names, strict=True)
+        ]
+    while len(uses := Counter(names)) < len(names):
+        names = [f"{number}/{name}" if uses[name] > 1 else name for number, name in enumerate(names, 1)]
+    return [file if name == file.name else file.shown_as(name) for file, name in zip(files, names, strict=True)]
 
 
 @cache

@@ -2,8 +2,10 @@
 
 import asyncio
 import hashlib
+import os
 import stat
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path, PurePath
@@ -61,8 +63,9 @@ class Library:
         hashes = set((self.cache.get("refs", _place(file)) or {}).get("hashes", ()))
         if file.data is not None:
             hashes.add(await _sha256(file.data))
-        elif file.path and file.path.is_file():
-            hashes.add(await in_thread(_sha256_of_file, file.path))
+        elif file.path:
+            with suppress(OSError):
+                hashes.update([await in_thread(_sha256_of_file, file.path)] if file.path.is_file() else [])
         await in_thread(self.cache.forget, hashes)
 
     async def tidy(self) -> None:
@@ -124,7 +127,7 @@ class Library:
 
 
 def _place(file: File) -> str:
-    return digest(file.path, file.key)
+    return digest(file.path and os.path.realpath(file.path), file.key)
 
 
 def _version(file: File, settings: Settings) -> object:

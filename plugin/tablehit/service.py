@@ -21,14 +21,14 @@ class Service:
     def __init__(self, workers: int) -> None:
         self.runtime = Runtime()
         self.pool = Pool(workers)
-        self._libraries: dict[Path | None, Library] = {}
+        self._libraries: dict[tuple[Path | None, int, float], Library] = {}
         self._models: Models | None = None
 
     def library(self, settings: Settings) -> Library:
-        root = settings.cache_dir if settings.persist else None
-        if root not in self._libraries:
-            self._libraries[root] = Library(Cache(root, settings.cache_bytes, settings.cache_seconds), self.pool)
-        return self._libraries[root]
+        which = settings.cache_dir if settings.persist else None, settings.cache_bytes, settings.cache_seconds
+        if which not in self._libraries:
+            self._libraries[which] = Library(Cache(*which), self.pool)
+        return self._libraries[which]
 
     @property
     def models(self) -> "Models":

@@ -5,7 +5,16 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import (
+    AnyHttpUrl,
+    Field,
+    JsonValue,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from tablehit.errors import TablehitError
@@ -39,9 +48,9 @@ class Settings(Loadable):
     enabled: bool = True
 
     model: str | None = None
-    base_url: str | None = Field(None, pattern=r"^https?://[^/\s]\S*$")
+    base_url: str | None = None
     api_key: SecretStr | None = None
-    extra_body: dict[str, Any] = {}
+    extra_body: dict[str, JsonValue] = {}
     temperature: float | None = Field(0.1, ge=0)
     model_retries: int = Field(2, ge=0)
     repairs: int = Field(2, ge=0)
@@ -71,6 +80,16 @@ class Settings(Loadable):
     workers: PositiveInt = 16
     worker_memory: int = Field(2 << 30, ge=256 << 20)
 
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_url(cls, url: str | None) -> str | None:
+        return url and str(AnyHttpUrl(url))
+
+    @field_validator("temperature", mode="before")
+    @classmethod
+    def _may_be_none(cls, value: object) -> object:
+        return None if str(value).lower() == "none" else value
+
     @field_validator("model_dir", "prompts_dir", "cache_dir")
     @classmethod
     def _anchored(cls, path: Path | None) -> Path | None:
@@ -79,9 +98,9 @@ class Settings(Loadable):
 
     def replace(self, **changes: Any) -> Self:
         """A copy with `changes`. A key belongs to its server, so it does not follow a new `base_url`."""
-        if changes.get("base_url", self.base_url) != self.base_url:
-            changes.setdefault("api_key", None)
-        return self.load(**{**dict(self), **changes})
+        changed = self.load(**{**dict(self), **changes})
+        moved = changed.base_url != self.base_url and "api_key" not in changes
+        return changed.model_copy(update={"api_key": None}) if moved else changed
 
     @property
     def local_model(self) -> str | None:

@@ -1,6 +1,5 @@
 """Rendering the templates in `prompts/`, or a user's own in their place."""
 
-import json
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -10,11 +9,11 @@ from pathlib import Path
 import jinja2
 
 from tablehit.errors import TablehitError
-from tablehit.text import code_block, markdown, one_line
+from tablehit.text import code_block, encodable, markdown, one_line
 
 _SQL_TYPES = {"integer": "BIGINT", "float": "DOUBLE", "text": "VARCHAR"}
-_MARKUP = re.compile(r"<(?=[|/])")
-_NEEDS_QUOTES = re.compile(r'[,"\\\x00-\x1f\x85\u2028\u2029]|^\s|\s$')
+_MARKUP = re.compile(r"<(?=[|｜]|\s*/\s*tables)", re.IGNORECASE)
+_NEEDS_QUOTES = re.compile(r'[,"]|^\s|\s$')
 
 
 def render(own: Path | None, name: str, /, **values: object) -> str:
@@ -22,12 +21,12 @@ def render(own: Path | None, name: str, /, **values: object) -> str:
         text = _environment(own).get_template(name).render(values)
     except jinja2.TemplateError as error:
         raise TablehitError("invalid_settings", f"The template {name} cannot be used: {error}.") from error
-    return text.strip().encode(errors="replace").decode()
+    return encodable(text.strip())
 
 
 def _inert(text: str) -> str:
     """Keeps a cell from closing the block that it stands in, or from spelling a chat template's control token."""
-    return _MARKUP.sub("< ", text)
+    return _MARKUP.sub("‹", text)
 
 
 def _cut(text: str, most: int) -> str:
@@ -35,21 +34,21 @@ def _cut(text: str, most: int) -> str:
 
 
 def _name(name: str) -> str:
-    return '"' + _inert(name).replace('"', '""') + '"'
+    return '"' + _cell(name).replace('"', '""') + '"'
 
 
 def _literal(value: str, most: int = 80) -> str:
-    return (
-        "'"
-        + json.dumps(_inert(_cut(value, most)), ensure_ascii=False)[1:-1].replace('\\"', '"').replace("'", "''")
-        + "'"
-    )
+    return "'" + _cell(_cut(value, most)).replace("'", "''") + "'"
 
 
 def _row(cells: Iterable[str | None]) -> str:
-    """One line of comma-separated cells, whatever they hold."""
-    texts = (json.dumps(c, ensure_ascii=False) if c and _NEEDS_QUOTES.search(c) else c or "" for c in cells)
-    return _inert(",".join(texts).rstrip(","))
+    """One line of CSV, whatever the cells hold."""
+    texts = (_cell(cell or "") for cell in cells)
+    return ",".join('"' + t.replace('"', '""') + '"' if _NEEDS_QUOTES.search(t) else t for t in texts).rstrip(",")
+
+
+def _cell(text: str) -> str:
+    return _inert(text if text.isprintable() else one_line(text.replace("\r\n", "\n").replace("\n", "\\n")))
 
 
 @lru_cache(maxsize=16)

@@ -2,9 +2,15 @@
 
 import re
 
-_BREAKS = re.compile(r"\s*[\n\r\t\v\f\x85\u2028\u2029]\s*")
+_SPACES = re.compile(r"\s+")
+_BREAKS = frozenset("\n\r\t\v\f\x85\u2028\u2029")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*|\[\]~]|<(?=[\w/!?|])|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
+
+
+def encodable(text: str) -> str:
+    """Without the lone surrogates that a file name or a JSON escape can bring, and that UTF-8 cannot hold."""
+    return text.encode(errors="replace").decode()
 
 
 def printable(text: str) -> str:
@@ -13,7 +19,7 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return printable(_BREAKS.sub(" ", text))
+    return printable(_SPACES.sub(lambda run: run[0] if _BREAKS.isdisjoint(run[0]) else " ", text))
 
 
 def markdown(text: str) -> str:

@@ -44,7 +44,8 @@ class Workspace:
             yield
         finally:
             self.library.in_use -= Counter(self.entries.values())
-        await self.library.tidy()
+            if not ((task := asyncio.current_task()) and task.cancelling()):
+                await self.library.tidy()
 
     async def job(self, name: str, arguments: Json, seconds: float | None = None) -> Json:
         """Runs a job on the files' tables. With no `seconds`, it has the time and the message of a query."""

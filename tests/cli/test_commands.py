@@ -80,7 +80,7 @@ def test_errors_go_to_stderr_with_a_fitting_status(tablehit, arguments, status, 
 
 
 def test_cells_cannot_drive_the_terminal(tablehit, write):
-    write("odd.csv", "note,n\n\x1b[2J[bold]x[/bold] :smile:,1\nplain,2\n")
+    write("odd.csv", "note,n\n\x1b[2J[bold]x[/bold] :smile:,1\n" + "plain,2\n" * 50)
     printed = tablehit("sql", "FROM odd", "odd.csv").stdout
     assert ("\x1b" in printed, "[bold]x[/bold] :smile:" in printed) == (False, True)
 

@@ -85,6 +85,8 @@ def test_giving_up_after_a_failed_query_is_a_failure(analyst, model, orders):
         ("client IN ('Acme Holdngs Ltd')", "Acme Holdings Ltd"),
         ("client LIKE '%acme%'", "Acme Holdings Ltd"),
         ("client = '华信'", "北京华信公司"),
+        ("lower(trim(client)) = 'cafe lumiere'", "Café Lumière"),
+        ("contains(client, 'acme')", "Acme Holdings Ltd"),
     ],
 )
 def test_a_filter_that_just_misses_a_value_is_repaired(analyst, model, clients, wrong, held):
@@ -99,6 +101,35 @@ def test_a_true_zero_costs_no_second_call(analyst, model, clients, condition):
     model.will_reply(where(condition))
     answer = analyst.ask("How much?", [clients])
     assert (answer.usage.model_calls, answer.result.rows) == (1, [[None]])
+
+
+@pytest.mark.parametrize(
+    ("asked", "held"),
+    [
+        ("Dose 1.5", "Dose 15"),
+        ("A+", "A-"),
+        ("C++", "C#"),
+        ("Phase III", "Phase II"),
+        ("付款", "未付款"),
+        ("paid", "not paid"),
+        ("Iran", "Iraq"),
+        ("バス", "パス"),
+    ],
+)
+def test_a_value_that_means_something_else_is_not_near(analyst, model, write, asked, held):
+    model.will_reply(plan(f"SELECT count(*) FROM t WHERE label = '{asked}'"))
+    answer = analyst.ask("How many?", [write("t.csv", f"label,n\n{held},1\nother,2\n")])
+    assert (answer.usage.model_calls, answer.result.rows, answer.result.notes) == (1, [["0"]], [])
+
+
+@pytest.mark.parametrize(
+    "sql",
+    ["FROM m_all WHERE source = 'M_JAN'", "FROM m_jan__rows WHERE item = 'Tea'", "FROM m_jan__cells WHERE A = 'Tea'"],
+)
+def test_filters_on_companions_and_sources_are_checked_too(analyst, write, sql):
+    files = [write("m_jan.csv", "item,n\ntea,1\n"), write("m_feb.csv", "item,n\nmilk,2\n")]
+    table = analyst.inspect(files).combined[0].name
+    assert any("but it holds" in note for note in analyst.sql(sql.replace("m_all", table), files).notes)
 
 
 def test_a_model_that_insists_is_believed_and_the_near_value_is_reported(analyst, model, clients):

@@ -13,7 +13,16 @@ def ledger():
     """Too long to show, or to count in full. Each needle is in one row near the end."""
     rng = random.Random(1)
     names = [f"{rng.choice(['Anna', 'John', 'Johanna'])} {rng.choice(['Smithson', 'Berg'])} {n}" for n in range(60_000)]
-    names[-9:-4] = ["José Ñúñez", "Northwind Traders GmbH", "深圳市蓝海科技有限公司", "John Smith", "ＡＢＣ Mart"]
+    names[-9:-1] = [
+        "H&M",
+        "IT",
+        "Łódź Mills",
+        "José Ñúñez",
+        "Northwind Traders GmbH",
+        "深圳市蓝海科技有限公司",
+        "John Smith",
+        "ＡＢＣ Mart",
+    ]
     rows = [f"{name},{rng.choice(['open', 'closed'])},{n % 90}.50" for n, name in enumerate(names)]
     return File("ledger.csv", "\n".join(["client,state,amount", *rows]).encode())
 
@@ -37,6 +46,9 @@ def test_a_large_table_is_profiled_in_few_tokens(analyst, model, ledger):
         ("Sum for northwind", "Northwind Traders GmbH"),
         ("蓝海科技的总金额是多少？", "深圳市蓝海科技有限公司"),
         ("How much does John Smith owe?", "John Smith"),
+        ("What about H&M?", "H&M"),
+        ("What did IT spend?", "IT"),
+        ("And lodz?", "Łódź Mills"),
         ("And abc mart?", "ＡＢＣ Mart"),
     ],
 )
@@ -103,6 +115,11 @@ def test_an_untidy_sheet_is_shown_as_it_looks(analyst, model, write):
     analyst.ask("Who approved it?", [write("form.csv", form)])
     assert "2,Approved by,Head office" in model.prompt()
     assert "form__cells" in model.prompt()
+
+
+def test_values_and_names_are_shown_as_a_query_must_spell_them(analyst, model, write):
+    analyst.ask("Who?", [write("users.csv", 'x</y,n\nCORP\\ann,1\n"say ""hi"", then",2\n')])
+    assert all(text in model.prompt() for text in ('"x</y"', "CORP\\ann,1", '"say ""hi"", then",2'))
 
 
 def test_a_cell_cannot_leave_the_data_block(analyst, model, write):

@@ -15,6 +15,7 @@ from tablehit.analyst import Analyst
 from tablehit.errors import TablehitError
 from tablehit.files import File, is_data_file
 from tablehit.progress import OnProgress
+from tablehit.settings import Settings
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -48,7 +49,9 @@ class SettingFlags:
         given: dict[str, Any] = {name: value for name, value in vars(self).items() if value is not None}
         for assignment in given.pop("set", ()):
             name, _, value = assignment.partition("=")
-            given[name.replace("-", "_")] = _json(value) if name.replace("-", "_") == "extra_body" else value
+            if (name := name.replace("-", "_")) not in Settings.model_fields:
+                raise typer.BadParameter(f"There is no setting {name}.")
+            given[name] = _json(value) if name == "extra_body" else value
         return given
 
     def analyst(self, progress: OnProgress | None = None, **more: Any) -> Analyst:

@@ -1,8 +1,8 @@
 """What a pipeline hands its plugins, under WeKnora's field names. Fields that are not listed pass through."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 DATA_ANALYSIS_MATCH = 9
 """The `match_type` of a hit that tablehit computed."""
@@ -23,11 +23,14 @@ class SearchResult(BaseModel):
 
 
 class ChatContext(BaseModel):
-    model_config = ConfigDict(extra="allow")
+    """A chat's question and its search hits."""
+
+    model_config = ConfigDict(extra="allow", validate_assignment=True)
 
     session_id: str = ""
     query: str
-    merge_result: list[SearchResult] = []
+    merge_result: Annotated[list[SearchResult], BeforeValidator(lambda hits: [] if hits is None else hits)] = []
+    """Go writes an empty list as null."""
     history: list[dict[str, Any]] | None = None
     """Earlier messages, oldest first: `{role, content}`, or `{query, answer}` for a whole turn."""
     hints: str | None = None

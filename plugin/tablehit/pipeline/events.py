@@ -3,6 +3,8 @@
 import asyncio
 import inspect
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from enum import StrEnum
 from typing import Any, Protocol
 
@@ -54,7 +56,8 @@ def _run(chain: Sequence[Plugin], event: str, chat: ChatContext) -> Any:
     if not chain:
         return None
     if inspect.iscoroutinefunction(chain[0].on_event):
-        return asyncio.run(_run_async(chain, event, chat))
+        with ThreadPoolExecutor(1) as thread:  # this one may have a running loop, as in a notebook
+            return thread.submit(copy_context().run, asyncio.run, _run_async(chain, event, chat)).result()
     return chain[0].on_event(event, chat, lambda: _run(chain[1:], event, chat))
 
 

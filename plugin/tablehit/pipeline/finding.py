@@ -35,6 +35,14 @@ class Document:
         return PureWindowsPath(self.hits[0].knowledge_filename.strip()).name
 
     @property
+    def folders(self) -> tuple[str, ...]:
+        """What tells it from another document of its name: the folders of a relative name, or else its title."""
+        hit = self.hits[0]
+        place = PureWindowsPath(hit.knowledge_filename.strip())
+        titled = (hit.knowledge_title,) if hit.knowledge_title not in ("", self.name, hit.knowledge_filename) else ()
+        return titled if place.anchor else place.parent.parts or titled
+
+    @property
     def descriptions(self) -> list[SearchResult]:
         return [hit for hit in self.hits if hit.chunk_type in _DESCRIPTIONS]
 
@@ -62,9 +70,10 @@ class Finder:
         owners: dict[object, tuple[File, list[Document]]] = {}
         for document in documents:
             for file in document.files:
-                owners.setdefault(file.identity, (file, []))[1].append(document)
+                shown = file.shown_as(file.name, document.folders if file.name == document.name else ())
+                owners.setdefault(file.identity, (shown, []))[1].append(document)
             document.files = []
-        named = told_apart([file for file, _ in owners.values()], by_folder=False)
+        named = told_apart([file for file, _ in owners.values()])
         for file, (_, sharing) in zip(named, owners.values(), strict=True):
             for document in sharing:
                 document.files.append(file)
@@ -105,10 +114,6 @@ def _as_files(fetched: Fetched, name: str) -> list[File]:
         return [File(name, path=fetched)]  # storage often keeps an upload under another name
     listed = [fetched] if isinstance(fetched, File) else fetched
     return [
-        item if isinstance(item, File) else File(name, data=item) if isinstance(item, bytes) else _by_name(item)
+        item if isinstance(item, File) else File(name, data=item) if isinstance(item, bytes) else File(item)
         for item in listed
     ]
-
-
-def _by_name(path: str | os.PathLike[str]) -> File:
-    return File(File(path).name, path=path)

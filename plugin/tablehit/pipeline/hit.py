@@ -63,8 +63,10 @@ def result_text(
 def _first_rows(result: SqlResult, count: int) -> SqlResult:
     if count == len(result.rows):
         return result
-    contributing = {column: counts[:count] for column, counts in result.evidence.contributing_rows.items()}
-    evidence = result.evidence.model_copy(update={"contributing_rows": contributing})
+    whole = result.evidence
+    contributing = {column: counts[:count] for column, counts in whole.contributing_rows.items()}
+    groups = whole.group_rows and whole.group_rows[:count]
+    evidence = whole.model_copy(update={"contributing_rows": contributing, "group_rows": groups})
     return result.model_copy(
         update={"rows": result.rows[:count], "returned_rows": count, "truncated": True, "evidence": evidence}
     )

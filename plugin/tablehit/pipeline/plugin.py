@@ -26,9 +26,11 @@ class DataAnalysisPlugin:
         return [EventType.DATA_ANALYSIS]
 
     def on_event(self, event: str, chat: ChatContext, next: Callable[[], T]) -> T:
-        chat.merge_result = self._analysis.hits(chat)
+        if (hits := self._analysis.hits(chat)) is not chat.merge_result:
+            chat.merge_result = hits
         return next()
 
     async def on_event_async(self, event: str, chat: ChatContext, next: Callable[[], Awaitable[T]]) -> T:
-        chat.merge_result = await self._analysis.hits_async(chat)
+        if (hits := await self._analysis.hits_async(chat)) is not chat.merge_result:
+            chat.merge_result = hits
         return await next()

@@ -11,6 +11,7 @@ from tablehit.planning.reply import Plan, parse_plan, strict_schema
 from tablehit.pool.messages import Json
 from tablehit.settings import Settings
 from tablehit.templates import render
+from tablehit.text import encodable
 
 _TURN_CHARS = 600
 _DESCRIPTION_CHARS = 800
@@ -59,7 +60,7 @@ class Dialect:
         error = fault.error and (fault.error.message if share else fault.error.redacted)
         misses = [miss if share else miss | {"near": []} for miss in fault.misses]
         turns = [
-            {"role": "assistant", "content": content[-4000:].encode(errors="replace").decode().strip() or "…"},
+            {"role": "assistant", "content": encodable(content[-4000:]).strip() or "…"},
             {"role": "user", "content": self.render("repair.j2", error=error, misses=misses)},
         ]
         return request | {"messages": [*request["messages"], *turns]}

@@ -19,6 +19,7 @@ from tablehit.planning.reply import Plan, UnusableReplyError, content_of
 from tablehit.pool.messages import Json
 from tablehit.progress import Progress
 from tablehit.results import SqlResult
+from tablehit.text import encodable
 from tablehit.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ class Inquiry:
     async def _context(self, question: Question) -> Context:
         earlier = [text[:200] for role, text in question.turns()[-_RECENT_TURNS:] if role == "user"]
         wanted = {
-            "question": "\n".join([question.text[:2000], *reversed(earlier)]).encode(errors="replace").decode(),
+            "question": encodable("\n".join([question.text[:2000], *reversed(earlier)])),
             "share_values": self._settings.share_values,
             "most_cells": self._settings.tokens_allowed // _TOKENS_A_CELL,
         }
@@ -163,7 +164,7 @@ class Inquiry:
     def _outcome(self, status: Literal["answered", "not_needed", "failed"], **fields: object) -> AskResult:
         self._usage.seconds = round(time.monotonic() - self._started, 4)
         unread = {file.name: Failure(code=e.code, message=e.message) for file, e in self._workspace.unread.items()}
-        question = str(self._question.text).encode(errors="replace").decode()
+        question = encodable(str(self._question.text))
         return AskResult.model_validate(
             {"status": status, "question": question, "model": self._settings.model, "usage": self._usage}
             | {"unread": unread, **fields}

@@ -30,6 +30,8 @@ class Question:
     def check(self) -> None:
         if not isinstance(self.text, str) or not self.text.strip():
             raise TablehitError("invalid_argument", "The question is empty.")
+        if not all(isinstance(given, Iterable | None) for given in (self.history, self.hints)):
+            raise TablehitError("invalid_argument", "history must be a list of messages, and hints must be text.")
 
     def turns(self) -> list[tuple[str, str]]:
         """The user's and the assistant's words. System and tool messages are the host's own business."""

@@ -10,11 +10,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 
 from tablehit.errors import TablehitError
 from tablehit.pool.messages import Json
+from tablehit.text import encodable
 
 _THINKING = re.compile(r"\A.*</(?:think|thinking|reasoning)>|<(?:think|thinking|reasoning)>.*\Z", re.DOTALL)
 _FENCED_SQL = re.compile(r"```(?:sql|duckdb)?\s*((?:SELECT|WITH|FROM)\b.*?)```", re.DOTALL | re.IGNORECASE)
 _BARE_SQL = re.compile(r"\s*(?:SELECT|WITH)\s.*\bFROM\s", re.DOTALL)
-_NOTHING = {"", "none", "null", "n/a", "no", "false"}
+_NOTHING = {"", "none", "null", "n/a", "no", "false", "无", "没有"}
 _MOST_OBJECTS = 50
 
 
@@ -30,8 +31,8 @@ class Plan(BaseModel):
     @field_validator("plan", "cannot_answer", mode="before")
     @classmethod
     def _words(cls, value: Any) -> str:
-        text = " ".join(map(str, value)) if isinstance(value, list) else str(value).strip()
-        return "" if text.lower() in _NOTHING else text
+        text = encodable(" ".join(map(str, value)) if isinstance(value, list) else str(value or "").strip())
+        return "" if text.lower().strip(" .。-—") in _NOTHING else text
 
     @field_validator("assumptions", mode="before")
     @classmethod
@@ -79,7 +80,7 @@ def content_of(completion: Json) -> str:
     if choice.get("finish_reason") == "length":
         raise UnusableReplyError("The model's reply was cut off before its end.")
     if isinstance(content, list):
-        content = "".join(part.get("text") or "" for part in content if isinstance(part, dict))
+        content = "".join(str(part.get("text") or "") for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else ""
 
 

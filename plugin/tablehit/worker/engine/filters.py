@@ -11,6 +11,8 @@ Operator = Literal["=", "like", "ilike"]
 _EQUALITIES = ("EQUAL", "NOTEQUAL", "IN", "NOT_IN", "DISTINCT_FROM", "NOT_DISTINCT_FROM")
 _OPERATORS: dict[str, Operator] = {"~~": "like", "!~~": "like", "~~*": "ilike", "!~~*": "ilike"}
 _OPERATORS.update((f"COMPARE_{name}", "=") for name in _EQUALITIES)
+_PATTERNS = {"contains": "%{}%", "starts_with": "{}%", "prefix": "{}%", "ends_with": "%{}", "suffix": "%{}"}
+_CASES = {"lower": "lower", "lcase": "lower", "upper": "upper", "ucase": "upper", "trim": None}
 
 
 def text_filters(blocks: list[Block]) -> list[TextFilter]:
@@ -29,19 +31,33 @@ def grouped_columns(blocks: list[Block]) -> list[tuple[str, str]]:
 
 
 def _filter(node: Node) -> TextFilter | None:
-    operator = _OPERATORS.get(function_name(node) or node["type"])
-    if operator is None:
+    name = function_name(node)
+    operator = "like" if name in _PATTERNS else _OPERATORS.get(name or node["type"])
+    sides = list(operands(node)) if operator else []
+    if not operator or not sides:
         return None
-    sides = list(operands(node))
-    if node["class"] == "COMPARISON" and sides[0].field is None:
+    if node["class"] == "COMPARISON" and literal(sides[0], "STRING") is not None:
         sides.reverse()
-    column = _text_column(sides[0].field)
-    values = tuple(text for side in sides[1:] if (text := literal(side, "STRING")) is not None)
-    return TextFilter(*column, operator, values) if column and values else None
+    subject, case = _unwrapped(sides[0])
+    column = _text_column(subject.field)
+    values = tuple(_PATTERNS.get(name, "{}").format(text) for text in map(_text, sides[1:]) if text is not None)
+    return TextFilter(*column, operator, values, case) if column and values else None
+
+
+def _unwrapped(node: Node) -> tuple[Node, str | None]:
+    """What is inside calls that only trim text or change its case, and the case that they leave it in."""
+    case = None
+    while (name := function_name(node)) in _CASES and len(arguments(node)) == 1:
+        node, case = arguments(node)[0], case or _CASES[name]
+    return node, case
+
+
+def _text(node: Node) -> str | None:
+    inner, case = _unwrapped(node)
+    text = literal(inner, "STRING")
+    return getattr(text, case)() if text and case else text
 
 
 def _text_column(field: Field | None) -> tuple[str, str] | None:
     origin = field.origin if field else None
-    if origin and origin.column.type == "text" and origin.relation.kind in ("table", "combined"):
-        return origin.relation.name, origin.column.name
-    return None
+    return (origin.relation.name, origin.column.name) if origin and origin.column.type == "text" else None

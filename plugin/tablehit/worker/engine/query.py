@@ -19,13 +19,15 @@ class Query:
 
 @dataclass(frozen=True)
 class TextFilter:
-    """A bare text column of a catalog table (or a combined one), compared with literals."""
+    """A table's text column, compared with literals."""
 
     table: str
     column: str
     operator: Literal["=", "like", "ilike"]
     """`=` also stands for `<>`, `IN` and `NOT IN`."""
     values: tuple[str, ...]
+    case: str | None = None
+    """`lower` or `upper`, if the column goes through one of them first."""
 
 
 @dataclass(frozen=True)

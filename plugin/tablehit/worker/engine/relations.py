@@ -34,8 +34,17 @@ class Relation:
     def arrow(self, place: str | None) -> pa.Table:
         """The rows, with their places under this name or left out."""
         if place is None:
-            return self.data.remove_column(len(self.columns))
-        return self.data.rename_columns([*(column.name for column in self.columns), place])
+            return self._scanned.remove_column(len(self.columns))
+        return self._scanned.rename_columns([*(column.name for column in self.columns), place])
+
+    @cached_property
+    def _scanned(self) -> pa.Table:
+        """A column with no values has no type to go by, so it takes whichever a query needs: it can be summed."""
+        data = self.data
+        for at, column in enumerate(self.columns):
+            if column.type == "text" and data[at].null_count == data.num_rows:
+                data = data.set_column(at, column.name, pa.nulls(data.num_rows))
+        return data
 
     def fact(self, key: object, find: Callable[[], T]) -> T:
         """Something about the rows that is worked out once, since they never change."""

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from tablehit.worker.catalog import Catalog, Entry
 from tablehit.worker.profile.columns import ColumnProfile, profile_of
 
+_TABLES = 30
 _COLUMNS = 40
 _KEYS = 4
 _PROBES = 100
@@ -33,20 +34,36 @@ class _Side:
         return len(self.distinct) == len(self.profile.sample) and not self.profile.column.null_count
 
     @cached_property
+    def probes(self) -> set[object]:
+        return set(self.distinct[:_PROBES].to_pylist())
+
+    @cached_property
+    def table_words(self) -> set[str]:
+        return _words(self.entry.name)
+
+    def share_held(self, other: "_Side") -> float:
+        """How many of the other column's values are in this one, from 0 to 1."""
+        data = self.profile.data
+        if len(data) <= _PROBES:
+            return len(self.probes & other.probes) / len(other.probes)
+        return len(data.filter(pc.is_in(data, other.distinct[:_PROBES])).unique()) / len(other.probes)
+
+    @cached_property
     def words(self) -> set[str]:
         return _words(self.profile.column.name)
 
 
 def likely_joins(catalog: Catalog) -> list[list[str]]:
     """Each is a table and its column, then the table and key that the column refers to."""
-    if len(catalog.entries) < 2:
+    twins = {member for combined in catalog.combined for member in combined.members[1:]}
+    entries = [entry for entry in catalog.entries if entry not in twins][:_TABLES]
+    if len(entries) < 2:
         return []
-    sides = {entry: list(_sides(entry)) for entry in catalog.entries}
+    sides = {entry: list(_sides(entry)) for entry in entries}
     keys = [key for entry in sides for key in islice((side for side in sides[entry] if side.is_key), _KEYS)]
-    twins = {member: combined for combined in catalog.combined for member in combined.members}
     joins: dict[frozenset[tuple[str, str]], list[str]] = {}
     for side in (side for columns in sides.values() for side in columns):
-        others = [key for key in keys if twins.get(key.entry, key.entry) is not twins.get(side.entry, side.entry)]
+        others = [key for key in keys if key.entry is not side.entry]
         score, key = max(((_fit(side, key), key) for key in others), key=lambda fit: fit[0], default=(0, side))
         if score:
             ends = [(end.entry.name, end.profile.column.name) for end in (side, key)]
@@ -65,14 +82,12 @@ def _fit(side: _Side, key: _Side) -> float:
     kind = side.profile.column.type
     if kind != key.profile.column.type:
         return 0
-    named = len(side.words & _words(key.entry.name)) + len(side.words & key.words - _GENERIC)
+    named = len(side.words & key.table_words) + len(side.words & key.words - _GENERIC)
     if kind == "integer" and not (named and (key.words & _GENERIC or side.words == key.words)):
         return 0
     if not named and (len(side.distinct) < 2 or len(key.profile.data) > len(key.profile.sample)):
         return 0
-    probes = side.distinct[:_PROBES]
-    found = key.profile.data.filter(pc.is_in(key.profile.data, probes)).unique()
-    share = len(found) / len(probes)
+    share = key.share_held(side)
     return share + named + (side.words == key.words) if share >= (0.5 if named else 0.9) else 0
 
 

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from itertools import islice
 
-from tablehit.worker.profile.vocabulary import Vocabulary, fold_all
+from tablehit.worker.profile.vocabulary import UNSPACED, Vocabulary, fold_all
 
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
+_WITH_SIGNS = re.compile(r"[a-z0-9]+(?:&[a-z0-9]+|[+#]+)")
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _FILLERS = frozenset(
     """a about all also an and any are as at average be been before by can count did do does each find for from give
     had has have how if in is it its list many me more most much name names no not number of on only or other our out
@@ -32,7 +32,8 @@ class Mentions:
 
     def __init__(self, question: str) -> None:
         self._question = " ".join(fold_all([question])[0].split())
-        self._terms: list[_Term] = []
+        self._terms = [_Term(word[0], word.start()) for word in _WITH_SIGNS.finditer(self._question)]
+        capitals = {word.lower() for word in re.findall(r"\b[A-Z]{2,}\b", question)}  # IT, US
         self._ends: list[int] = []
         for word in _WORD.finditer(self._question):
             text, start = word[0], word.start()
@@ -41,7 +42,7 @@ class Mentions:
                 self._ends += range(start + 1, word.end() + 1)
             else:
                 self._ends.append(word.end())
-                if text not in _FILLERS and len(text) > 1:
+                if (text not in _FILLERS or text in capitals) and len(text) > 1:
                     self._terms.append(_Term(text, start))
         del self._terms[_MOST_TERMS:]
         self._stems = {_stem(term.text) for term in self._terms}

@@ -2,20 +2,48 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.pool.messages import Json
-from tablehit.worker.catalog import Catalog
+from tablehit.worker.catalog import CELLS, ROWS, Catalog
 from tablehit.worker.engine.query import Outcome, TextFilter
 from tablehit.worker.profile.columns import cell_text, profile_of
-from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold_all
+from tablehit.worker.profile.vocabulary import FEW_ROWS, UNSPACED, Vocabulary, fold_all
 
 _SHOWN = 5
 _MOST_LITERALS = 50
 _CANDIDATES = 200
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_MOST_COMPARED = 5000
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_TOKEN = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[+#]+|(?<=\w)-(?!\s*\w)")
+_MARK = re.compile(r"[\d.]+|[ivx]+|[a-z+#-]|\++")
+"""A number, a grade or a sign: values that differ in one are different things."""
+_NEGATION = re.compile(r"\b(?:not?|non|without)\b|[未非不无没]")
+
+
+class _Test(NamedTuple):
+    operator: str
+    literal: str
+    case: str | None
+
+    def passes(self, value: str) -> bool:
+        value = getattr(value, self.case)() if self.case else value
+        if self.operator == "=":
+            return value == self.literal
+        return _pattern(self.literal, self.operator == "ilike").fullmatch(value) is not None
+
+
+@lru_cache(maxsize=_MOST_LITERALS)
+def _pattern(like: str, any_case: bool) -> re.Pattern[str]:
+    """Each part between two % signs is matched once, at its first place, so that no pattern can take long."""
+    first, *rest = (".".join(map(re.escape, part.split("_"))) for part in like.split("%"))
+    later = [*(f"(?>.*?{part})" for part in rest[:-1]), *(f".*{part}" for part in rest[-1:])]
+    return re.compile(first + "".join(later), re.DOTALL | (re.IGNORECASE if any_case else 0))
 
 
 def check_spellings(catalog: Catalog, outcome: Outcome) -> tuple[list[str], list[Json]]:
@@ -27,10 +55,10 @@ def check_spellings(catalog: Catalog, outcome: Outcome) -> tuple[list[str], list
         by_column[text_filter.table, text_filter.column].append(text_filter)
     for (table, column), filters in by_column.items():
         vocabularies = _vocabularies(catalog, table, column)
-        literals = [(each.operator, value) for each in filters for value in each.values if value]
-        for operator, literal in literals[:_MOST_LITERALS] if vocabularies else ():
-            held, others = _look_up(vocabularies, operator, literal)
-            others = [other for other in others if not any(_passes(other, *test) for test in literals)][:_SHOWN]
+        tests = [_Test(each.operator, value, each.case) for each in filters for value in each.values if value]
+        for test in tests[:_MOST_LITERALS] if vocabularies else ():
+            literal, (held, others) = test.literal, _look_up(vocabularies, test)
+            others = list(islice((other for other in others if not any(t.passes(other) for t in tests)), _SHOWN))
             if others and held:
                 notes.append(f'{column} also holds {_listed(others)}, which the filter on "{literal}" does not match.')
             elif others:
@@ -45,53 +73,51 @@ def check_spellings(catalog: Catalog, outcome: Outcome) -> tuple[list[str], list
 
 
 def _vocabularies(catalog: Catalog, table: str, column: str) -> list[Vocabulary]:
-    members = next((whole.members for whole in catalog.combined if whole.name == table), None)
-    entries = members or [entry for entry in catalog.entries if entry.name == table]
-    return [
-        profile.vocabulary
-        for entry in entries
-        for name, profile in profile_of(entry.table).columns.items()
-        if name.lower() == column.lower() and profile.column.type == "text"
-    ]
+    """Those of every place where the column's values come from."""
+    for whole in (whole for whole in catalog.combined if whole.name == table):
+        if column == whole.source_column:
+            return [Vocabulary(pa.chunked_array([whole.labels]))]
+        return [found for member in whole.members for found in _vocabularies(catalog, member.name, column)]
+    for entry in (entry for entry in catalog.entries if table.startswith(entry.name)):
+        part = table.removeprefix(entry.name)
+        if part == CELLS and entry.table.cells.num_rows <= FEW_ROWS:
+            return [Vocabulary(entry.table.cells[column])]
+        for name, profile in profile_of(entry.table).columns.items() if part in ("", ROWS) else ():
+            if name.casefold() == column.casefold() and profile.column.type == "text":
+                return [profile.vocabulary, *([Vocabulary(entry.table.aside[name])] if part else [])]
+    return []
 
 
-def _look_up(vocabularies: list[Vocabulary], operator: str, literal: str) -> tuple[bool, list[str]]:
+def _look_up(vocabularies: list[Vocabulary], test: _Test) -> tuple[bool, list[str]]:
     """Whether any value passes the filter; and its other spellings or, failing those, values that are near."""
-    folded = fold_all([literal])[0]
-    if operator == "=":
+    folded = fold_all([test.literal])[0]
+    if test.operator == "=":
         same = [value for vocabulary in vocabularies for value in vocabulary.equal_to(folded.strip())]
     else:
-        same = [
-            value
-            for each in vocabularies
-            for value in each.values.filter(pc.match_like(each.folded, folded)).unique()[:FEW_ROWS].to_pylist()
-        ]
+        pattern = folded.replace("\\", "\\\\")
+        matching = (each.values.filter(pc.match_like(each.folded, pattern)) for each in vocabularies)
+        same = [value for values in matching for value in values[:_MOST_COMPARED].to_pylist()]
     if same:
-        return any(_passes(value, operator, literal) for value in same), list(dict.fromkeys(same))
-    wanted = folded.strip(" %") if operator != "=" else folded
+        return any(map(test.passes, same)), list(dict.fromkeys(same))
+    wanted = folded if test.operator == "=" else folded.strip(" %")
     return False, list(dict.fromkeys(value for each in vocabularies for value in _near(each, wanted)))
-
-
-def _passes(value: str, operator: str, literal: str) -> bool:
-    if operator == "=":
-        return value == literal
-    pattern = "".join({"%": ".*", "_": "."}.get(character) or re.escape(character) for character in literal)
-    return re.fullmatch(pattern, value, re.DOTALL | (re.IGNORECASE if operator == "ilike" else 0)) is not None
 
 
 def _near(vocabulary: Vocabulary, wanted: str) -> list[str]:
     """In a long column, only values that share half of `wanted` are compared."""
-    if len(vocabulary.values) <= FEW_ROWS // 10:
+    if len(vocabulary.values) <= _MOST_COMPARED:
         candidates = list(zip(vocabulary.values.to_pylist(), vocabulary.folded.to_pylist(), strict=True))
     else:
         parts = {wanted, wanted[: len(wanted) // 2], wanted[len(wanted) // 2 :]} - {""}
         candidates = [hit for part in sorted(parts) for hit in islice(vocabulary.containing(part), _CANDIDATES)]
-    words = _words(wanted)
-    return [value for value, folded in candidates if words and _is_near(words, _words(folded))]
+    words, negated = _words(wanted), bool(_NEGATION.search(wanted))
+    return [
+        value for value, folded in candidates if _is_near(words, _words(folded)) and bool(_NEGATION.search(folded)) == negated
+    ]
 
 
 def _words(folded: str) -> list[str]:
-    return [word.lstrip("0") or word for word in re.findall(r"\d+|[^\W\d_]+", folded)]
+    return [word.lstrip("0") or word for word in _TOKEN.findall(folded)]
 
 
 def _is_near(wanted: list[str], held: list[str]) -> bool:
@@ -99,22 +125,19 @@ def _is_near(wanted: list[str], held: list[str]) -> bool:
     from rapidfuzz.distance import OSA
 
     a, b = "".join(wanted), "".join(held)
-    short, long = sorted((wanted, held), key=lambda words: len("".join(words)))
-    if a == b:
-        return True
-    if not short:
+    marks, held_marks = ([word for word in words if _MARK.fullmatch(word)] for words in (wanted, held))
+    if not a or not b:
         return False
-    if _UNSPACED.search("".join(short)):
-        return min(len(a), len(b)) > 1 and "".join(short) in "".join(long) and _numbers(wanted) <= _numbers(held)
+    if a == b:  # initials may be written apart, but numbers may not
+        return [word for word in wanted if word[0].isdigit()] == [word for word in held if word[0].isdigit()]
+    if marks and marks != held_marks[: len(marks)]:
+        return False
+    short, long = sorted((wanted, held), key=lambda words: len("".join(words)))
+    if _IS_UNSPACED.search("".join(short)):
+        return min(len(a), len(b)) > 1 and "".join(short) in "".join(long)
     if set(short) <= set(long):
-        return min(len(a), len(b)) > 2 and _numbers(wanted) <= _numbers(held)
-    letters = [word for word in wanted if len(word) == 1] == [word for word in held if len(word) == 1]
-    slip = min(len(a), len(b)) > 3 and OSA.distance(a, b) <= 1 + len(a) // 12
-    return slip and letters and _numbers(wanted) == _numbers(held)
-
-
-def _numbers(words: list[str]) -> set[str]:
-    return {word for word in words if word.isdigit()}
+        return min(len(a), len(b)) > 2 and not any(word[0] in "+#-" for word in set(long) - set(short))
+    return marks == held_marks and min(len(a), len(b)) > 4 and OSA.distance(a, b) <= 1 + len(a) // 12
 
 
 def _variants(vocabularies: list[Vocabulary]) -> list[str]:

@@ -12,14 +12,24 @@ FEW_ROWS = 50_000
 """Up to this many rows, finding a column's distinct values costs next to nothing."""
 
 
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+"""The scripts that put no spaces between words, as ranges for a character class."""
+
+_ACCENTS = "[\u0300-\u036f]"  # not every mark: in Japanese or Thai, one makes another word
+_LETTERS = {"ß": "ss", "ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
+
+
 def fold(values: pa.Array) -> pa.Array:
     """Lower case, with no accents and no full-width forms. Unicode work is done only on values that need it."""
     folded = pc.ascii_lower(values)
     wide = pc.invert(pc.string_is_ascii(values))
     if not pc.any(wide).as_py():
         return folded
-    plain = pc.replace_substring_regex(pc.utf8_normalize(pc.utf8_lower(values.filter(wide)), "NFKD"), r"\p{Mn}", "")
-    return pc.replace_with_mask(folded, wide, plain)
+    plain = pc.replace_substring_regex(pc.utf8_normalize(pc.utf8_lower(values.filter(wide)), "NFKD"), _ACCENTS, "")
+    if pc.any(pc.match_substring_regex(plain, f"[{''.join(_LETTERS)}]")).as_py():
+        for letter, spelling in _LETTERS.items():
+            plain = pc.replace_substring(plain, letter, spelling)
+    return pc.replace_with_mask(folded, wide, pc.utf8_normalize(plain, "NFC"))
 
 
 def fold_all(texts: list[str]) -> list[str]:
