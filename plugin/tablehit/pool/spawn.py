@@ -7,6 +7,8 @@ from pathlib import Path
 
 _PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP")
 _PYTHON = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONUTF8", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE", "HOME")
+_MALLOC = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold=33554432"
+"""Large pages, and freed memory kept for the next job: page faults are otherwise a fifth of reading a large file."""
 
 _early: list[subprocess.Popen[bytes]] = []
 
@@ -23,6 +25,7 @@ def spawn() -> subprocess.Popen[bytes]:
     environment = {name: os.environ[name] for name in _PASSED_ON + _PYTHON if name in os.environ}
     environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path if entry)
     environment["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # the others reserve a gigabyte of the memory cap
+    environment["GLIBC_TUNABLES"] = _MALLOC
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "tablehit.worker", str(os.getpid())],
         stdin=subprocess.PIPE,

@@ -1,7 +1,6 @@
 """What each column holds, worked out once for as long as its table is mapped."""
 
 import weakref
-from collections import Counter
 from decimal import Decimal
 from functools import cached_property
 
@@ -9,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.pool.messages import Json
-from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold_all
+from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold, tally
+from tablehit.worker.reading.arrays import each
 from tablehit.worker.tables import Column, Table
 
 _LISTED = 25
@@ -39,7 +39,18 @@ class ColumnProfile:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.data)
+        return Vocabulary(self._tally[0] if self._is_countable else self.data)
+
+    def prepare(self) -> object:
+        return self.summary, self.column.type == "text" and self.vocabulary.folded
+
+    @property
+    def _is_countable(self) -> bool:
+        return len(self.data) <= FEW_ROWS or pa.types.is_dictionary(self.data.type)
+
+    @cached_property
+    def _tally(self) -> tuple[pa.Array, pa.Array]:
+        return tally(self.data if self._is_countable or not len(self.sample) else self.sample)
 
     @cached_property
     def sample(self) -> pa.Array:
@@ -60,19 +71,22 @@ class ColumnProfile:
             return summary
         is_text = self.column.type == "text"
         if not is_text:
-            data = (
-                self.data.cast(pa.decimal128(38, self.data.type.scale)) if self.column.type == "decimal" else self.data
-            )
-            summary["range"] = [cell_text(end) for end in pc.min_max(data).as_py().values()]
+            summary["range"] = [cell_text(end) for end in _range(self.data)]
         if is_text or self.column.type == "integer":
-            whole = len(self.data) <= FEW_ROWS or pa.types.is_dictionary(self.data.type)
-            counts = pc.value_counts(self.data if whole else self.sample if len(self.sample) else self.data.drop_null())
-            counts = counts.filter(counts.field("values").is_valid())
-            top = counts.field("values").take(pc.array_sort_indices(counts.field("counts"), "descending")[:_LISTED])
-            summary["distinct"] = len(counts) if whole else None
+            values, counts = self._tally
+            top = values.take(pc.array_sort_indices(counts, "descending")[:_LISTED])
+            summary["distinct"] = len(values) if self._is_countable else None
             summary["values"] = [cell_text(value) for value in top.to_pylist()]
-            summary["variants"] = is_text and max(Counter(fold_all(summary["values"])).values()) > 1
+            summary["variants"] = is_text and len(fold(top).unique()) < len(top)
         return summary
+
+
+def _range(data: pa.ChunkedArray) -> list[object]:
+    """Arrow has no `min_max` for 64-bit decimals, but their integers are in the same order."""
+    if not pa.types.is_decimal64(data.type):
+        return list(pc.min_max(data).as_py().values())
+    ends = pc.min_max(pa.chunked_array([chunk.view(pa.int64()) for chunk in data.chunks])).as_py().values()
+    return list(pa.array(ends, pa.int64()).view(data.type).to_pylist())
 
 
 class TableProfile:
@@ -80,6 +94,13 @@ class TableProfile:
         self.columns = {column.name: ColumnProfile(column, table.data[at]) for at, column in enumerate(table.columns)}
         self.views: dict[object, Json] = {}
         """What has been rendered of it for prompts."""
+        self._unprepared = table.data.num_rows > FEW_ROWS
+
+    def prepare(self) -> None:
+        """Long columns are profiled side by side, since Arrow's kernels release the GIL."""
+        if self._unprepared:
+            self._unprepared = False
+            each(ColumnProfile.prepare, self.columns.values(), FEW_ROWS)
 
 
 def profile_of(table: Table) -> TableProfile:

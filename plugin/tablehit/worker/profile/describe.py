@@ -25,6 +25,8 @@ _joins: WeakKeyDictionary[Catalog, list[list[str]]] = WeakKeyDictionary()
 def describe(catalog: Catalog, question: str, share_values: bool, most_cells: int) -> Json:
     """A `Context` as JSON data. Without `share_values`, no cell leaves the worker."""
     mentions = Mentions(question)
+    for entry in catalog.entries if share_values else ():
+        profile_of(entry.table).prepare()
     tables = [_outline(entry, mentions, share_values) for entry in catalog.entries]
     if share_values:
         ranked = sorted(

@@ -112,7 +112,9 @@ def _near(vocabulary: Vocabulary, wanted: str) -> list[str]:
         candidates = [hit for part in sorted(parts) for hit in islice(vocabulary.containing(part), _CANDIDATES)]
     words, negated = _words(wanted), bool(_NEGATION.search(wanted))
     return [
-        value for value, folded in candidates if _is_near(words, _words(folded)) and bool(_NEGATION.search(folded)) == negated
+        value
+        for value, folded in candidates
+        if _is_near(words, _words(folded)) and bool(_NEGATION.search(folded)) == negated
     ]
 
 

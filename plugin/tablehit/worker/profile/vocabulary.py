@@ -15,6 +15,8 @@ FEW_ROWS = 50_000
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 """The scripts that put no spaces between words, as ranges for a character class."""
 
+_LONG_TEXT = 200_000
+_MOST_TERMS = 2000
 _ACCENTS = "[\u0300-\u036f]"  # not every mark: in Japanese or Thai, one makes another word
 _LETTERS = {"ß": "ss", "ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'"}
 
@@ -36,15 +38,22 @@ def fold_all(texts: list[str]) -> list[str]:
     return list(fold(pa.array(texts, pa.string())).to_pylist())
 
 
-class Vocabulary:
-    """The values are distinct unless the column is long and was not worth a dictionary."""
+def tally(column: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, pa.Array]:
+    """The distinct values, and how often each occurs. A dictionary may hold more: the header, or a total's label."""
+    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    encoded = pa.types.is_dictionary(column.type)
+    counted = pc.value_counts(column.indices if encoded else column)
+    values, counts = (counted.filter(counted.field(0).is_valid()) if column.null_count else counted).flatten()
+    return column.dictionary.take(values) if encoded else values, counts
 
-    def __init__(self, column: pa.ChunkedArray) -> None:
-        if pa.types.is_dictionary(column.type):
-            values = _used_values(column)
-        else:
-            values = column.unique() if len(column) <= FEW_ROWS else column.combine_chunks()
-        self.values: pa.Array = values.drop_null().cast(pa.large_string())
+
+class Vocabulary:
+    """Built from a column's distinct values or, where those would be slow to find, from all of them."""
+
+    def __init__(self, values: pa.Array | pa.ChunkedArray) -> None:
+        values = values.drop_null().cast(pa.string())
+        self.values: pa.Array = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+        self._absent: dict[str, bool] = {}
 
     @cached_property
     def folded(self) -> pa.Array:
@@ -56,10 +65,15 @@ class Vocabulary:
 
     def equal_to(self, folded: str) -> list[str]:
         """The spellings whose folded form is `folded`."""
+        shortest, longest = self._lengths
+        if not shortest <= len(folded.encode()) <= longest or self._lacks(folded):
+            return []
         return list(self.values.filter(pc.equal(self.folded, folded)).unique().to_pylist())
 
     def containing(self, term: str) -> Iterator[tuple[str, str]]:
         """Each value in whose folded form `term` occurs, with that form. One SIMD scan of the whole buffer."""
+        if self._lacks(term):
+            return
         text, starts = self._text
         needle, at = term.encode(), 0
         while (at := text.find(needle, at)) >= 0:
@@ -70,18 +84,30 @@ class Vocabulary:
             else:
                 at += 1
 
+    def _lacks(self, term: str) -> bool:
+        """A long column of codes has few letters, which rules out most words without a scan."""
+        text = self._text[0]
+        if len(text) < _LONG_TEXT:
+            return False
+        if len(self._absent) > _MOST_TERMS:
+            self._absent.clear()
+        for part in sorted([*term, term], key=lambda part: (part not in self._absent, len(part))):
+            if part not in self._absent:
+                self._absent[part] = text.find(part.encode()) < 0
+            if self._absent[part]:
+                return True
+        return False
+
+    @cached_property
+    def _lengths(self) -> tuple[int, int]:
+        shortest, longest = pc.min_max(pc.binary_length(self.folded)).as_py().values()
+        return shortest or 0, longest or 0
+
     @cached_property
     def _text(self) -> tuple[stringzilla.Str, memoryview]:
-        _, offsets, data = self.folded.buffers()
-        if not len(self.folded) or data is None:
+        folded = self.folded
+        _, offsets, data = folded.buffers()
+        if not len(folded) or data is None:
             return stringzilla.Str(""), memoryview(b"")
-        starts = memoryview(offsets).cast("B")[: 8 * (len(self.folded) + 1)].cast("q")
+        starts = memoryview(offsets).cast("B")[: 4 * (len(folded) + 1)].cast("i")
         return stringzilla.Str(memoryview(data)[: starts[-1]]), starts
-
-
-def _used_values(column: pa.ChunkedArray) -> pa.Array:
-    """A dictionary may also hold the header, or the label of a total that was set aside."""
-    if not column.num_chunks:
-        return pa.array([], pa.string())
-    used = pa.chunked_array([chunk.indices for chunk in column.chunks]).unique()
-    return column.chunk(0).dictionary.take(used)
