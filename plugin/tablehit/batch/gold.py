@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
+from tablehit.batch.compare import Rows, same_rows
 from tablehit.batch.items import Item
 from tablehit.validation import invalid
 
@@ -41,6 +42,10 @@ class Gold(BaseModel):
             return cls.model_validate(item.other)
         except ValidationError as error:
             raise invalid("invalid_argument", f"Line {item.line} cannot be scored", error) from None
+
+    def accepts(self, rows: Rows) -> bool:
+        tolerance = self.tolerance or Decimal(0)
+        return any(same_rows(each, rows, ordered=self.ordered, tolerance=tolerance) for each in self.accepted)
 
     @property
     def accepted(self) -> list[list[list[str | None]]]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from decimal import Decimal
 from pathlib import Path
 from statistics import NormalDist
 from tempfile import TemporaryDirectory
@@ -12,7 +11,7 @@ from typing import Any
 from tablehit.analyst import Analyst
 from tablehit.answers import Failure
 from tablehit.batch.answers import Answer
-from tablehit.batch.compare import Rows, same_rows
+from tablehit.batch.compare import Rows
 from tablehit.batch.gold import Gold
 from tablehit.batch.items import Id, Item
 from tablehit.batch.options import PathLike, Questions, RunOptions
@@ -100,13 +99,11 @@ def _to_be_asked(items: Iterable[Item]) -> Iterator[Item]:
 def _add(score: Score, analyst: Analyst, item: Item, answer: Answer) -> None:
     gold, result = Gold.of(item), answer.result
     if result and gold.expect == "answered":
-        candidates = [rows for rows in gold.accepted if len(rows) == result.result_rows]
         try:
-            rows = _whole(analyst, item, answer, result) if candidates else []
+            fits = any(len(rows) == result.result_rows for rows in gold.accepted)
+            right = fits and gold.accepts(_whole(analyst, item, answer, result))
         except TablehitError as error:
-            rows, answer.error = [], Failure(code=error.code, message=f"Fetching the whole result: {error}")
-        tolerance = gold.tolerance or Decimal(0)
-        right = any(same_rows(each, rows, ordered=gold.ordered, tolerance=tolerance) for each in candidates)
+            right, answer.error = False, Failure(code=error.code, message=f"Fetching the whole result: {error}")
     else:
         right = gold.expect == (answer.error.code if answer.error else answer.status)
     for tally in (score, score.by_expect.setdefault(gold.expect, Tally())):
