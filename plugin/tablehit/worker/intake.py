@@ -2,12 +2,13 @@
 
 import hashlib
 import os
+import time
 from pathlib import Path
 
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.pool.messages import Json
-from tablehit.stamps import is_settled, stamp
+from tablehit.stamps import FINE_TICK, seconds_unsettled, stamp
 from tablehit.worker import store
 from tablehit.worker.reading import read_tables
 from tablehit.worker.shelf import Shelf
@@ -45,7 +46,8 @@ def _whole(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:
         try:
             with path.open("rb") as stream:
                 before = os.fstat(stream.fileno())
-                settled = is_settled(before)
+                time.sleep(min(seconds_unsettled(before), FINE_TICK))  # a writer that is still at it will show
+                settled = not seconds_unsettled(before)
                 data = stream.read(min(before.st_size, limits.max_file_bytes))
                 if stamp(os.fstat(stream.fileno())) == stamp(before) and len(data) == before.st_size:
                     return data, stamp(before) if settled else None

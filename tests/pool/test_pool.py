@@ -1,0 +1,169 @@
+import asyncio
+import gc
+import multiprocessing
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from scripted import plan
+from tablehit import Analyst, TablehitError
+
+TOTAL = "SELECT sum(amount) FROM orders"
+UNSTOPPABLE = "SELECT levenshtein(repeat(region, 200000), repeat(status, 200000)) FROM orders"
+
+
+def workers_of(process=None):
+    found = set()
+    for child in (process or psutil.Process()).children():
+        try:
+            if "tablehit.worker" in child.cmdline():
+                found.add(child)
+        except psutil.Error:
+            continue
+    return found
+
+
+def until(condition):
+    for _ in range(3000):
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def is_working(process):
+    start = process.cpu_times().user
+    return until(lambda: process.cpu_times().user > start + 0.1)
+
+
+@pytest.fixture
+def own(orders):
+    """An Analyst of this test's own, and its one warm worker."""
+    others = workers_of()
+    with Analyst() as analyst:
+        analyst.sql(TOTAL, [orders])
+        (worker,) = workers_of() - others
+        yield analyst, worker
+    assert until(lambda: workers_of() <= others)
+
+
+def test_a_query_that_ignores_interrupts_is_killed_and_the_next_one_works(own, orders):
+    analyst, worker = own
+    worker.suspend()  # as deaf as any native code can be
+    with pytest.raises(TablehitError, match="query_timeout") as raised:
+        analyst.with_options(query_timeout=0.2).sql(UNSTOPPABLE, [orders])
+    assert raised.value.code == "timeout"
+    assert until(lambda: is_gone(worker))
+    assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
+
+
+def test_a_query_cannot_take_more_memory_than_its_cap(own, orders):
+    analyst = own[0].with_options(worker_memory=400 << 20, query_timeout=60)
+    with pytest.raises(TablehitError) as raised:
+        analyst.sql("SELECT length(repeat(status, 200000000)) FROM orders", [orders])
+    assert raised.value.code == "limit_exceeded"
+    assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
+
+
+def test_runaway_queries_do_not_hold_up_others_and_cancelling_stops_them(own, orders):
+    analyst, worker = own
+
+    async def main():
+        patient = analyst.with_options(query_timeout=600)
+        runaways = [asyncio.create_task(patient.sql_async(UNSTOPPABLE, [orders])) for _ in range(3)]
+        await asyncio.to_thread(is_working, worker)
+        assert (await analyst.sql_async(TOTAL, [orders])).rows == [["10.25"]]
+        assert not any(task.done() for task in runaways)
+
+    asyncio.run(main())  # which cancels what is left
+    assert until(lambda: is_gone(worker))
+
+
+def test_a_worker_killed_while_idle_is_replaced(own, orders):
+    analyst, worker = own
+    worker.kill()
+    assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
+
+
+def test_a_job_whose_worker_is_killed_goes_to_another(own, orders):
+    analyst, worker = own
+    worker.suspend()
+    threading.Timer(0.2, worker.kill).start()
+    assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
+
+
+def test_closing_ends_work_in_progress(own, orders):
+    analyst, worker = own
+    with ThreadPoolExecutor() as threads:
+        running = threads.submit(analyst.sql, UNSTOPPABLE, [orders])
+        assert is_working(worker)
+        analyst.close()
+        assert "closed" in str(running.exception(30))
+
+
+def test_no_worker_is_held_during_a_model_call(model, orders):
+    with Analyst(workers=1, model="scripted", base_url=model.url) as analyst:
+        model.will_reply(lambda _: plan(TOTAL if analyst.sql(TOTAL, [orders]).rows else ""))
+        assert analyst.ask("Total?", [orders]).result.rows == [["10.25"]]
+
+
+def test_workers_get_no_keys(monkeypatch, orders):
+    monkeypatch.setenv("OPENAI_API_KEY", "secret")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "secret")
+    others = workers_of()
+    with Analyst() as analyst:
+        analyst.inspect([orders])
+        (worker,) = workers_of() - others
+        assert "secret" not in worker.environ().values()
+
+
+def test_a_dropped_analyst_takes_its_workers_with_it(orders):
+    others = workers_of()
+    Analyst().inspect([orders])
+    gc.collect()
+    assert until(lambda: workers_of() <= others)
+
+
+def test_a_busy_worker_does_not_outlive_a_killed_host(orders):
+    script = f"""
+import tablehit
+analyst = tablehit.Analyst(query_timeout=600)
+print(analyst.inspect({str(orders)!r}).tables[0].row_count, flush=True)
+analyst.sql({UNSTOPPABLE!r}, {str(orders)!r})
+"""
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as host:
+        assert host.stdout.readline() == b"5\n"
+        (worker,) = workers_of(psutil.Process(host.pid))
+        assert is_working(worker)
+        host.kill()
+    assert until(lambda: is_gone(worker))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_daemonic_fork_and_its_parent_both_go_on(own, orders):
+    analyst, worker = own
+    context = multiprocessing.get_context("fork")
+    answers = context.SimpleQueue()
+
+    def in_child():
+        answers.put(analyst.sql(TOTAL, [orders]).rows)
+        analyst.close()
+
+    child = context.Process(target=in_child, daemon=True)
+    child.start()
+    child.join(60)
+    assert (child.exitcode, answers.get()) == (0, [["10.25"]])
+    assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
+    assert not is_gone(worker)

@@ -1,0 +1,207 @@
+import asyncio
+import os
+import shutil
+import stat
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from scripted import plan
+from tablehit import Analyst, File, TablehitError
+
+TOTAL = "SELECT sum(amount) FROM orders"
+
+
+def entries(analyst, kind="tables"):
+    return sorted((analyst.settings.cache_dir / kind).iterdir())
+
+
+def settle():
+    """Until a file's times can be trusted."""
+    time.sleep(0.06)
+
+
+def test_a_later_question_does_not_read_the_file_again(analyst, orders):
+    steps = []
+    settle()
+    analyst.sql(TOTAL, [orders])
+    assert analyst.with_options(progress=steps.append).sql("SELECT count(*) FROM orders", [orders]).rows == [["5"]]
+    assert [step.stage for step in steps] == ["querying"]
+
+
+def test_one_content_has_one_private_entry_that_holds_no_name(analyst, orders, write):
+    analyst.inspect([orders, write("copy.csv", orders.read_bytes()), File("third.csv", orders.read_bytes())])
+    (entry,) = entries(analyst)
+    assert b"orders" not in entry.read_bytes()
+    assert (stat.S_IMODE(entry.stat().st_mode), stat.S_IMODE(entry.parent.stat().st_mode)) == (0o600, 0o700)
+
+
+@pytest.mark.parametrize("settled", [False, True])
+def test_a_change_is_seen_even_with_the_same_size_and_modification_time(analyst, write, settled):
+    path = write("orders.csv", "amount\n1\n")
+    before = path.stat()
+    for amount in "234":
+        if settled:
+            settle()
+        analyst.sql(TOTAL, [path])
+        path.write_text(f"amount\n{amount}\n")
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+        assert analyst.sql(TOTAL, [path]).rows == [[amount]]
+
+
+def test_twenty_questions_at_once_read_a_new_file_once(analyst):
+    loads = []
+
+    async def main():
+        files = [
+            File("orders.csv", key="k", version=1, load=lambda: loads.append(1) or b"amount\n7") for _ in range(20)
+        ]
+        return await asyncio.gather(*(analyst.sql_async(TOTAL, [file]) for file in files))
+
+    assert [result.rows for result in asyncio.run(main())] == [[["7"]]] * 20
+    assert loads == [1]
+
+
+def test_a_read_outlives_the_question_that_started_it(analyst, model):
+    release, loads = threading.Event(), []
+    file = File("orders.csv", key="k", version=1, load=lambda: loads.append(release.wait(30)) or b"amount\n7")
+    answer = analyst.with_options(deadline=0.05).ask("Total?", [file])
+    assert (answer.error.code, "reading" in answer.error.message) == ("timeout", True)
+    release.set()
+    assert (analyst.sql(TOTAL, [file]).rows, loads) == ([["7"]], [True])
+
+
+def flip_a_byte(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: os.truncate(path, path.stat().st_size // 2),
+        lambda path: os.truncate(path, 0),
+        lambda path: shutil.rmtree(path.parent.parent, ignore_errors=True),
+        flip_a_byte,
+    ],
+)
+def test_a_damaged_cache_is_rebuilt(analyst, model, orders, damage):
+    model.will_reply(plan(TOTAL))
+    settle()
+    analyst.ask("Total?", [orders])
+    settle()
+    for kind in [*entries(analyst), *entries(analyst, "plans")]:
+        damage(kind)
+    assert analyst.ask("Total?", [orders]).result.rows == [["10.25"]]
+
+
+def test_forgetting_a_file_removes_its_tables_and_plans_even_once_it_is_deleted(analyst, model, orders, write):
+    model.will_reply(plan(TOTAL))
+    analyst.ask("Total?", [orders])
+    orders.write_text("amount\n1\n")
+    analyst.ask("Total?", [orders])
+    analyst.inspect([write("other.csv", "a\n1\n")])
+    orders.unlink()
+    analyst.forget(orders)
+    assert [len(entries(analyst, kind)) for kind in ("tables", "plans", "refs")] == [1, 0, 1]
+
+
+def test_forgetting_a_file_while_it_is_read_leaves_nothing(analyst, model):
+    file = File("orders.csv", key="k", version=1, load=lambda: time.sleep(0.3) or b"amount\n7")
+    analyst.with_options(deadline=0.05).ask("Total?", [file])
+    analyst.forget(file)
+    time.sleep(0.5)
+    assert entries(analyst) == []
+
+
+def test_the_cache_stays_within_its_bound(analyst, tmp_path):
+    bounded = analyst.with_options(cache_dir=tmp_path / "small", cache_bytes=40_000)
+    for number in range(40):
+        assert bounded.sql(TOTAL, [File("orders.csv", f"amount\n{number}\n".encode())]).rows == [[str(number)]]
+        assert sum(entry.stat().st_size for entry in entries(bounded)) <= 40_000
+    assert 1 < len(entries(bounded)) < 40
+
+
+def test_failed_questions_keep_the_bound_too(analyst, model, tmp_path):
+    model.will_reply(plan("", cannot_answer="No such column."))
+    bounded = analyst.with_options(cache_dir=tmp_path / "small", cache_bytes=20_000)
+    for number in range(30):
+        bounded.ask("Profit?", [File("orders.csv", f"amount\n{number}\n".encode())])
+    assert sum(entry.stat().st_size for entry in entries(bounded)) <= 20_000
+
+
+def test_a_file_larger_than_the_cache_is_still_answered(analyst, orders, tmp_path):
+    assert analyst.with_options(cache_dir=tmp_path / "tiny", cache_bytes=1).sql(TOTAL, [orders]).rows == [["10.25"]]
+
+
+def test_entries_expire_a_day_after_their_last_use_and_other_files_stay(analyst, orders):
+    analyst.inspect([orders])
+    stranger = analyst.settings.cache_dir / "tables" / "thesis.txt"
+    stranger.write_text("mine")
+    for path in entries(analyst):
+        os.utime(path, (time.time() - 90_000,) * 2)
+    with Analyst(cache_dir=analyst.settings.cache_dir) as later:
+        assert later.cache_contents()[1]["tables"] == 0
+    assert entries(analyst) == [stranger]
+
+
+@pytest.mark.parametrize("settings", [{"persist": False}, {"cache_dir": "/dev/null/unwritable"}])
+def test_without_a_lasting_cache_nothing_is_left_behind(orders, settings):
+    with Analyst(**settings) as analyst:
+        assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
+        folder, held = analyst.cache_contents()
+    assert (held["tables"], folder.exists()) == (1, False)
+
+
+def test_a_full_disk_is_a_clear_error_and_leaves_no_partial_entry(orders, write, tmp_path):
+    """A limit on file size, which workers inherit, fails a write as a full disk does."""
+    big = write("big.csv", "amount\n" + "\n".join(map(str, range(50_000))))
+    script = f"""
+import resource, tablehit
+resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+analyst = tablehit.Analyst(cache_dir={str(tmp_path / "cache")!r})
+try:
+    analyst.inspect({str(big)!r})
+except tablehit.TablehitError as error:
+    print(error.code)
+print(analyst.sql({TOTAL!r}, {str(orders)!r}).rows)
+"""
+    assert subprocess.check_output([sys.executable, "-B", "-c", script], text=True) == "write_failed\n[['10.25']]\n"
+    assert len(list((tmp_path / "cache/tables").iterdir())) == 1
+
+
+def test_a_file_that_is_being_written_is_refused_until_it_is_done(analyst, write):
+    path, stop = write("orders.csv", "amount\n1\n"), threading.Event()
+
+    def append():
+        with path.open("ab", buffering=0) as stream:
+            while not stop.wait(0.001):
+                stream.write(b"1\n")
+
+    writer = threading.Thread(target=append)
+    writer.start()
+    try:
+        with pytest.raises(TablehitError, match="kept changing"):
+            for _ in range(100):  # a busy machine may pause the writer for long enough to look done
+                analyst.sql(TOTAL, [path])
+    finally:
+        stop.set()
+        writer.join()
+    assert analyst.sql(TOTAL, [path]).rows == [[str(path.read_text().count("1"))]]
+
+
+def test_two_processes_share_one_cache_while_each_clears_it(tmp_path):
+    script = f"""
+from tablehit import Analyst, File
+with Analyst(cache_dir={str(tmp_path)!r}) as analyst:
+    for n in range(40):
+        assert analyst.sql({TOTAL!r}, File("orders.csv", b"amount\\n%d" % (n % 5))).rows == [[str(n % 5)]]
+        if n % 10 == 0:
+            analyst.cache_contents(clear=True)
+"""
+    both = [subprocess.Popen([sys.executable, "-c", script]) for _ in range(2)]
+    assert [process.wait(120) for process in both] == [0, 0]
