@@ -146,3 +146,10 @@ def test_a_product_past_38_digits_is_a_float_and_says_so_while_others_stay_exact
 def test_hundreds_of_columns_can_be_added_up(run):
     columns = {f"day{number}": made.money("0.01") for number in range(200)}
     assert run(f"SELECT avg({' + '.join(columns)}) FROM t", made.catalog(t=columns)).rows == [["2"]]
+
+
+def test_a_median_is_spelled_alike_beside_a_product_that_needs_room(run):
+    tables = made.catalog(t={"x": made.money("999999999999999.98")})
+    assert run("SELECT median(x), sum(x * x) FROM t", tables).rows == [
+        ["999999999999999.98", "999999999999999960000000000000.0004"]
+    ]

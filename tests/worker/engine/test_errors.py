@@ -58,3 +58,8 @@ def test_a_valid_query_that_a_rewrite_would_break_runs_as_written_and_says_so(ru
     result = run("SELECT round(avg(price), count(*)::INT) FROM products")
     assert result.rows == [["33.585"]]
     assert "own arithmetic" in result.notes[0]
+
+
+def test_the_average_of_a_condition_gets_a_hint_that_works(run, fail):
+    assert "avg((condition)::INTEGER)" in str(fail("SELECT avg(id <= 6) FROM orders"))
+    assert run("SELECT avg((id <= 6)::INTEGER) FROM orders").rows == [["0.25"]]

@@ -36,6 +36,8 @@ def test_a_count_that_cannot_be_derived_is_left_out(run):
     assert run("SELECT sum(amount) / sum(quantity) FROM orders").evidence.contributing_rows == {}
     assert run("SELECT sum(amount) AS x, sum(id) AS x FROM orders").evidence.contributing_rows == {}
     assert run("SELECT product FROM orders UNION SELECT product FROM products").evidence.matched_rows is None
+    twice = run("WITH t AS (FROM orders WHERE id < 3) SELECT count(*) FROM (FROM t UNION ALL FROM t)")
+    assert (twice.rows, evidence_lines(twice)) == ([["4"]], ["Read 24 rows of orders."])
     assert run("SELECT count(*) FROM orders WHERE random() < 0.5").evidence.matched_rows is None
 
 
@@ -80,7 +82,49 @@ def test_rows_set_aside_can_be_queried_in_file_order(run):
     assert kinds == [["1", "subtotal"], *([str(row), "data"] for row in range(2, 7)), ["7", "total"]]
     assert run("SELECT amount FROM orders__rows WHERE _kind = 'total'", tables).rows == [["10.25"]]
     assert run("SELECT A FROM orders__cells WHERE _row = 4", tables).rows == [["上海"]]
-    assert "twice" in run("SELECT sum(amount) FROM orders__rows", tables).notes[0]
+
+
+@pytest.mark.parametrize(
+    ("rest", "total", "twice"),
+    [
+        ("", "20.80", True),
+        ("WHERE amount > 1", "20.25", True),
+        ("WHERE _kind <> 'subtotal'", "20.50", True),
+        ("WHERE region = 'Total'", "10.25", False),
+        ("WHERE _kind = 'data'", "10.25", False),
+    ],
+)
+def test_a_sum_of_data_and_totals_is_pointed_out(run, rest, total, twice):
+    result = run(f"SELECT sum(amount) FROM orders__rows {rest}", with_total("10.25"))
+    assert (result.rows, any("twice" in note for note in result.notes)) == ([[total]], twice)
+
+
+def test_rows_set_aside_are_named_when_they_bear_on_the_answer(run):
+    tables = with_total("10.00", "0.25")
+    note = "Set aside, and not among the rows of orders: subtotal (row 1), total (rows 7, 8)."
+    for sql in ("SELECT max(amount) FROM orders WHERE status = 'paid'", "SELECT count(*) FROM orders"):
+        assert run(sql, tables).notes == [note]
+    assert run("SELECT DISTINCT status FROM orders", tables).notes == []
+    months = {f"m_{n}": made.table({"n": [n]}, aside=[("total", 3, {"n": n})]) for n in (1, 2)}
+    result = run("SELECT sum(n) FROM m_all", made.catalog(**months))
+    assert (result.rows, result.notes) == ([["3"]], ["Set aside, and not among the rows of m_all: total (2 rows)."])
+
+
+@pytest.mark.parametrize(
+    ("value", "counts", "shown"),
+    [
+        ("coalesce(amount, 0)", [0, 3], ["no values", "0.25"]),
+        ("coalesce(amount, -amount, 0.0)", [0, 3], ["no values", "0.25"]),
+        ("CASE WHEN amount > 0 THEN amount ELSE 0 END", [0, 2], ["no values", "0.30"]),
+        ("CASE WHEN true THEN ifnull(amount, 0) ELSE 0 END", [0, 3], ["no values", "0.25"]),
+        ("CASE WHEN amount > 0 THEN 1 ELSE 0 END", [1, 3], ["0", "2"]),
+        ("coalesce(amount, 1)", [1, 3], ["1.00", "0.25"]),
+    ],
+)
+def test_zeros_put_in_for_blanks_are_not_values(run, value, counts, shown):
+    sql = f"SELECT region, sum({value}) AS total FROM orders WHERE status = 'paid' GROUP BY 1"
+    result = run(sql, made.catalog(orders=ORDERS))
+    assert (result.evidence.contributing_rows["total"], [row[1] for row in display_rows(result)]) == (counts, shown)
 
 
 def test_notes_bear_on_the_columns_used_and_no_others(run):
@@ -108,6 +152,13 @@ def test_notes_bear_on_the_columns_used_and_no_others(run):
         ("SELECT sum(amount) FILTER (tag = 'new') FROM orders JOIN tags USING (id)", False),
         ("SELECT sum(weight), max(amount) FROM orders JOIN tags USING (id)", False),
         ("SELECT sum(weight * amount) FROM orders JOIN tags USING (id)", False),
+        ("SELECT sum(amount) FROM orders NATURAL JOIN tags", True),
+        ("SELECT sum(amount ORDER BY tag) FROM (FROM orders NATURAL JOIN tags)", True),
+        ("SELECT sum(amount) OVER () FROM orders JOIN tags USING (id)", True),
+        ("SELECT avg(amount) OVER (ORDER BY weight) FROM orders JOIN tags USING (id)", True),
+        ("SELECT sum(amount) OVER (PARTITION BY tag) FROM orders JOIN tags USING (id)", False),
+        ("SELECT sum(amount) FILTER (tag = 'new') OVER () FROM orders JOIN tags USING (id)", False),
+        ("SELECT tag, sum(sum(weight)) OVER () FROM orders JOIN tags USING (id) GROUP BY tag", False),
         ("SELECT sum(amount) FROM orders SEMI JOIN tags USING (id)", False),
     ],
 )
@@ -124,6 +175,13 @@ def test_a_join_that_repeats_summed_rows_is_pointed_out(run, sql, repeats):
         ("SELECT sum(amount) FROM t", True),
         ("SELECT shop, avg(amount * quantity) FROM t GROUP BY 1", True),
         ("WITH p AS (SELECT amount FROM t) SELECT sum(amount) FROM p", True),
+        ("SELECT {0}, sum(amount) FROM t GROUP BY ROLLUP ({0})", True),
+        ("SELECT sum(amount) OVER (PARTITION BY shop) FROM t", True),
+        ("SELECT {0}, sum(amount) / sum(sum(amount)) OVER () FROM t GROUP BY 1", True),
+        ("SELECT shop, sum(amount) FROM (FROM t UNION ALL FROM t) GROUP BY 1", True),
+        ("SELECT {0}, sum(amount) FROM (FROM t UNION ALL FROM t) GROUP BY 1", False),
+        ("SELECT {0}, sum(amount) FROM t GROUP BY {0}, ROLLUP (shop)", False),
+        ("SELECT sum(amount) OVER (PARTITION BY {0}) FROM t", False),
         ("SELECT {0}, sum(amount) FROM t GROUP BY 1", False),
         ("SELECT sum(amount) FROM t WHERE shop = 'b'", False),
         ("SELECT sum(CASE WHEN {0} = 'EUR' THEN amount ELSE 0 END) FROM t", False),

@@ -129,7 +129,8 @@ class _Binder:
         natural = node.get("ref_type") == "NATURAL"
         shared = left.keys() & right.keys() if natural else map(fold, node.get("using_columns", ()))
         block.joined += [(left[name], right[name]) for name in shared if name in left and name in right]
-        block.sealed |= natural or bool(node.get("alias"))
+        tables_only = all(source.relation for source in block.sources[start:])  # their hidden names never coincide
+        block.sealed |= (natural and not tables_only) or bool(node.get("alias"))
         self._roots(node.get("condition"), block, context, "columns")
         if node.get("join_type") in ("SEMI", "ANTI"):
             for source in block.sources[middle:]:

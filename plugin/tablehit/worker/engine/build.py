@@ -32,6 +32,10 @@ def text(value: str) -> Node:
     return _expression("CONSTANT", "VALUE_CONSTANT", literal=Node(kind="STRING", text=value))
 
 
+def null() -> Node:
+    return _expression("CONSTANT", "VALUE_CONSTANT", literal=Node(kind="NULL_LITERAL"))
+
+
 def column(*path: str) -> Node:
     return _expression("COLUMN_REF", "COLUMN_REF", column_names=[name for name in path if name])
 

@@ -1,5 +1,6 @@
 """Counts the values that fed each aggregate, in the same scan as the query itself."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -8,8 +9,9 @@ from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Block, Field, Source
 from tablehit.worker.engine.functions import COUNTS, is_aggregate, names
 from tablehit.worker.engine.hidden import Hidden
+from tablehit.worker.engine.inference import alternatives
 from tablehit.worker.engine.paging import Page
-from tablehit.worker.engine.tree import Node, arguments, fingerprint, function_name, operands, walk
+from tablehit.worker.engine.tree import Node, arguments, fingerprint, function_name, literal, operands, walk
 
 _KEEP_NULLS = names("list array_agg first last arbitrary json_group_array")
 
@@ -71,7 +73,23 @@ def _sole(feeds: list[_Feed]) -> _Feed | None:
 
 def _values(call: Node) -> list[Node]:
     given = [argument for argument in arguments(call) if any(map(_varies, walk(argument)))]
+    if function_name(call) == "sum":
+        given = [_without_zeros(value) for value in given]
     return given or [key["expression"] for key in call["order_bys"].get("orders", ())]  # WITHIN GROUP
+
+
+def _without_zeros(value: Node) -> Node:
+    """The 0 of `coalesce(x, 0)` or `THEN x ELSE 0` stands for no value. `THEN 1 ELSE 0` counts, and is left alone."""
+    *others, last = alternatives(value) or [value]
+    is_zero = re.fullmatch(r"[0.]+", literal(last, "INTEGER", "NUMERIC") or "")
+    if not (is_zero and any(_varies(part) for other in others for part in walk(other))):
+        return value
+    if value["class"] == "CASE":
+        checks = [Node(check, then_expr=_without_zeros(check["then_expr"])) for check in value["case_checks"]]
+        return Node(value, case_checks=checks, else_expr=build.null())
+    if value["type"] == "OPERATOR_COALESCE":
+        return Node(value, children=others) if others[1:] else others[0]
+    return value
 
 
 def _varies(node: Node) -> bool:

@@ -1,13 +1,14 @@
 """Points out a sum across the values of a currency column."""
 
 import re
+from functools import partial
 
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Field, Origin
 from tablehit.worker.engine.functions import names
 from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.inference import alternatives
-from tablehit.worker.engine.lineage import Trail
+from tablehit.worker.engine.lineage import Trail, origins
 from tablehit.worker.engine.sums import Check, Sum
 from tablehit.worker.engine.tree import function_name, walk
 
@@ -40,7 +41,7 @@ def mixed_currencies(total: Sum, hidden: Hidden) -> Check | None:
     if currency is None:
         return None
     return total.warn_if(
-        build.compare(total.counting(currency, distinct=True), "GREATERTHAN", build.number(1)),
+        total.varies(currency),
         f"Values of {total.columns} in different currencies are added together: {found.field.name} differs "
         "between the rows. Group or filter by it, or convert first.",
     )
@@ -50,8 +51,8 @@ def _is_allowed_for(currency: Field, total: Sum) -> bool:
     """Whether the query groups by the currency, or converts by it."""
     parts = list(walk(total.value))
     scaled = any(function_name(part) in ("*", "/") for part in parts) and any(map(alternatives, parts))
-    fields = total.block.keys + [part.field for part in parts if part.field and scaled]
-    return any(field.origin == currency.origin for field in fields)
+    fields = total.keys + [part.field for part in parts if part.field and scaled]
+    return not set(origins(currency)).isdisjoint(origin for field in fields for origin in origins(field))
 
 
 def _words(name: str | None) -> str:
@@ -67,10 +68,11 @@ def _may_be_money(field: Field) -> bool:
 
 
 def _is_currency(field: Field) -> bool:
-    origin = field.origin
-    if origin is None or origin.column.type != "text":
-        return False
-    return origin.relation.fact(("currency", origin.column), lambda: _names_currencies(origin))
+    return any(
+        origin.relation.fact(("currency", origin.column), partial(_names_currencies, origin))
+        for origin in origins(field)
+        if origin.column.type == "text"
+    )
 
 
 def _names_currencies(origin: Origin) -> bool:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Block
 from tablehit.worker.engine.contributing import Contributions
 from tablehit.worker.engine.currencies import mixed_currencies
@@ -12,15 +13,15 @@ from tablehit.worker.engine.paging import Page
 from tablehit.worker.engine.repeats import repeated_rows
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.sums import Sum
-from tablehit.worker.engine.totals import file_total, summed_whole
+from tablehit.worker.engine.totals import file_total, mixed_kinds, summed_whole
 from tablehit.worker.engine.tree import fingerprint
 
-SUM_CHECKS = (repeated_rows, mixed_currencies)
+SUM_CHECKS = (repeated_rows, mixed_currencies, mixed_kinds)
 
 
 class Evidence:
     def __init__(self, blocks: list[Block], sums: list[Sum], hidden: Hidden) -> None:
-        distinct = {(total.block, fingerprint([total.value, total.call.get("filter")])): total for total in sums}
+        distinct = {(each.block, fingerprint(build.instead(each.call, "sum", each.value))): each for each in sums}
         self._checks = [check for total in distinct.values() for ask in SUM_CHECKS if (check := ask(total, hidden))]
         self._checks += blank_exclusions(blocks)
         self._whole = summed_whole(sums)

@@ -20,6 +20,7 @@ from tablehit.worker.engine.tree import quote
 Format = Literal["csv", "xlsx", "parquet"]
 
 PARQUET_GROUP = 1 << 17
+_TEXT_IN_PARQUET = re.compile('INTERVAL|UNION|VARIANT|ENUM|BIGNUM|BIT|^"NULL"$')
 
 
 def write_result(session: Session, sql: str, page: Page, padded: set[int], path: str, format: Format) -> None:
@@ -66,7 +67,7 @@ def _write_parquet(path: Path, session: Session, sql: str, page: Page) -> None:
     from pyarrow import parquet  # slow to import
 
     names = distinct_names(page.columns)
-    casts = ["::VARCHAR" if re.search("INTERVAL|UNION|VARIANT|ENUM|BIGNUM|BIT", kind) else "" for kind in page.types]
+    casts = ["::VARCHAR" if _TEXT_IN_PARQUET.search(kind) else "" for kind in page.types]
     items = [f"#{at}{cast} AS {quote(name)}" for at, (cast, name) in enumerate(zip(casts, names, strict=True), 1)]
     batches = session.batches(f"SELECT {', '.join(items)} FROM ({sql})", PARQUET_GROUP)
     with path.open("xb") as file, parquet.ParquetWriter(file, next(batches).schema) as writer:

@@ -94,7 +94,7 @@ def _reading_block(root: Block) -> tuple[Block | None, list[Source]]:
             return None, []
         path.append(block.sources[0])
         block = block.sources[0].block
-    return (None, []) if _is_random(block) else (block, path)
+    return (None, []) if _is_random(block) or _stacks_a_table_twice(block) else (block, path)
 
 
 def _gives_table_rows(source: Source) -> bool:
@@ -114,6 +114,12 @@ def _below(block: Block) -> list[Block]:
 
 def _is_joined(block: Block) -> bool:
     return any(sum(source.visible for source in each.sources) > 1 for each in _below(block))
+
+
+def _stacks_a_table_twice(block: Block) -> bool:
+    """A count of such rows would pass for a count of the table's."""
+    tables = [source.relation for each in _below(block) for source in each.sources if source.relation]
+    return len(set(tables)) < len(tables) and not _is_joined(block)
 
 
 def _is_random(block: Block) -> bool:

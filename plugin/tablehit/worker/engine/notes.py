@@ -1,13 +1,13 @@
 """What an answer has to say about the columns and tables that it used."""
 
 import re
+from functools import partial
 
 from tablehit.worker.engine.blocks import Block, Origin
 from tablehit.worker.engine.functions import APPROXIMATE
 from tablehit.worker.engine.relations import Relation
 from tablehit.worker.engine.remedies import listing
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.sums import Sum
 from tablehit.worker.engine.tree import literal, operands, quote
 from tablehit.worker.tables import KIND, ROW
 
@@ -69,15 +69,32 @@ def midnight_notes(blocks: list[Block]) -> list[str]:
     return found
 
 
-def aside_notes(sums: list[Sum], used: list[Origin]) -> list[str]:
-    """A sum over `<table>__rows` that never looks at the kind of row may count totals as data."""
-    summed = {trail.source.relation for total in sums if not total.block.has("where_clause") for trail in total.trails}
-    told_apart = {relation for relation, column in used if column.name in (KIND, ROW)}
-    return [
-        f"{relation.name} includes totals and other rows set aside, so a sum over it can count figures twice."
-        for relation in summed - told_apart
-        if relation and relation.kind == "rows" and relation.entries[0].table.aside.num_rows
-    ]
+def aside_notes(relations: list[Relation], used: list[Origin]) -> list[str]:
+    """The totals and the like that a table leaves out, if they have a value in a column used or rows are counted."""
+    found = []
+    for relation in relations:
+        if relation.kind in ("table", "combined") and any(entry.table.aside.num_rows for entry in relation.entries):
+            filled, note = relation.fact("aside", partial(_set_aside, relation))
+            names = {column.name.casefold() for owner, column in used if owner is relation}
+            if not names or names & filled:
+                found.append(note)
+    return found
+
+
+def _set_aside(relation: Relation) -> tuple[set[str], str]:
+    """The columns in which the rows set aside have values, and the note about those rows."""
+    filled: set[str] = set()
+    kinds: dict[str, list[str]] = {}
+    for aside in (entry.table.aside for entry in relation.entries):
+        filled.update(name.casefold() for name in aside.column_names if aside[name].null_count < aside.num_rows)
+        for kind, row in zip(aside[KIND].to_pylist(), aside[ROW].to_pylist(), strict=True):
+            kinds.setdefault(kind, []).append(str(row))
+    parts = []
+    for kind, rows in kinds.items():
+        noun = "rows" if rows[1:] else "row"
+        place = f"{len(rows):,} {noun}" if relation.kind == "combined" else f"{noun} {listing(rows, 8)}"
+        parts.append(f"{kind.replace('_', ' ')} ({place})")
+    return filled, f"Set aside, and not among the rows of {relation.name}: {', '.join(parts)}."
 
 
 def overlap_notes(relation: Relation, session: Session) -> list[str]:

@@ -27,9 +27,9 @@ REWRITES: tuple[Rewrite, ...] = (
     exact.lossless_casts,
     exact.keep_integers,
     exact.unquote_numbers,
+    exact.make_room,
     exact.exact_average,
     exact.exact_median,
-    exact.make_room,
     scales.align_alternatives,
     scales.align_membership,
     floats.steady_sums,
@@ -68,8 +68,9 @@ class Plan:
 
         used, sums = used_columns(blocks), find_sums(blocks)
         self._filters, self._grouped = text_filters(blocks), grouped_columns(blocks)
-        self._notes = [*notes.aside_notes(sums, used), *notes.midnight_notes(blocks), *notes.estimate_notes(blocks)]
-        self._notes += [*notes.reading_notes(self._relations, used), *notes.unit_notes(used)]
+        self._notes = [*notes.midnight_notes(blocks), *notes.estimate_notes(blocks)]
+        self._notes += [*notes.aside_notes(self._relations, used), *notes.reading_notes(self._relations, used)]
+        self._notes += notes.unit_notes(used)
         if fix_clock(blocks, query.as_of):
             self._notes.append(f"Today is taken to be {query.as_of}.")
 

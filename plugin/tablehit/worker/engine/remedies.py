@@ -31,6 +31,8 @@ _REMEDIES = (
     (r"[+-]\(DATE, (BIG|HUGE)INT\)", "", "Add days as in date + to_days(n::INTEGER)."),
     (r"(~~\*?|substr\w*|left)\((DATE|TIMESTAMP|BIGINT|DECIMAL)", "", "That column is not text: cast it to VARCHAR."),
     (r"(sum|avg)\(VARCHAR\)", "", "That column is text, since not all its cells are numbers. Look at its values."),
+    (r"avg\(BOOLEAN\)", "", "For the share of rows that meet a condition, write avg((condition)::INTEGER)."),
+    (r'[( ]"NULL"[,)]', "", "A column that is blank in every row has no type: cast it, as in x::DATE."),
     ("Could not (convert|parse) string", "", "Filter such cells out, or use TRY_CAST or try_strptime to get NULL."),
     ("More than one row returned", "", "Use IN, or make the subquery give one row."),
     ("Overflow", "", "Cast an operand to DECIMAL(38, n) or DOUBLE."),

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tablehit.worker.engine import build
-from tablehit.worker.engine.blocks import Block
+from tablehit.worker.engine.blocks import Block, Field
 from tablehit.worker.engine.functions import ADDING
 from tablehit.worker.engine.lineage import Trail, trails
 from tablehit.worker.engine.session import Session
@@ -24,17 +24,37 @@ class Sum(NamedTuple):
     def columns(self) -> str:
         return " and ".join(dict.fromkeys(trail.field.name or "a column" for trail in self.trails))
 
+    @property
+    def is_window(self) -> bool:
+        return bool(self.call["class"] == "WINDOW")
+
+    @property
+    def keys(self) -> list[Field]:
+        """The columns that have one value in all the rows being added. A ROLLUP's do not."""
+        if self.is_window:
+            return [key.field for key in self.call.get("partitions", ()) if key.field]
+        return [] if self.block.has_subtotals else self.block.keys
+
     def counting(self, expression: Node, distinct: bool) -> Node:
         """Counts something over the rows that move the sum."""
         moves = build.compare(self.value, "NOTEQUAL", build.number(0))
-        return build.call("count", expression, where=build.all_of(self.call.get("filter"), moves), distinct=distinct)
+        clause = "filter_expr" if self.is_window else "filter"
+        count = build.instead(self.call, "count", expression)
+        count.update({clause: build.all_of(self.call.get(clause), moves), "distinct": distinct})
+        count["order_bys"] = build.order_by([])
+        return count
+
+    def varies(self, expression: Node) -> Node:
+        """Whether something differs between the rows that move the sum."""
+        return build.compare(self.counting(expression, distinct=True), "GREATERTHAN", build.number(1))
 
     def warn_if(self, condition: Node | None, warning: str) -> Check:
-        """A check that warns if the condition holds in any of the block's groups."""
+        """A check that warns if the condition holds in any of the block's groups, or of the window's frames."""
 
         def check(session: Session) -> str | None:
-            having = build.all_of(self.block.node.get("having"), condition)
-            groups = self.block.variant(having=having, qualify=None, modifiers=[build.limit(1)])
+            clause = "qualify" if self.is_window else "having"
+            clauses = {"qualify": None, clause: build.all_of(self.block.node.get(clause), condition)}
+            groups = self.block.variant(**clauses, modifiers=[build.limit(1)])
             return warning if session.attempt(build.select([build.number(1)], groups)) else None
 
         return check
@@ -44,7 +64,7 @@ def find_sums(blocks: list[Block]) -> list[Sum]:
     return [
         Sum(block, call.bare(), value, list(trails(value)))
         for block in blocks
-        for call in block.aggregates
+        for call in block.aggregates + block.windows
         if block.is_select and function_name(call) in ADDING
         for value in arguments(call)[:1]
     ]

@@ -1,21 +1,38 @@
-"""Compares the sum of a whole column with the total that the file itself states."""
+"""Sets a sum against the file's own totals: whether it agrees with them, and whether it takes them in."""
 
 from decimal import Decimal, localcontext
 from typing import Any
 
+from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Origin
+from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.lineage import is_unfiltered
 from tablehit.worker.engine.numbers import MAX_DIGITS
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.strings import float_text
-from tablehit.worker.engine.sums import Sum
+from tablehit.worker.engine.sums import Check, Sum
 from tablehit.worker.engine.tree import function_name, quote
 from tablehit.worker.tables import KIND, ROW
 
 
+def mixed_kinds(total: Sum, hidden: Hidden) -> Check | None:
+    """A sum over `<table>__rows` may add totals to the rows that they total."""
+    for path, source, _ in total.trails:
+        if source.relation and source.relation.kind == "rows":
+            kind = hidden.lift(path, build.column(source.alias, source.fields[-1].name or KIND))
+            if kind is None:
+                return None
+            return total.warn_if(
+                total.varies(kind),
+                f"Rows of {source.relation.name} of different kinds, such as data and totals, are added together, "
+                f"so figures can count twice. Filter on {KIND}.",
+            )
+    return None
+
+
 def summed_whole(sums: list[Sum]) -> list[Origin]:
     """The columns of which every row is summed, in one sum or in groups."""
-    plain = [total for total in sums if not (total.call.get("filter") or total.call.get("distinct"))]
+    plain = [total for total in sums if not (total.is_window or total.call.get("filter") or total.call.get("distinct"))]
     fields = [total.value.field for total in plain if function_name(total.call) == "sum" and is_unfiltered(total.block)]
     origins = [field.origin for field in fields if field]
     return list(dict.fromkeys(origin for origin in origins if origin and origin.relation.kind == "table"))
