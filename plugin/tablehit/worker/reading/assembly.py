@@ -49,8 +49,8 @@ def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
     data = {at: rows.data(cells) for at, cells in frame.grid.columns.items()}
     headers = _headers(frame, sheet, data)
     section = _section_column(frame)
-    places = [*headers.items(), *([(section[0], None)] if section else [])]
-    names = unique_names([*headers.values(), *(["section"] if section else [])])
+    places = [(letter(at), header) for at, header in headers.items()] + ([("", None)] if section is not None else [])
+    names = unique_names([*headers.values(), *(["section"] if section is not None else [])])
     named = dict(zip(headers, names, strict=False))
 
     def read(at: int) -> Typed:
@@ -63,10 +63,10 @@ def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
         return typed
 
     numbers, aside_numbers = rows.split(frame.grid.numbers)
-    typed = each(read, headers, len(numbers)) + ([Typed("text", *rows.split(section[1]))] if section else [])
+    typed = each(read, headers, len(numbers)) + ([Typed("text", *rows.split(section))] if section is not None else [])
     columns = [
-        Column(name, header, column.type, column.data.null_count, letter(at), column.unit)
-        for name, (at, header), column in zip(names, places, typed, strict=True)
+        Column(name, header, column.type, column.data.null_count, place, column.unit)
+        for name, (place, header), column in zip(names, places, typed, strict=True)
     ]
     kinds = pa.array(list(rows.kinds.values()), pa.string())
     decisions = {key: value for column in typed for key, value in column.decisions.items()}
@@ -93,8 +93,8 @@ def _headers(frame: Frame, sheet: Sheet, data: dict[int, Cells]) -> dict[int, st
     return {at: frame.names.get(at) for at in positions or data}
 
 
-def _section_column(frame: Frame) -> tuple[int, pa.Array] | None:
-    """Headings within a table become a column, so that rows can be grouped by them."""
+def _section_column(frame: Frame) -> pa.Array | None:
+    """Headings within a table become a column, so that rows can be grouped by them. It has no letter."""
     headings = frame.grid.rows(sorted(index for index, kind in frame.aside.items() if kind == "section"))
     if headings and frame.aside.get(headings[0].index + 1) == "header" and frame.titles:
         headings.insert(0, frame.titles[-1])
@@ -102,7 +102,7 @@ def _section_column(frame: Frame) -> tuple[int, pa.Array] | None:
         return None
     places = pa.array([row.index for row in headings], pa.int32())
     latest = pc.fill_null_forward(pc.inverse_permutation(places, max_index=len(frame.grid) - 1))
-    return headings[0].first, whole(pa.array([row.text for row in headings]).take(latest))
+    return whole(pa.array([row.text for row in headings]).take(latest))
 
 
 def _set_aside(frame: Frame) -> list[SetAside]:

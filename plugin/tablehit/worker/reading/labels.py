@@ -11,11 +11,13 @@ _GRAND = (
 )
 _TOTAL = (
     "totals?|totale?s|totale|totaal|totalt|totaux|summe|summa|gesamt|zusammen|razem|ogółem|celkem|összesen|yhteensä|"
-    "i alt|toplam|jumlah|итог|разом|σύνολο|المجموع|الإجمالي|รวม"
+    "i alt|toplam|jumlah|итог|разом|σύνολο|المجموع|الإجمالي|รวม|łącznie|spolu|ukupno|skupaj|kokku|sammanlagt|"
+    "всього|усього|общо|укупно|कुल|סה.כ"
 )
 _CHINESE = "[合总總小共累総][ 　]*[计計]|汇总|總和|总和"
+_SUM = "sum|suma|soma|計"
 _HINT = (
-    r"sum|suma|soma|all|overall|world|whole year|full year|ytd|ensemble|全[ 　]*[国年省市部]|总(?:额|数|人数|金额)|計"
+    r"gesamt[a-zäöü]+|all|overall|world|whole year|full year|ytd|ensemble|全[ 　]*[国年省市部]|总(?:额|数|人数|金额)"
 )
 _OF_WHICH = (
     r"of which|o/w|thereof|davon|darunter|dont|di cui|waarvan|de los cuales|dos quais|в том числе|в т\. ?ч|из них"
@@ -27,7 +29,7 @@ _BALANCE = (
     "[期年月][初末]余额|上[期年月]结[转余]|承前页|过次页"
 )
 _AVERAGE = (
-    "average|avg|mean|median|minimum|maximum|min|max|durchschnitt|mittelwert|moyenne|promedio|"
+    "average|avg|mean|median|minimum|maximum|min|max|count|std.? ?dev|anzahl|durchschnitt|mittelwert|moyenne|promedio|"
     "平均[值数分]?|均值|最[高低大小][值分]?"
 )
 RATIO_WORDS = (
@@ -44,13 +46,14 @@ _TOTALLED = (
 
 ANY_LABEL = (
     f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|总额"
-    f"|^[^a-z]{{0,3}}(?:{_HINT}|{_AVERAGE}))"
+    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}))"
 )
 """For Arrow: text that fails this has no label."""
 
 TOTAL_WORD = re.compile(rf"(?i)(?<![^\W\d])(?:{_SUB}|{_GRAND}|{_TOTAL})(?![^\W\d])|{_CHINESE}")
 SUBTOTAL = re.compile(f"(?i){_SUB}|小 *[计計]")
-RATIO = re.compile(f"(?i)%|(?<![a-z])(?:{RATIO_WORDS})(?![a-z])")
+RATIO = re.compile(f"(?i)%|(?<![a-z])(?:{RATIO_WORDS})(?![a-z]| (?!(?:of|in|on|to|vs|from|over|am|de)\\b)[a-z])")
+"""The word must be what the label names: `Growth fund` is a fund."""
 FOOTNOTE = re.compile(
     r"(?i)(?:(?:data )?sources?|(?:foot)?notes?|n\.?b\.?|quellen?|fuente|fonte|bron|hinweise?|anmerkung(?:en)?|notas?|"
     r"remarks?|источник|примечание)\s*\d*\s*(?:[:：.]|$)|(?:generated|exported|printed|prepared|created|downloaded|"
@@ -88,7 +91,7 @@ _RULES = [
         (Label.OF_WHICH, rf"(?!(?-i:Davon |Dont )|dont (?:know|care|like))(?:{_OF_WHICH})(?:\W.*)?|(?:其中|うち).*"),
         (Label.CERTAIN, rf"(?:{_SUB}|{_GRAND})(?:\W.*)?|.*\W(?:{_SUB}|{_GRAND})|(?:{_CHINESE})(?:金额|[\W\da-z].*)?"),
         (Label.CERTAIN, r".{0,20}(?:[合总總小] *[计計]|[年月期]累计| 汇总)"),
-        (Label.TOTAL, _TOTAL),
+        (Label.TOTAL, f"{_TOTAL}|{_SUM}"),
         (Label.NAMED, rf"(?:{_TOTAL})\W.*\b(?:{_FIRM})"),
         (Label.TOTAL_OF, rf"(?:{_TOTAL})\W+(?:\S+ ){{0,2}}(?:{_TOTALLED})(?:ies|es|iture|s|ment|able)?(?:\W.*)?"),
         (Label.TOTAL_OF, rf"(?:{_TOTALLED})s?\W+(?:{_TOTAL})"),

@@ -1,4 +1,4 @@
-"""Notes on a table as a whole: what was set aside, and what could mislead someone who adds it up."""
+"""Notes on a table as a whole: what could mislead someone who adds it up."""
 
 import re
 from collections import defaultdict
@@ -24,16 +24,6 @@ _SCALE = re.compile(
     r"|\((?:thousands|millions|billions|'?000s?)\)|^(?:thousand|million)s? \w+"
 )
 _FEW_VALUES = 500
-_SET_ASIDE = {
-    "title": "titles",
-    "header": "repeated headers",
-    "section": "section headings",
-    "subtotal": "subtotals",
-    "total": "totals",
-    "of_which": "parts of other rows",
-    "ratio": "ratios or averages",
-    "footnote": "footnotes",
-}
 
 
 @dataclass(frozen=True)
@@ -52,7 +42,7 @@ class _Read:
 
 def remarks(table: Table, frame: Frame, sheet: Sheet, names: dict[int, str]) -> list[Note]:
     read = _Read(table, frame, sheet, names)
-    steps = (_header, _rows_set_aside, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _near_twins, _ditto)
+    steps = (_header, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _near_twins, _ditto)
     return [note for step in steps for note in step(read)]
 
 
@@ -67,16 +57,6 @@ def _header(read: _Read) -> Iterator[Note]:
         yield Note(f"Row {header.rows[0].number} was taken for the header, not data; set header_row if that is wrong.")
     if renamed := tuple(c.name for c in read.table.columns if c.header and c.name != c.header):
         yield Note("Columns with a repeated name were numbered.", renamed, caveat=False)
-
-
-def _rows_set_aside(read: _Read) -> Iterator[Note]:
-    frame = read.frame
-    numbers = defaultdict(list, title=[row.number for row in frame.titles])
-    for row in frame.grid.rows(sorted(frame.aside)):
-        numbers[frame.aside[row.index]].append(row.number)
-    for kind, words in _SET_ASIDE.items():
-        if numbers[kind]:
-            yield Note(f"Set aside as {words}, and not among the data: {rows_named(numbers[kind])}.", caveat=False)
 
 
 def _from_layout(read: _Read) -> Iterator[Note]:

@@ -10,6 +10,7 @@ from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.layout.header import given_header
 from tablehit.worker.reading.layout.memo_rows import averages, balances, of_which, ratios
 from tablehit.worker.reading.layout.named_totals import named_totals
+from tablehit.worker.reading.layout.outline import group_heads
 from tablehit.worker.reading.layout.repeats import repeated_headers, ruled_lines
 from tablehit.worker.reading.layout.sections import sections
 from tablehit.worker.reading.layout.stacked import stacked_tables
@@ -18,7 +19,7 @@ from tablehit.worker.reading.layout.totals import totals
 from tablehit.worker.reading.values.conventions import Conventions
 
 TEXT_STEPS = (repeated_headers, ruled_lines, footnotes, sections)
-FIGURE_STEPS = (of_which, balances, ratios, totals, averages, named_totals)
+FIGURE_STEPS = (of_which, balances, ratios, group_heads, totals, averages, named_totals)
 
 
 def lay_out(grid: Grid, options: ReadOptions, conventions: Conventions) -> list[Frame]:

@@ -59,15 +59,26 @@ def _is_slight(row: Row, table: Profile) -> bool:
     return sparse and row.first not in row.figures and (row.first in table.clashes(row) or displaced)
 
 
+def _is_count(row: Row, table: Profile) -> bool:
+    """`Number of payments, 3`: a phrase and the whole number next to it, with nothing under the last figures."""
+    phrase, *rest = row.texts.values()
+    return (
+        " " in phrase
+        and rest == [row.texts.get(row.first + 1)]
+        and rest[0].isdigit()
+        and max(table.figures) not in row.texts
+    )
+
+
 def _is_note(row: Row, table: Profile, set_off: bool) -> bool:
     """Evidence: a gap or a total before it, a note's wording, a merge across the table, or prose where none belongs."""
     first = row.texts[row.first]
     if set_off or FOOTNOTE.match(first) or PAGE.search(first) or (is_key_value(row) and table.figures):
         return True
     if row.first in table.clashes(row):
-        return not table.matches(row) and (
-            table.figures[row.first] == Kind.DATE or len(table.always) > 2 or " " in first
-        )
+        if table.figures[row.first] == Kind.DATE:
+            return not table.matches(row) or _is_count(row, table)
+        return not table.matches(row) and (len(table.always) > 2 or " " in first)
     longest = max(len(other.texts.get(row.first, "")) for other in table.rows)
     merged = (
         2 * len(row.spread) > len(table.used) + 1

@@ -27,10 +27,12 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
     for at, row in enumerate(rows):
         if is_key_value(row) or is_rule(row) or (row.lone and not _heads_alone(row, rows[at + 1 :])):
             continue
+        if _is_comment(row, rows[at + 1 :]):
+            continue
         below = Profile(rows[at + 1 :])
         if not below.rows and (row.figures or at):
             break
-        if _heads(row, below, records):
+        if _heads(row, below, records) and not _labels_records(row, below, rows[at + 1 :]):
             if _outdone(row, rows[at + 1 :]):
                 continue
             header = whole_header(rows, at, below)
@@ -80,6 +82,20 @@ def _heads(row: Row, below: Profile, records: list[Row]) -> bool:
     return len(named) >= len(values) or (bool(named) and len(numbers) > 2 and numbers == sorted(set(numbers)))
 
 
+def _is_comment(row: Row, after: list[Row]) -> bool:
+    """A line that starts with `# ` and has a colon or another after it. `# of items` alone is a name."""
+    return row.text.startswith("# ") and (
+        ": " in row.texts[row.first] or any(o.text.startswith("# ") for o in after[:1])
+    )
+
+
+def _labels_records(row: Row, below: Profile, after: list[Row]) -> bool:
+    """`Rent, 2000` is no header of years if `Rent` comes again over a figure that is not one."""
+    if below.clashes(row) or len(below.periods(row, True)) != 1 or row.first in row.figures:
+        return False
+    return any(other.texts.get(row.first) == row.texts[row.first] and below.values(other, True) for other in after)
+
+
 def _heads_alone(row: Row, after: list[Row]) -> bool:
     """One cell heads two columns when it stands over the second, as in `,Amount`."""
     below = Profile(after[:6]) if after and not after[0].lone and not row.spans else None
@@ -99,9 +115,13 @@ def _recurs(row: Row, below: Profile) -> bool:
 
 
 def _outdone(row: Row, after: list[Row]) -> bool:
-    """Whether a wider row of names comes before the data does, which makes this one a preamble or an upper level."""
+    """Whether a wider row of names comes before the data does, which makes this one a preamble or an upper level.
+
+    Over two columns with figures, a gap does as well as more width.
+    """
     for at, other in enumerate(after[:30]):
-        if len(other.texts) <= len(row.texts) and not (at == 0 and _is_dateline(row, other)):
+        set_off = at == 0 and other.after_gap and len(row.texts) == len(other.texts) == 2 and Profile(after[1:]).figures
+        if len(other.texts) <= len(row.texts) and not set_off and not (at == 0 and _is_dateline(row, other)):
             continue
         below = Profile(after[at + 1 :])
         if not below.figures:

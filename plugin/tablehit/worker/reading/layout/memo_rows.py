@@ -17,12 +17,15 @@ _STATEMENT_ROWS = 500
 
 
 def labelled_rows(frame: Frame, *wanted: Label) -> dict[int, tuple[int, Label]]:
-    """The column and label of rows with one of these labels to the left of the figures.
+    """The column and label of rows with one of these labels left of the figures, or in the first column of words.
 
     A label that most rows have, as `Age: Total` may be in a census, says nothing about any of them.
     """
     found: dict[int, tuple[int, Label]] = {}
-    last, most = max(frame.of_kind(Kind.NUMBER), default=min(frame.columns)), max(2, 0.6 * len(frame.body))
+    numbers, most = frame.of_kind(Kind.NUMBER), max(2, 0.6 * len(frame.body))
+    last = max(numbers, default=min(frame.columns))
+    if numbers and not frame.of_kind(Kind.DATE):
+        last = max(last, min(frame.profile.words, default=last))
     for at, cells in frame.columns.items():
         labels = {shape: label for shape in cells.shapes if (label := label_of(shape.text)) and label in wanted}
         if at <= last and labels:
@@ -98,7 +101,11 @@ def averages(frame: Frame, sums: Sums) -> None:
     summaries = [(sum(c) / len(c), median(c), min(c), max(c)) if c else () for c in columns]
     for index, figures in sums.rows(foot).items():
         right = any(abs(x - y) < abs(y) / 200 for x, summary in zip(figures, summaries, strict=True) for y in summary)
-        if (right and not frame.is_dated(frame.grid.row(index))) or frame.aside.get(index - 1) in ("total", "ratio"):
+        if (right and not frame.is_dated(frame.grid.row(index))) or frame.aside.get(index - 1) in (
+            "total",
+            "subtotal",
+            "ratio",
+        ):
             frame.aside[index] = "ratio"
 
 

@@ -2,6 +2,7 @@
 
 import pyarrow.compute as pc
 
+from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import PAGE, RULE
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.layout.profile import is_rule
@@ -15,7 +16,7 @@ def repeated_headers(frame: Frame) -> None:
             continue
         same = cells.spread(pc.equal(cells.texts, level.texts[max(level.texts)]))
         for row in frame.grid.rows(frame.found(same)):
-            if row.texts == level.texts:
+            if _plain(row) == _plain(level):
                 frame.aside[row.index] = "header"
     titles = {row.text for row in frame.titles}
     reach = len(titles) + 1
@@ -26,6 +27,11 @@ def repeated_headers(frame: Frame) -> None:
         again = row.text in titles or (len(row.texts) <= 2 and PAGE.search(row.text) and not frame.profile.matches(row))
         if again and row.index + 1 in frame.aside:
             frame.aside.setdefault(row.index, "title")
+
+
+def _plain(row: Row) -> dict[int, str]:
+    """Where files were joined, a byte order mark keeps the first name's quotes from being read as quotes."""
+    return {at: text.strip('"') for at, text in row.texts.items()}
 
 
 def ruled_lines(frame: Frame) -> None:

@@ -31,7 +31,7 @@ class Runs:
         self.any_total = False
         self._suspects, self._first, self._stop = suspects, frame.header.end, frame.stop
         self._left_out = sorted({*suspects, *frame.aside})
-        gaps = frame.found(frame.grid.gaps[self._first : self._stop])[:1000]
+        gaps = frame.found(frame.grid.gaps[self._first : self._stop])[:1000] + frame.lone_rows()[:1000]
         self._breaks = sorted({*gaps, *(index for index, kind in frame.aside.items() if kind in ("section", "header"))})
         self._sums = sums.before([self._first, *suspects, *self._breaks, self._stop], self._left_out)
         self._kept = _Mark(self._sums[self._first], 0)
@@ -40,7 +40,7 @@ class Runs:
         self._next_break = 0
 
     def summed_by(self, index: int, figures: Figures) -> Run | None:
-        """The run that these figures add up: back to a heading, gap or earlier total, or on to the next suspect."""
+        """The run that these figures add up: back to a lone cell, gap or earlier total, or on to the next suspect."""
         self._reach(index)
         here, end = self._mark(index), self._mark(self._stop)
         later = bisect_right(self._suspects, index)

@@ -1,6 +1,7 @@
 """Tables one under another."""
 
 import re
+from collections import Counter
 from functools import reduce
 from itertools import pairwise
 
@@ -28,9 +29,11 @@ def stacked_tables(grid: Grid) -> list[Frame]:
     current: Frame | None = None
     breaks = _breaks(grid)
     grid.rows(near for index in breaks for near in range(max(index - _NEAR, 0), min(index + _NEAR, len(grid))))
+    echoes = _echoes(grid, breaks)
     for index in breaks:
         above = grid.rows(range(max(index - _NEAR, cuts[-1]), index))
         names = _new_header(above, grid.rows(range(index, min(index + _NEAR, len(grid)))))
+        names = names or echoes.get(index)
         if names is None:
             continue
         cut = _titles_start(grid, index, cuts[-1])
@@ -44,7 +47,7 @@ def stacked_tables(grid: Grid) -> list[Frame]:
     if len(twins) > _MOST_TWINS:  # a grouped report, whose titles are sections
         cuts = sorted(set(cuts) - set(twins))
     frames = [_frame(grid, start, stop) for start, stop in pairwise([*cuts, len(grid)])]
-    while len(frames) > 1 and _is_preamble(frames[0]):
+    while len(frames) > 1 and frames[1].header.top not in echoes and _is_preamble(frames[0]):
         frames[1].start = frames[0].start
         del frames[0]
     return frames
@@ -74,6 +77,31 @@ def _breaks(grid: Grid) -> list[int]:
     return []
 
 
+def _echoes(grid: Grid, breaks: list[int]) -> dict[int, Row]:
+    """Headers among text alone, where no figures set them apart from records.
+
+    Evidence: the same words stand under two headings, and in no row elsewhere. A row that shares one is a header too.
+    """
+    if len(grid) > _MOST_BREAKS:
+        return {}
+    headed = [row for row in grid.rows(breaks) if grid.row(row.index - 1).lone and not row.figures]
+    repeated = [words for words, n in Counter(map(_words, headed[1:])).items() if n > 1]
+    if not repeated:
+        return {}
+    others = [row for row in grid.rows(range(len(grid))) if row not in headed[1:]]
+    elsewhere = {word for row in others for word in _words(row)}
+    names = {word for words in repeated if not words & elsewhere for word in words}
+    return {
+        row.index: row
+        for row in headed[1:]
+        if _words(row) & names and not grid.row(min(row.index + 1, len(grid) - 1)).figures
+    }
+
+
+def _words(row: Row) -> frozenset[tuple[int, str]]:
+    return frozenset((at, "".join(text.split()).casefold()) for at, text in row.texts.items())
+
+
 def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
     """The row of names with which `rows` start a table, if they do. The rows above must hold data already."""
     earlier = [row for row in above if not row.lone]
@@ -84,6 +112,8 @@ def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
     for at, row in enumerate(rows[: 3 if marked else 1]):
         after = Profile(rows[at + 1 :])
         if not after.rows or after.rows[0].lone or is_key_value(row) or after.values(row):
+            return None
+        if all(FOOTNOTE.match(other.text) for other in after.rows):
             return None
         if not after.figures:
             return row if _heads_text(row, above, after) else None

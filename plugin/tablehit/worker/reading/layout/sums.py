@@ -81,7 +81,12 @@ def agreeing(stated: Figures, actual: Figures, parts: int = 0) -> list[float]:
     return found if 3 * len(found) >= sum(map(bool, stated)) else []
 
 
+def digits_of(found: Figures) -> int:
+    """Significant digits: each makes an agreement ten times less likely to be chance."""
+    return sum(len(f"{abs(x):.6f}".replace(".", "").strip("0")) for x in set(found))
+
+
 def beyond_chance(found: Figures, parts: int) -> bool:
     """Whether so many digits agree, over so many rows, that a row with an ordinary label must be their total."""
-    digits = sum(len(f"{abs(x):.6f}".replace(".", "").strip("0")) for x in set(found))
+    digits = digits_of(found)
     return (parts >= 3 and len(set(found)) > 1 and digits >= 6) or (parts >= 5 and digits >= 4)

@@ -1,6 +1,6 @@
 """Totals and subtotals, known by their label, their place and their arithmetic."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
@@ -8,16 +8,19 @@ from itertools import islice
 import pyarrow.compute as pc
 
 from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.labels import SUBTOTAL, TOTAL_WORD, Label
+from tablehit.worker.reading.labels import SUBTOTAL, TOTAL_WORD, Label, label_of
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.memo_rows import labelled_rows
 from tablehit.worker.reading.layout.runs import Run, Runs
-from tablehit.worker.reading.layout.sums import Figures, Sums, agrees
+from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, agrees, digits_of
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
 _LABELS = (Label.CERTAIN, Label.TOTAL, Label.TOTAL_OF, Label.NAMED, Label.HINT)
+_VAGUE = (None, Label.HINT, Label.NAMED)
 _MOST_REPORTED = 3
+_FEW = 2
+_MOST_POINTED_OUT = 12
 
 
 @dataclass
@@ -30,6 +33,8 @@ class _Suspect:
     """The rows that it adds up, or else those that it closes."""
     adds_up: bool
     is_total: bool = False
+    passed_over: bool = False
+    """It adds up, as few others do, but in too few digits to rule out chance."""
 
     @property
     def text(self) -> str:
@@ -42,28 +47,77 @@ def totals(frame: Frame, sums: Sums) -> None:
     labelled |= _misplaced(frame) | labelled_rows(frame, *_LABELS)
     if not labelled:
         return
-    indices = sorted(labelled)
-    figures, runs, suspects = sums.rows(indices), Runs(frame, sums, indices), []
-    for row in frame.grid.rows(indices):
-        run = runs.summed_by(row.index, figures[row.index])
-        suspect = _Suspect(row, figures[row.index], *labelled[row.index], run or runs.nearest(row.index), bool(run))
-        suspect.is_total = _is_total(frame, suspect, runs)
-        runs.passed(row.index, suspect.figures, suspect.is_total)
-        suspects.append(suspect)
+    suspects = _judged(frame, sums, labelled, {})
+    if tries := _without_a_pattern(suspects):
+        suspects = _judged(frame, sums, labelled, tries)
     _settle_categories(frame, suspects)
     found = [suspect for suspect in suspects if suspect.is_total]
     for suspect in found:
         whole = suspect.run.whole if suspect.adds_up else suspect is found[-1]
         frame.aside[suspect.row.index] = "total" if whole and not SUBTOTAL.search(suspect.text) else "subtotal"
     frame.remarks += islice(filter(None, (_mismatch(frame, sums, suspect) for suspect in found)), _MOST_REPORTED)
+    _report_inferred(frame, [suspect for suspect in found if _rests_on_arithmetic(frame, suspect)])
     _report_kept(frame, [suspect for suspect in suspects if not suspect.is_total and _is_doubtful(frame, suspect)])
 
 
+def _judged(
+    frame: Frame, sums: Sums, labelled: dict[int, tuple[int, Label | None]], tries: dict[Label | None, int]
+) -> list[_Suspect]:
+    """Under a label in `tries`, a sum that chance could explain is no evidence."""
+    indices = sorted(labelled)
+    figures, runs, suspects = sums.rows(indices), Runs(frame, sums, indices), []
+    for row in frame.grid.rows(indices):
+        column, label = labelled[row.index]
+        run = runs.summed_by(row.index, figures[row.index])
+        lucky = run is not None and label in tries and _may_be_chance(frame, row, figures[row.index], run, tries[label])
+        suspect = _Suspect(row, figures[row.index], column, label, run or runs.nearest(row.index), bool(run))
+        suspect.is_total = _is_total(frame, suspect, runs) and not (lucky and _rests_on_arithmetic(frame, suspect))
+        suspect.passed_over = lucky and suspect.run.parts > 1 and tries[label] <= _MOST_POINTED_OUT
+        runs.passed(row.index, suspect.figures, suspect.is_total)
+        suspects.append(suspect)
+    return suspects
+
+
+def _without_a_pattern(suspects: list[_Suspect]) -> dict[Label | None, int]:
+    """The vague labels under which only the odd row adds up, and how many rows have each."""
+    tries = Counter(suspect.label for suspect in suspects)
+    hits = Counter(suspect.label for suspect in suspects if suspect.is_total or suspect.adds_up)
+    return {
+        label: tries[label] for label in _VAGUE if hits[label] and (hits.total() < 2 or 2 * hits[label] <= tries[label])
+    }
+
+
+def _may_be_chance(frame: Frame, row: Row, figures: Figures, run: Run, tries: int) -> bool:
+    """Not if it adds up the whole table, closes a block as one of few, or agrees in more digits than tries explain."""
+    if run.parts < 2:
+        return True
+    if run.whole or (tries <= _FEW and _closes(frame, row)):
+        return False
+    return digits_of(agreeing(figures, run.figures, run.parts)) < 2 + len(str(tries)) + (tries > _FEW)
+
+
+def _rests_on_arithmetic(frame: Frame, suspect: _Suspect) -> bool:
+    if suspect.label == Label.NAMED:
+        return not _is_bare(frame, suspect) and not _names_a_group(frame, suspect)
+    return suspect.label in _VAGUE
+
+
 def _misplaced(frame: Frame) -> dict[int, tuple[int, Label]]:
-    """Any word under a column of dates or serial numbers, in the last row, hints at a total."""
+    """The last row hints at a total by a word under dates or numbers, or by none where every other row has one."""
     last = next((index for index in reversed(frame.body) if index not in frame.aside), None)
-    rows = [] if last is None else [frame.grid.row(last)]
-    return {row.index: (row.first, Label.HINT) for row in rows if row.first in frame.profile.clashes(row)}
+    if last is None:
+        return {}
+    row, table = frame.grid.row(last), frame.profile
+    others = [other for other in table.rows if other is not row]
+    lacking = len(others) > 2 and any(
+        not _has_word(row, at) and all(_has_word(other, at) for other in others) for at in table.words
+    )
+    hinted = row.first in table.clashes(row) or (lacking and row.first not in row.figures)
+    return {last: (row.first, Label.HINT)} if hinted else {}
+
+
+def _has_word(row: Row, at: int) -> bool:
+    return at in row.shapes and row.shapes[at].kind == Kind.WORD
 
 
 def _unlabelled(frame: Frame, sums: Sums) -> list[int]:
@@ -83,11 +137,13 @@ def _is_total(frame: Frame, suspect: _Suspect, runs: Runs) -> bool:
         return suspect.adds_up or not dated or not _is_complete(frame, row)
     if suspect.adds_up and run.parts > 1:
         return not dated or label in (Label.TOTAL, Label.TOTAL_OF) or run.parts > 2
-    if label in (None, Label.HINT) or dated:
+    if label is None:  # under a group of one
+        return suspect.adds_up and not _lacks_little(frame, row)
+    if label == Label.HINT or dated:
         return False
     if _is_bare(frame, suspect) or _names_a_group(frame, suspect):
         return True
-    if label == Label.NAMED:
+    if label == Label.NAMED or _is_one_more_record(frame, suspect):
         return False
     if label == Label.TOTAL:
         leads = run.parts == 0 and runs.leads(suspect.figures)
@@ -96,8 +152,21 @@ def _is_total(frame: Frame, suspect: _Suspect, runs: Runs) -> bool:
     return suspect.adds_up or (run.parts > 1 and (_closes(frame, row) or (near and runs.any_total)))
 
 
+def _lacks_little(frame: Frame, row: Row) -> bool:
+    return len(frame.profile.used - row.texts.keys()) < 2
+
+
 def _is_complete(frame: Frame, row: Row) -> bool:
     return frame.profile.always <= row.texts.keys()
+
+
+def _is_one_more_record(frame: Frame, suspect: _Suspect) -> bool:
+    """`Total, France, 260`: described to its right as the others are, and nowhere near the size of their sum."""
+    row, run = suspect.row, suspect.run
+    described = [at for at in frame.profile.words if at > suspect.column and _has_word(row, at)]
+    varied = any(len({other.texts.get(at) for other in frame.profile.rows if other is not row}) > 1 for at in described)
+    small = all(abs(x) < abs(y) / 2 for x, y in zip(suspect.figures, run.figures, strict=True) if x)
+    return varied and small and any(suspect.figures) and not any(label_of(row.texts[at]) for at in described)
 
 
 def _is_bare(frame: Frame, suspect: _Suspect) -> bool:
@@ -166,13 +235,22 @@ def _mismatch(frame: Frame, sums: Sums, suspect: _Suspect) -> Remark | None:
 
 
 def _is_doubtful(frame: Frame, suspect: _Suspect) -> bool:
+    if suspect.passed_over:
+        return True
     if suspect.label is None:
-        return _closes(frame, suspect.row) and len(frame.profile.used - suspect.row.texts.keys()) > 1
+        return _closes(frame, suspect.row) and not _lacks_little(frame, suspect.row)
     return suspect.label in (Label.TOTAL, Label.TOTAL_OF) and not frame.is_dated(suspect.row)
+
+
+def _report_inferred(frame: Frame, inferred: list[_Suspect]) -> None:
+    if inferred:
+        rows = rows_named([suspect.row.number for suspect in inferred])
+        text = f"The data leaves out {rows}, equal to the sum of other rows; set totals to false if that is wrong."
+        frame.remarks.append(Remark(text, (), examples(suspect.row.text for suspect in inferred)))
 
 
 def _report_kept(frame: Frame, kept: list[_Suspect]) -> None:
     if kept:
         rows = rows_named([suspect.row.number for suspect in kept])
-        text = f"What looks like a total in {rows} does not add up and was kept as data, so a sum may count twice."
+        text = f"What looks like a total in {rows} was kept as data, so a sum may count twice."
         frame.remarks.append(Remark(text, (), examples(suspect.row.text for suspect in kept)))

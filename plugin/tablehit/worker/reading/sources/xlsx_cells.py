@@ -95,6 +95,8 @@ def _text(body: pa.Array, way: NumberFormat | str, book: Workbook) -> pa.Array:
         index = value.cast(pa.int32())
         check_unpacked(pc.sum(pc.binary_length(book.strings).take(index)).as_py() or 0, book.limits)
         return book.strings.take(index)
+    if way == "d":
+        return pc.replace_substring(pc.replace_substring_regex(value, r"T00:00:00(\.0+)?Z?$", ""), "T", " ")
     return pc.if_else(pc.equal(value, "0"), "FALSE", "TRUE") if way == "b" else value
 
 

@@ -8,15 +8,16 @@ from tablehit.worker.reading.values.vocabulary import MONTHS
 
 Span = tuple[int, int]
 
-_NAME = "[A-Za-zÀ-žА-я]{3,10}"
-_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*\.?,? +)?"
+_NAME = "[A-Za-zÀ-žА-я]{3,12}"
+_WEEKDAY = r"(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*|Mo|Di|Mi|Do|Fr|Sa|So)\.?,? +)?"
 _DAY = r"(?P<d>99?)(?:st|nd|rd|th|er)?"
 _DATES = (
     r"(?P<y>9999)(?:[-/]|\. ?)(?P<m>99?)(?:[-/]|\. ?)(?P<d>99?)\.?",
-    r"(?P<y>9999|99) ?[年년] ?(?P<m>99?) ?[月월] ?(?P<d>99?) ?[日号일]?",
-    r"(?P<a>99?)(?:[-/]|\. ?)(?P<b>99?)(?:[-/]|\. ?)(?P<y>9999)\.?",
+    r"(?P<y>9999|99) ?[年년] ?(?P<m>99?) ?[月월] ?(?P<d>99?) ?[日号일]?"
+    r"(?: ?(?:星期|周)[一二三四五六日天]| ?\([月火水木金土日]\))?",
+    rf"{_WEEKDAY}(?P<a>99?)(?:[-/]|\. ?)(?P<b>99?)(?:[-/]|\. ?)(?P<y>9999)\.?",
     r"(?P<a>99?)[-/](?P<b>99?)[-/](?P<y>99)",
-    r"(?P<a>99)\.(?P<b>99)\.(?P<y>99)",
+    r"(?P<a>99?)\.(?P<b>99?)\.(?P<y>99)",
     rf"{_WEEKDAY}{_DAY}\.?(?: de | of |[-/ ])?(?P<name>{_NAME})\.?,?(?: de |[-/ ])?(?P<y>9999|99)(?: г\.)?",
     rf"{_WEEKDAY}(?P<name>{_NAME})\.?[-/ ]{_DAY}(?:, ?|[-/ ])(?P<y>9999|99)",
     rf"(?P<y>9999)[-/ ](?P<name>{_NAME})[-/ ](?P<d>99?)",
@@ -29,7 +30,11 @@ _TIME = (
 _ZONES = {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "JST": 9, "EST": -5, "EDT": -4, "PST": -8, "PDT": -7}
 """Hours ahead of UTC. `CST`, `IST` and `BST` each name several zones, so they are not here."""
 _ZONE = rf" ?(?P<zone>{'|'.join(_ZONES)})? ?(?:(?P<sign>[-+])(?P<zH>99)(?::?(?P<zM>99))?)?"
-_FORMS = (*(rf"{date}(?:(?:T|,? +| at | - ){_TIME}{_ZONE})?" for date in _DATES), _TIME)
+_STAMPS = (
+    r"(?P<y>9999)(?P<m>99)(?P<d>99)[ T]?(?P<H>99)(?P<M>99)(?P<S>99)",
+    rf"{_WEEKDAY}(?P<name>{_NAME}) +{_DAY} {_TIME}{_ZONE} (?P<y>9999)",
+)
+_FORMS = (*(rf"{date}(?:(?:T|,? +| at | - ){_TIME}{_ZONE})?" for date in _DATES), *_STAMPS, _TIME)
 PATTERN = "|".join(_FORMS)
 _compiled = cache(re.compile)  # on first use, since most files need one form
 _FIELDS = ("y", "m", "d", "a", "b", "H", "M", "S", "f", "zH", "zM")

@@ -20,12 +20,14 @@ _DOUBTFUL_YEAR = 23_741 * DAY  # 2035
 
 
 def read_dates(source: Source) -> Verdict:
-    """The serial 45322 is a date only under a header that says so, and 20240131 under such a header or none."""
+    """45322 and 5.1.24 are dates only under a header that says so, and 20240131 under such a header or none."""
     announced = bool(source.wanted or DATE_HEADER.search(source.name))
     unnamed = source.name.startswith("column_")
 
     def spelled(shape: Shape) -> bool:
-        return bool(shape.date and shape.date.has_date and (announced or unnamed or shape.kind == Kind.DATE))
+        return bool(
+            shape.date and shape.date.has_date and (announced or shape.kind == Kind.DATE or (unnamed and shape.number))
+        )
 
     if not source.wanted and not source.mostly(lambda shape: spelled(shape) or (announced and _is_serial(shape))):
         return None

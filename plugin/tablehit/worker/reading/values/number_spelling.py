@@ -11,10 +11,10 @@ _SIGN = "[-+−–△▲]"
 _CURRENCY = any_of(CURRENCIES)
 PATTERN = (
     f"(?P<lead>(?:(?:{_SIGN}|\\(|{_CURRENCY}){_GAP}){{0,3}})"
-    f"(?P<body>9(?:[9.,'’{_SPACES}]*9)?|[.,]9+)(?:[.,]-|\\.)??{_GAP}"
+    f"(?P<body>9(?:[9.,'’{_SPACES}]*9)?|[.,]9+)(?:[.,/]-|\\.)??{_GAP}"
     f"(?P<multiple>{any_of([*MULTIPLES, *WORD_MULTIPLES])})??{_GAP}(?P<early>\\))?{_GAP}"
     f"(?P<unit>[%‰]|{_CURRENCY}|{any_of(MEASURES)})?{_GAP}"
-    f"(?P<tail>[-−)]|[CD][Rr]\\.?)?{_GAP}(?P<flag>\\*+|[†‡]|\\[[a-z]\\]|\\([a-z]\\))?"
+    f"(?P<tail>[-+−)]|[CD][Rr]\\.?)?{_GAP}(?P<flag>\\*+|[†‡]|\\[[a-z]\\]|\\([a-z]\\))?"
 )
 _NUMBER = re.compile(PATTERN)
 _LEAD = re.compile(f"{_SIGN}|\\(|{_CURRENCY}")
@@ -43,6 +43,7 @@ class NumberSpelling:
     flagged: bool
     """It carries a footnote mark."""
     debit: bool
+    credit: bool
 
     @property
     def ambiguous(self) -> bool:
@@ -58,6 +59,8 @@ def number_spelling(shape: str, stored: bool) -> NumberSpelling | None:
     signs = [part for part in lead if part not in CURRENCIES] + ([tail] if tail not in ("", ")") else [])
     units = [part for part in lead if part in CURRENCIES] + ([match["unit"]] if match["unit"] else [])
     closed = bool(match["early"]) + (tail == ")")
+    if tail == "+" and not re.search("[.,]99$", body):  # `65+` is an age group
+        return None
     if len(signs) > 1 or signs.count("(") != closed:
         return None
     multiple = units.pop() if units[1:] == ["m"] else match["multiple"]
@@ -83,4 +86,5 @@ def number_spelling(shape: str, stored: bool) -> NumberSpelling | None:
         spaced=any(space in body for space in _SPACES),
         flagged=bool(match["flag"]),
         debit=tail == "DR",
+        credit=tail == "CR",
     )

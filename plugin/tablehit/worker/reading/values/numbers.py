@@ -83,9 +83,15 @@ def _notes(source: Source, numbers: Spellings, mark: str, sure: bool) -> list[No
         f"was read with a decimal {_MARKS[mark]}, and a {_MARKS[other]} for thousands. Nothing in the file settles "
         f'this; set decimal_mark to "{other}" if it is the other way round.'
     )
+    unmarked = any(not (number.credit or number.negative) for number in numbers.values())
+    opposed = unmarked and not any(number.debit for number in numbers.values())
     remarks = (
         (assumed, {shape for shape, number in numbers.items() if number.ambiguous and not sure}),
         ("has figures with a footnote mark, read without it.", {shape for shape, n in numbers.items() if n.flagged}),
         ("has amounts marked DR, read as negative.", {shape for shape, number in numbers.items() if number.debit}),
+        (
+            "has amounts marked CR, read as positive like the unmarked ones, which they may offset.",
+            {shape for shape, number in numbers.items() if number.credit and opposed},
+        ),
     )
     return [source.note(text, source.data.mask(shapes.__contains__)) for text, shapes in remarks if shapes]

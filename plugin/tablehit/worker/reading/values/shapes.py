@@ -17,6 +17,8 @@ from tablehit.worker.reading.values.vocabulary import BOOLEANS, MISSING, MISSING
 NINES = bytes.maketrans(b"012345678", b"9" * 9)
 
 _LONGEST = 400
+_COMPACT = "9" * 8, "9" * 14
+_LIKE_A_VERSION = "9.9.99", "9.99.99", "99.9.99"
 _EXPONENT = r"[-+]?9+(?:[.,]9+[eE][-+]?|[eE][-+])9{1,3}"
 _WIDE = "[-+.,:/%()9 ¥$￥年月日万亿元０-９．，：／％（）－＋]"
 _WIDE_ONLY = "[０-９．，：／％（）－＋]"
@@ -63,10 +65,10 @@ def shape_of(text: str, stored: bool = False) -> Shape:
         return Shape(text, Kind.WORD, unusual=True)
     if "9" in text:
         if number := number_spelling.number_spelling(text, stored):
-            compact = date_spelling.date_spelling(text) if text == "9" * 8 else None
+            compact = date_spelling.date_spelling(text) if text in _COMPACT else None
             return Shape(text, Kind.NUMBER, stored, number, compact)
         if text.count("9") > 2 and (date := date_spelling.date_spelling(text)):
-            return Shape(text, Kind.DATE, date=date)
+            return Shape(text, Kind.WORD if text in _LIKE_A_VERSION else Kind.DATE, date=date)
     return Shape(text, Kind.WORD)
 
 

@@ -62,18 +62,18 @@ WORD_MULTIPLES = {"k": 3, "K": 3, "m": 6, "M": 6, "mn": 6, "million": 6, "B": 9,
 """Powers of ten beside a currency only: a bare `5m` may be metres."""
 
 _MONTH_NAMES = (
-    "january januar jänner janvier janv enero ene gennaio gen janeiro januari января янв",
-    "february februar février févr fév febrero febbraio fevereiro fev februari февраля фев",
-    "march märz mär mrz mars marzo março maart mrt марта мар",
-    "april avril avr abril abr aprile апреля апр",
-    "may mai mayo maggio mag maio mei maj мая май",
-    "june juni juin junio giugno giu junho июня июн",
-    "july juli juillet juil julio luglio lug julho июля июл",
-    "august août agosto ago augustus augusti августа авг",
-    "september sept septembre septiembre settembre set setembro сентября сен",
-    "october oktober okt octobre octubre ottobre ott outubro out октября окт",
-    "november novembre noviembre novembro ноября ноя",
-    "december dezember dez décembre déc diciembre dic dicembre dezembro декабря дек",
+    "january januar jänner janvier janv enero ene gennaio gen janeiro januari stycznia ocak января янв",
+    "february februar février févr fév febrero febbraio fevereiro fev februari lutego şubat февраля фев",
+    "march märz mär mrz mars marzo março maart mrt marca mart марта мар",
+    "april avril avr abril abr aprile kwietnia nisan апреля апр",
+    "may mai mayo maggio mag maio mei maj maja mayıs мая май",
+    "june juni juin junio giugno giu junho czerwca haziran июня июн",
+    "july juli juillet juil julio luglio lug julho lipca temmuz июля июл",
+    "august août agosto ago augustus augusti sierpnia ağustos августа авг",
+    "september sept septembre septiembre settembre set setembro września eylül сентября сен",
+    "october oktober okt octobre octubre ottobre ott outubro out października ekim октября окт",
+    "november novembre noviembre novembro listopada kasım ноября ноя",
+    "december dezember dez décembre déc diciembre dic dicembre dezembro grudnia aralık декабря дек",
 )
 MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in (names[:3], *names.split())}
 

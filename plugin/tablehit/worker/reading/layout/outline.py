@@ -1,0 +1,43 @@
+"""Subtotals that stand over their groups under ordinary names, as in a pivot table."""
+
+from tablehit.worker.reading.labels import Label, label_of
+from tablehit.worker.reading.layout.frame import Frame, Remark
+from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, plus
+from tablehit.worker.reading.values.shapes import Kind
+from tablehit.worker.reading.wording import examples, rows_named
+
+_MOST_ROWS = 1000
+
+
+def group_heads(frame: Frame, sums: Sums) -> None:
+    """Evidence: the rows fall into groups that each add up to their first row, and those to the total at the foot."""
+    if not sums.columns or not 6 <= len(frame.body) <= _MOST_ROWS or frame.of_kind(Kind.DATE):
+        return
+    rows = [index for index in frame.body if index not in frame.aside]
+    foot = frame.grid.rows(rows[-1:])
+    if not foot or label_of(foot[0].texts[foot[0].first]) not in (Label.CERTAIN, Label.TOTAL):
+        return
+    figures = sums.rows(rows)
+    stated = figures.pop(rows[-1])
+    heads = _heads(figures)
+    total = [sum(column) for column in zip(*(figures[index] for index in heads), strict=True)]
+    if 1 < len(heads) < len(figures) / 2 and agreeing(stated, total):
+        frame.aside.update(dict.fromkeys(heads, "subtotal"))
+        named = frame.grid.rows(heads)
+        text = f"The data leaves out {rows_named([row.number for row in named])}, each the sum of the rows under it."
+        frame.remarks.append(Remark(text, (), examples(row.texts[row.first] for row in named)))
+
+
+def _heads(figures: dict[int, Figures]) -> list[int]:
+    """The first row of each group, or none if the last group is left open."""
+    heads: list[int] = []
+    parts: Figures | None = None
+    for index, own in figures.items():
+        if parts is not None:
+            parts = plus(parts, own)
+            if len(agreeing(figures[heads[-1]], parts)) == sum(map(bool, figures[heads[-1]])):
+                parts = None
+        elif any(own):
+            heads.append(index)
+            parts = [0.0] * len(own)
+    return heads if parts is None else []

@@ -1,0 +1,74 @@
+"""Files that come close to a rule's evidence, or just miss a usual spelling."""
+
+import io
+import random
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+
+def test_sums_that_agree_by_chance_in_a_long_file_remove_nothing(read):
+    (table,) = read("kind,n\n" + "a,1.250\nb,\n,2\na, -1\n" * 2000)
+    assert len(table.data) == 8000
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("rows", [100, 2000])
+def test_vague_labels_on_random_figures_remove_nothing(read, seed, rows):
+    rng = random.Random(seed)
+    names = ["Ana", "Bo", "Cy", "", "All", "Total Gym"]
+    lines = [f"{rng.choice(names)},{rng.randint(1, 20)}\n" for _ in range(rows)]
+    (table,) = read("Name,Count\n" + "".join(lines))
+    assert len(table.data) == rows
+
+
+def test_a_control_character_does_not_make_a_short_file_binary(read):
+    assert read("a,b\né\x1by,1\n")[0].data["a"].to_pylist() == ["é\x1by"]
+
+
+def test_the_header_of_a_second_file_joined_on_is_set_aside(read):
+    (table,) = read('\ufeff"Name","Pay"\nAna,1\nBo,2\n\ufeff"Name","Pay"\nCy,4\n')
+    assert table.data["Pay"].to_pylist() == [1, 2, 4]
+
+
+def test_dates_stored_as_iso_text_show_no_midnight(read):
+    book, file = openpyxl.Workbook(iso_dates=True), io.BytesIO()
+    for row in (["Day", "n"], [datetime(2024, 1, 5), 1], [datetime(2024, 1, 6, 9, 30), 2]):
+        book.active.append(row)
+    book.save(file)
+    assert read(file.getvalue(), ".xlsx")[0].cells["A"].to_pylist() == ["Day", "2024-01-05", "2024-01-06 09:30:00"]
+
+
+def test_the_section_column_has_no_letter_and_rows_set_aside_are_listed_once(read):
+    (table,) = read("Item,Cost\nFruit:,\nFig,1\nPlum,2\nTools:,\nSaw,10\nAxe,25\n")
+    assert [(column.name, column.letter) for column in table.columns] == [("Item", "A"), ("Cost", "B"), ("section", "")]
+    assert [run.first_row for run in table.set_aside if run.kind == "section"] == [2, 5]
+    assert not table.notes
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "value"),
+    [
+        ("Date", "25.1.24", "2024-01-25"),
+        ("Release", "25.1.24", "25.1.24"),
+        ("Date", "20240125103000", "2024-01-25 10:30:00"),
+        ("Order", "20240125103000", "20240125103000"),
+        ("When", "Thu Jan 25 10:30:00 UTC 2024", "2024-01-25 10:30:00"),
+        ("When", "Do, 25.01.2024", "2024-01-25"),
+        ("When", "2024年1月25日 星期四", "2024-01-25"),
+        ("When", "25 października 2024", "2024-10-25"),
+        ("When", "25 Şubat 2024", "2024-02-25"),
+        ("Amount", "3,50+", "3.50"),
+        ("Age", "65+", "65+"),
+        ("Amount", "₹1,00,000/-", "100000"),
+    ],
+)
+def test_a_spelling_is_read_only_with_its_evidence(read, header, cell, value):
+    (table,) = read(f'Name,{header},n\nAna,"{cell}",1\nBo,"{cell}",2\n')
+    assert str(table.data[header][0].as_py()) == value
+
+
+def test_credits_among_unmarked_amounts_are_pointed_out(read):
+    (table,) = read("Payee,Amount\nShop,100.00\nRefund,50.00 CR\nCafe,20.00\n")
+    assert [note.examples for note in table.notes if note.caveat] == [("50.00 CR",)]
