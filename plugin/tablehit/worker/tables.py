@@ -35,7 +35,7 @@ class Column:
     type: ColumnType
     null_count: int
     letter: str
-    """The column of `Table.cells` that it was read from."""
+    """The column of `Table.cells` that it was read from; empty for one made of the headings within a table."""
     unit: str | None = None
     """A currency, `%` (the values are fractions) or another unit that its cells or their format carried."""
 

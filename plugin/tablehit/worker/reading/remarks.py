@@ -1,14 +1,11 @@
 """Notes on a table as a whole: what could mislead someone who adds it up."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import inf
-from unicodedata import normalize
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.worker.reading.layout.frame import Frame
@@ -23,7 +20,6 @@ _SCALE = re.compile(
     r"|[$£€] ?(?:'?000|thousands?|millions?|billions?|m|bn)\b"
     r"|\((?:thousands|millions|billions|'?000s?)\)|^(?:thousand|million)s? \w+"
 )
-_FEW_VALUES = 500
 
 
 @dataclass(frozen=True)
@@ -42,7 +38,7 @@ class _Read:
 
 def remarks(table: Table, frame: Frame, sheet: Sheet, names: dict[int, str]) -> list[Note]:
     read = _Read(table, frame, sheet, names)
-    steps = (_header, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _near_twins, _ditto)
+    steps = (_header, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _ditto)
     return [note for step in steps for note in step(read)]
 
 
@@ -93,21 +89,6 @@ def _overlong_rows(read: _Read) -> Iterator[Note]:
         if beyond and table.data[beyond[0]].null_count:
             rows = table.data[ROW].filter(table.data[beyond[0]].is_valid()).to_pylist()
             yield Note(f"There are more fields than headers in {rows_named(rows)}, so values there may have shifted.")
-
-
-def _near_twins(read: _Read) -> Iterator[Note]:
-    """`paid`, `PAID` and `paid.` are different values to SQL, which a filter on one of them would not show."""
-    for column in read.table.columns:
-        values = read.table.data[column.name].chunk(0) if column.type == "text" and len(read.table.data) else None
-        if isinstance(values, pa.DictionaryArray):
-            values = values.dictionary
-        if values is not None and len(values) <= _FEW_VALUES:
-            spellings = defaultdict(list)
-            for text in pc.unique(values).drop_null().to_pylist():
-                spellings[normalize("NFKC", text).casefold().rstrip(".")].append(text)
-            if twins := next((texts for key, texts in spellings.items() if len(texts) > 1 and len(key) > 1), None):
-                text = f'Column "{column.name}" has values that differ only in case, width or a full stop.'
-                yield Note(text, (column.name,), examples(twins))
 
 
 def _ditto(read: _Read) -> Iterator[Note]:

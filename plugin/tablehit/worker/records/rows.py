@@ -11,9 +11,6 @@ from tablehit.errors import TablehitError
 from tablehit.worker.catalog import Catalog, Entry
 from tablehit.worker.tables import ROW, Column
 
-_SECTION = "section"
-"""The column that the reader makes of headings within a table. It has no cells of its own."""
-
 
 @dataclass(frozen=True)
 class Rows:
@@ -68,7 +65,7 @@ class Rows:
         return [list(row) for row in zip(*(self.text(column).to_pylist() for column in columns), strict=True)]
 
     def _cells(self, column: Column) -> pa.Array:
-        if column.header is None and column.name.startswith(_SECTION):
+        if not column.letter:
             return self.typed(column.name)
         cells, places = self.entry.table.cells[column.letter], self._in_cells
         return _whole(cells.slice(places, len(self)) if isinstance(places, int) else cells.take(places))

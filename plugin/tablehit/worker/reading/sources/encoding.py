@@ -9,8 +9,6 @@ from tablehit.worker.tables import Note
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _USUAL = (*_UNICODE, "gb18030", "cp950", "cp932", "cp949", "cp1250", "cp1251", "cp1252")
 _ASCII_SAMPLE = 100_000  # with no high byte anywhere, the rest of a file has nothing to add
-_STRAYS = bytes.maketrans(b"\a\b\x1a\x1b\x1c\x1d\x1e\x1f", b" " * 8)
-"""Control characters that get pasted into cells. One is enough for chardet to call a short file binary."""
 _SURE = 0.5
 _FEW_CHARACTERS = 20
 
@@ -22,12 +20,12 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, Document]:
         import chardet
 
         evidence = _ASCII_SAMPLE if data.isascii() else len(data)
-        guess = chardet.detect(
-            data[:evidence].translate(_STRAYS), max_bytes=evidence, compat_names=False, include_encodings=_USUAL
-        )
+        guess = chardet.detect(data, max_bytes=evidence, compat_names=False, include_encodings=_USUAL)
         encoding, confidence = guess["encoding"], guess["confidence"]
         if encoding is None:
-            raise TablehitError("file_unreadable", "it is neither text nor a workbook. Save it as CSV or XLSX.")
+            raise TablehitError(
+                "file_unreadable", "it is neither text nor a workbook. Save it as CSV, or set encoding."
+            )
     try:
         name = codecs.lookup(encoding).name
         text = data if name in ("ascii", "utf-8") else data.decode(name).encode()
