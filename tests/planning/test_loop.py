@@ -132,6 +132,12 @@ def test_filters_on_companions_and_sources_are_checked_too(analyst, write, sql):
     assert any("but it holds" in note for note in analyst.sql(sql.replace("m_all", table), files).notes)
 
 
+def test_a_filter_that_trims_raw_cells_needs_no_repair(analyst, model, write):
+    model.will_reply(plan("SELECT B FROM t__cells WHERE trim(A) = 'Cash'"))
+    answer = analyst.ask("Cash?", [write("t.csv", "item,n\n   Cash,7\nCash at bank,9\n")])
+    assert (answer.usage.model_calls, answer.result.rows, answer.result.notes) == (1, [["7"]], [])
+
+
 def test_a_model_that_insists_is_believed_and_the_near_value_is_reported(analyst, model, clients):
     model.will_reply(where("client = 'Acme'"))
     answer = analyst.ask("How much?", [clients])

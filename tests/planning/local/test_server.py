@@ -74,7 +74,7 @@ def test_callers_share_one_private_server_that_restarts_without_the_hub(local, b
     assert key not in " ".join(process.cmdline())
     assert {c.laddr.ip for c in process.net_connections() if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
     with pytest.raises(openai.AuthenticationError):
-        openai.OpenAI(base_url=base_url, api_key="wrong").completions.create(model="", prompt="a", max_tokens=1)
+        openai.OpenAI(base_url=base_url, api_key="wrong").chat.completions.create(model="", messages=[])
 
     asked = broken_hub()
     process.kill()

@@ -74,7 +74,14 @@ def test_a_result_written_in_the_sql_is_refused_when_a_table_is_needed(run, fail
 
 
 @pytest.mark.parametrize(
-    "sql", ["SELECT count(*) FROM orders", "SELECT 'any', EXISTS (FROM orders)", "SELECT (SELECT max(id) FROM orders)"]
+    "sql",
+    [
+        "SELECT count(*) FROM orders",
+        "SELECT 'any', EXISTS (FROM orders)",
+        "SELECT (SELECT max(id) FROM orders)",
+        "SELECT k FROM (SELECT unnest(['a', 'b']) AS k, unnest([id, -id]) AS n FROM orders) ORDER BY n LIMIT 1",
+        "SELECT k FROM (SELECT 'a' AS k, min(id) AS n FROM orders UNION SELECT 'b', max(id) FROM orders) WHERE n = 1",
+    ],
 )
 def test_a_result_computed_from_a_table_is_no_guess(run, sql):
     assert run(sql, needs_table=True).result_rows == 1

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from tablehit.worker.engine.blocks import Block, Field
-from tablehit.worker.engine.query import TextFilter
+from tablehit.worker.engine.query import TextFilter, after_steps
 from tablehit.worker.engine.tree import Node, arguments, function_name, literal, modifier, operands
 
 Operator = Literal["=", "like", "ilike"]
@@ -12,7 +12,7 @@ _EQUALITIES = ("EQUAL", "NOTEQUAL", "IN", "NOT_IN", "DISTINCT_FROM", "NOT_DISTIN
 _OPERATORS: dict[str, Operator] = {"~~": "like", "!~~": "like", "~~*": "ilike", "!~~*": "ilike"}
 _OPERATORS.update((f"COMPARE_{name}", "=") for name in _EQUALITIES)
 _PATTERNS = {"contains": "%{}%", "starts_with": "{}%", "prefix": "{}%", "ends_with": "%{}", "suffix": "%{}"}
-_CASES = {"lower": "lower", "lcase": "lower", "upper": "upper", "ucase": "upper", "trim": None}
+_STEPS = {"lower": "lower", "lcase": "lower", "upper": "upper", "ucase": "upper", "trim": "strip"}
 
 
 def text_filters(blocks: list[Block]) -> list[TextFilter]:
@@ -38,24 +38,24 @@ def _filter(node: Node) -> TextFilter | None:
         return None
     if node["class"] == "COMPARISON" and literal(sides[0], "STRING") is not None:
         sides.reverse()
-    subject, case = _unwrapped(sides[0])
+    subject, steps = _unwrapped(sides[0])
     column = _text_column(subject.field)
     values = tuple(_PATTERNS.get(name, "{}").format(text) for text in map(_text, sides[1:]) if text is not None)
-    return TextFilter(*column, operator, values, case) if column and values else None
+    return TextFilter(*column, operator, values, steps) if column and values else None
 
 
-def _unwrapped(node: Node) -> tuple[Node, str | None]:
-    """What is inside calls that only trim text or change its case, and the case that they leave it in."""
-    case = None
-    while (name := function_name(node)) in _CASES and len(arguments(node)) == 1:
-        node, case = arguments(node)[0], case or _CASES[name]
-    return node, case
+def _unwrapped(node: Node) -> tuple[Node, tuple[str, ...]]:
+    """What is inside calls that only trim text or change its case, and those calls."""
+    steps: tuple[str, ...] = ()
+    while (name := function_name(node)) in _STEPS and len(arguments(node)) == 1:
+        node, steps = arguments(node)[0], (_STEPS[name], *steps)
+    return node, steps
 
 
 def _text(node: Node) -> str | None:
-    inner, case = _unwrapped(node)
+    inner, steps = _unwrapped(node)
     text = literal(inner, "STRING")
-    return getattr(text, case)() if text and case else text
+    return text and after_steps(text, steps)
 
 
 def _text_column(field: Field | None) -> tuple[str, str] | None:

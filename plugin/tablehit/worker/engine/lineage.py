@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tablehit.worker.engine.blocks import Block, Field, Origin, Source
 from tablehit.worker.engine.functions import is_aggregate
 from tablehit.worker.engine.inference import alternatives
-from tablehit.worker.engine.tree import Node, operands, walk
+from tablehit.worker.engine.tree import Node, function_name, operands, walk
 
 
 class Trail(NamedTuple):
@@ -74,13 +74,20 @@ def is_union_all(block: Block) -> bool:
     return block.node.get("setop_type", "").startswith("UNION") and bool(block.node.get("setop_all", True))
 
 
-def is_literal(field: Field) -> bool:
-    """Whether a column's value is written in the SQL, whatever the tables hold."""
+def is_literal(field: Field, *, chosen: bool) -> bool:
+    """Whether a column's value is written in the SQL, whatever the tables hold.
+
+    Where rows are `chosen` by a filter or a sort, one of several written labels is not: the data picks it.
+    """
     if field.expression is None:
-        return bool(field.inputs) and all(map(is_literal, field.inputs))
+        several = chosen and len(field.inputs) > 1
+        return bool(field.inputs) and not several and all(is_literal(inner, chosen=chosen) for inner in field.inputs)
     for node in walk(field.expression):
         inputs = node.block.fields if node.block and node["subquery_type"] == "SCALAR" else [node.field]
-        if node["class"] in ("COLUMN_REF", "SUBQUERY") and not all(inner and is_literal(inner) for inner in inputs):
+        is_reference = node["class"] in ("COLUMN_REF", "SUBQUERY")
+        if is_reference and not all(inner and is_literal(inner, chosen=chosen) for inner in inputs):
+            return False
+        if chosen and function_name(node) == "unnest":
             return False
         if is_aggregate(node) or node["class"] in ("WINDOW", "POSITIONAL_REFERENCE"):
             return False

@@ -139,7 +139,8 @@ def _sizes(relations: list[Relation]) -> dict[str, Any]:
 
 
 def _refuse_guess(root: Block, relations: list[Relation]) -> None:
-    if not relations or (root.complete and all(map(is_literal, root.fields))):
+    chosen = root.has("where_clause", "having", "qualify", "ORDER")
+    if not relations or (root.complete and all(is_literal(field, chosen=chosen) for field in root.fields)):
         refuse("The result is written in the SQL itself. Compute it from the columns of a table.")
 
 

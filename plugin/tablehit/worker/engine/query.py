@@ -26,8 +26,14 @@ class TextFilter:
     operator: Literal["=", "like", "ilike"]
     """`=` also stands for `<>`, `IN` and `NOT IN`."""
     values: tuple[str, ...]
-    case: str | None = None
-    """`lower` or `upper`, if the column goes through one of them first."""
+    steps: tuple[str, ...] = ()
+    """What the column goes through first, innermost first: `lower`, `upper` or `strip`, as `str` names them."""
+
+
+def after_steps(text: str, steps: tuple[str, ...]) -> str:
+    for step in steps:
+        text = getattr(text, step)()
+    return text
 
 
 @dataclass(frozen=True)

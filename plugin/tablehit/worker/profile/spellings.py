@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from tablehit.pool.messages import Json
 from tablehit.worker.catalog import CELLS, ROWS, Catalog
-from tablehit.worker.engine.query import Outcome, TextFilter
+from tablehit.worker.engine.query import Outcome, TextFilter, after_steps
 from tablehit.worker.profile.columns import cell_text, profile_of
 from tablehit.worker.profile.vocabulary import FEW_ROWS, UNSPACED, Vocabulary, fold_all
 
@@ -29,10 +29,10 @@ _NEGATION = re.compile(r"\b(?:not?|non|without)\b|[未非不无没]")
 class _Test(NamedTuple):
     operator: str
     literal: str
-    case: str | None
+    steps: tuple[str, ...]
 
     def passes(self, value: str) -> bool:
-        value = getattr(value, self.case)() if self.case else value
+        value = after_steps(value, self.steps)
         if self.operator == "=":
             return value == self.literal
         return _pattern(self.literal, self.operator == "ilike").fullmatch(value) is not None
@@ -55,7 +55,7 @@ def check_spellings(catalog: Catalog, outcome: Outcome) -> tuple[list[str], list
         by_column[text_filter.table, text_filter.column].append(text_filter)
     for (table, column), filters in by_column.items():
         vocabularies = _vocabularies(catalog, table, column)
-        tests = [_Test(each.operator, value, each.case) for each in filters for value in each.values if value]
+        tests = [_Test(each.operator, value, each.steps) for each in filters for value in each.values if value]
         for test in tests[:_MOST_LITERALS] if vocabularies else ():
             literal, (held, others) = test.literal, _look_up(vocabularies, test)
             others = list(islice((other for other in others if not any(t.passes(other) for t in tests)), _SHOWN))
@@ -100,7 +100,8 @@ def _look_up(vocabularies: list[Vocabulary], test: _Test) -> tuple[bool, list[st
     if same:
         return any(map(test.passes, same)), list(dict.fromkeys(same))
     wanted = folded if test.operator == "=" else folded.strip(" %")
-    return False, list(dict.fromkeys(value for each in vocabularies for value in _near(each, wanted)))
+    near = list(dict.fromkeys(value for each in vocabularies for value in _near(each, wanted)))
+    return (True, []) if any(map(test.passes, near)) else (False, near)  # a padded cell, under trim()
 
 
 def _near(vocabulary: Vocabulary, wanted: str) -> list[str]:
