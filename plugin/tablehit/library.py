@@ -180,5 +180,5 @@ def _sha256_of_file(path: Path) -> str:
 def _reader_version() -> str:
     """A digest of the reader's own source, so that any change to it rebuilds the entries."""
     worker = Path(__file__).parent / "worker"
-    sources = [*sorted((worker / "reading").rglob("*.py")), worker / "tables.py", worker / "store.py"]
+    sources = [*sorted((worker / "reading").rglob("*.py")), *(worker / f"{name}.py" for name in ("arrays", "tables", "store"))]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

@@ -19,6 +19,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits
+from tablehit.pool.messages import USUAL_MEMORY
 from tablehit.validation import invalid
 
 
@@ -78,7 +79,7 @@ class Settings(Loadable):
     answer_rows: PositiveInt = 1000
     hit_chars: int = Field(6000, ge=1000)
     workers: PositiveInt = 16
-    worker_memory: int = Field(2 << 30, ge=256 << 20)
+    worker_memory: int = Field(USUAL_MEMORY, ge=256 << 20)
 
     @field_validator("base_url")
     @classmethod

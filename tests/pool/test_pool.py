@@ -119,6 +119,13 @@ def test_no_worker_is_held_during_a_model_call(model, orders):
         assert analyst.ask("Total?", [orders]).result.rows == [["10.25"]]
 
 
+def test_a_broken_installation_is_an_error_and_not_a_wait(monkeypatch, orders, write):
+    monkeypatch.syspath_prepend(write("broken/duckdb.py", "raise ImportError(name='duckdb')").parent)
+    with Analyst(persist=False) as analyst, pytest.raises(TablehitError, match="duckdb") as raised:
+        analyst.inspect([orders, write("b.csv", "a\n1\n"), write("c.csv", "a\n2\n")])
+    assert raised.value.code == "worker_failed"
+
+
 def test_workers_get_no_keys(monkeypatch, orders):
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "secret")

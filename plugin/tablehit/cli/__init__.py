@@ -1,5 +1,6 @@
 """The `tablehit` command."""
 
+import gc
 import sys
 
 _NEED_A_WORKER = ("ask", "sql", "inspect")
@@ -10,6 +11,12 @@ def main() -> None:
         from tablehit.pool.spawn import spawn_early
 
         spawn_early()
+    gc.disable()  # imports make no garbage, and collecting during them and at exit is a tenth of a short command
     from tablehit.cli.app import run
 
-    run()
+    gc.freeze()
+    gc.enable()
+    try:
+        run()
+    finally:
+        gc.freeze()

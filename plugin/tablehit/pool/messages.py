@@ -6,6 +6,7 @@ from typing import IO, Any
 
 Json = dict[str, Any]
 
+USUAL_MEMORY = 2 << 30
 MEMORY_EXIT = 77
 """A worker's exit status when it passes its memory cap."""
 

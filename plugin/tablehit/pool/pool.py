@@ -156,7 +156,7 @@ class Pool:
         del self._starting[worker]
 
     def _start_failed(self, cause: str) -> None:
-        while self._waiting and not self._busy and len(self._starting) <= 1:
+        while self._waiting and not self._busy:
             turn = self._waiting.popleft()
             if not turn.done():
                 turn.set_exception(TablehitError("worker_failed", f"A worker process could not start: {cause}."))

@@ -40,7 +40,7 @@ def main() -> None:
     sys.modules["pandas"] = sys.modules["numpy"] = None  # type: ignore[assignment]
     confinement = Confinement(host=int(sys.argv[1]))
     gc.disable()
-    _answer({"job": "hello", "arguments": {}}, b"", confinement)
+    _answer({"job": "warm", "arguments": {}}, b"", confinement)
     gc.freeze()
     gc.enable()
     confinement.watch()

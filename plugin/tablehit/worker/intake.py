@@ -2,7 +2,11 @@
 
 import hashlib
 import os
+import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 from tablehit.errors import TablehitError
@@ -10,11 +14,11 @@ from tablehit.options import ReadLimits, ReadOptions
 from tablehit.pool.messages import Json
 from tablehit.stamps import FINE_TICK, seconds_unsettled, stamp
 from tablehit.worker import store
-from tablehit.worker.reading import read_tables
 from tablehit.worker.shelf import Shelf
-from tablehit.worker.tables import Book
+from tablehit.worker.tables import Book, Table
 
 _TRIES = 3
+_WORTH_OVERLAP = 8 << 20
 
 
 def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
@@ -22,13 +26,18 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
     limits, trusted = ReadLimits(**arguments["limits"]), None
     if arguments["path"]:
         data, trusted = _whole(Path(arguments["path"]), limits)
-    sha256 = arguments["sha256"] or hashlib.sha256(data).hexdigest()
-    entry = Path(arguments["folder"], f"{sha256}-{arguments['variant']}")
-    written = 0
+    folder, variant = Path(arguments["folder"]), arguments["variant"]
+    options = ReadOptions(**arguments["options"])
+    size, written = len(data), 0
+    with ThreadPoolExecutor(1) as thread:
+        hashing = thread.submit(lambda content: arguments["sha256"] or hashlib.sha256(content).hexdigest(), data)
+        # Content that no entry can hold is parsed while it is hashed.
+        is_new = size > _WORTH_OVERLAP and not store.may_hold(folder, variant, size)
+        tables = _reader()(data, arguments["suffix"], options, limits) if is_new else None
+        sha256 = hashing.result()
+    entry = folder / f"{sha256}-{variant}"
     if not shelf.holds(str(entry)):
-        book = Book(
-            sha256, len(data), read_tables(data, arguments["suffix"], ReadOptions(**arguments["options"]), limits)
-        )
+        book = Book(sha256, size, tables or _reader()(data, arguments["suffix"], options, limits))
         del data
         try:
             store.save(book, entry)
@@ -38,6 +47,17 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
             raise TablehitError("write_failed", message) from None
         shelf.book(str(entry), verify=False)
     return {"sha256": sha256, "stamp": trusted, "written": written}
+
+
+@cache
+def _reader() -> Callable[[bytes, str, ReadOptions, ReadLimits], list[Table]]:
+    """Loaded for the first new file. chardet unpacks its models on first use, which can go on meanwhile."""
+    import chardet
+
+    threading.Thread(target=chardet.detect, args=[b"name,amount"], daemon=True).start()
+    from tablehit.worker.reading import read_tables
+
+    return read_tables
 
 
 def _whole(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:

@@ -1,25 +1,36 @@
 """Every job that a worker can do. Each takes JSON arguments and a run of bytes, and returns JSON."""
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
-from tablehit.pool.messages import Json
+from tablehit.pool.messages import USUAL_MEMORY, Json
 from tablehit.worker.engine import Engine
 from tablehit.worker.engine.query import Query
 from tablehit.worker.inspection import inspect
 from tablehit.worker.intake import take_in
-from tablehit.worker.profile.describe import describe
 from tablehit.worker.profile.spellings import check_spellings
 from tablehit.worker.shelf import Shelf
 
 _shelf = Shelf()
-_engine = lru_cache(maxsize=1)(Engine)
+_opener = ThreadPoolExecutor(1)
+
+
+@lru_cache(maxsize=2)
+def _engine(memory: int) -> Future[Engine]:
+    """Opened on a thread, so that a new worker can read its first file meanwhile."""
+    return _opener.submit(Engine, memory)
+
+
+def _warm(*_: object) -> Json:
+    _engine(USUAL_MEMORY)
+    return {}
 
 
 def _query(arguments: Json, _: bytes) -> Json:
     catalog, engine, query = (
         _shelf.catalog(arguments["files"]),
-        _engine(arguments["memory"]),
+        _engine(arguments["memory"]).result(),
         Query(**arguments["query"]),
     )
     export = arguments.get("export")
@@ -43,6 +54,12 @@ def _csv_query(arguments: Json, _: bytes) -> Json:
     return csv_query(Rows.of(_shelf.catalog(arguments["files"]), arguments["table"]), arguments)
 
 
+def _describe(arguments: Json, _: bytes) -> Json:
+    from tablehit.worker.profile.describe import describe  # a plain query starts sooner without it
+
+    return describe(_shelf.catalog(arguments["files"]), **arguments["wanted"])
+
+
 def _release(*_: object) -> Json:
     _shelf.release()
     return {}
@@ -50,10 +67,11 @@ def _release(*_: object) -> Json:
 
 JOBS: dict[str, Callable[[Json, bytes], Json]] = {
     "hello": lambda *_: {},
+    "warm": _warm,
     "read": lambda arguments, data: take_in(arguments, data, _shelf),
     "release": _release,
     "inspect": lambda arguments, _: inspect(_shelf.catalog(arguments["files"])),
-    "describe": lambda arguments, _: describe(_shelf.catalog(arguments["files"]), **arguments["wanted"]),
+    "describe": _describe,
     "query": _query,
     "csv_inspect": _csv_inspect,
     "csv_query": _csv_query,

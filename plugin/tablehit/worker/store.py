@@ -1,7 +1,10 @@
-"""A `Book` as one cache file: Arrow IPC streams, then a JSON manifest, its length, and a checksum of it all."""
+"""A `Book` as one cache file: Arrow IPC streams, then a JSON manifest, its length, the source's size, a checksum."""
 
 import json
+import os
 import struct
+from contextlib import suppress
+from itertools import islice
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,6 +18,7 @@ from tablehit.worker.tables import Book, Column, Note, SetAside, Table
 
 _WORD = struct.Struct("<Q")
 _ALIGNMENT = 64
+_MOST_LOOKED_AT = 500
 _PARTS = ("data", "aside", "cells")
 
 
@@ -46,8 +50,8 @@ def save(book: Book, path: Path) -> None:
             return spans[id(table)]
 
         tables = [_described(table) | {part: span(getattr(table, part)) for part in _PARTS} for table in book.tables]
-        manifest = json.dumps({"sha256": book.sha256, "size": book.size, "tables": tables}).encode()
-        sink.write(manifest + _WORD.pack(len(manifest)))
+        manifest = json.dumps({"sha256": book.sha256, "tables": tables}).encode()
+        sink.write(manifest + _WORD.pack(len(manifest)) + _WORD.pack(book.size))
         stream.write(_WORD.pack(sink.sum.intdigest()))
 
 
@@ -59,14 +63,26 @@ def load(path: Path, *, verify: bool = True) -> Book:
     except OSError:
         raise StaleEntryError(str(path)) from None
     end = content.size - _WORD.size
-    if end < _WORD.size or (verify and xxhash.xxh3_64_intdigest(content[:end]) != _WORD.unpack(content[end:])[0]):
+    if end < 2 * _WORD.size or (verify and xxhash.xxh3_64_intdigest(content[:end]) != _WORD.unpack(content[end:])[0]):
         raise StaleEntryError(str(path))
-    end -= _WORD.size
+    (size,) = _WORD.unpack_from(content, end - _WORD.size)
+    end -= 2 * _WORD.size
     manifest = json.loads(content[end - _WORD.unpack_from(content, end)[0] : end].to_pybytes())
     spans = {tuple(table[part]) for table in manifest["tables"] for part in _PARTS}
     arrow = {span: pa.ipc.open_stream(content.slice(*span)).read_all() for span in spans}
     tables = [_table(table, *(arrow[tuple(table[part])] for part in _PARTS)) for table in manifest["tables"]]
-    return Book(manifest["sha256"], manifest["size"], tables)
+    return Book(manifest["sha256"], size, tables)
+
+
+def may_hold(folder: Path, variant: str, size: int) -> bool:
+    """Whether any entry was read from a file of this size. With many entries it is quicker to assume so."""
+    entries = list(islice(folder.glob(f"*-{variant}"), _MOST_LOOKED_AT))
+    for entry in entries if len(entries) < _MOST_LOOKED_AT else ():
+        with suppress(OSError), entry.open("rb") as stream:
+            stream.seek(-2 * _WORD.size, os.SEEK_END)
+            if stream.read(_WORD.size) == _WORD.pack(size):
+                return True
+    return len(entries) == _MOST_LOOKED_AT
 
 
 def _described(table: Table) -> dict[str, Any]:

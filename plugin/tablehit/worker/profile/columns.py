@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tablehit.pool.messages import Json
 from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold, tally
-from tablehit.worker.reading.arrays import each
+from tablehit.worker.arrays import each
 from tablehit.worker.tables import Column, Table
 
 _LISTED = 25

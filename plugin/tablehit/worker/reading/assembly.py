@@ -6,7 +6,7 @@ from itertools import groupby
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import each, whole
+from tablehit.worker.arrays import each, whole
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.layout.names import unique_names

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import count, each, give_back_memory, whole
+from tablehit.worker.arrays import count, each, give_back_memory, whole
 from tablehit.worker.reading.cells import Cells, cells_of, compact, is_blank
 from tablehit.worker.reading.merges import Merged, fill_merges
 from tablehit.worker.reading.sources.sheet import Sheet

@@ -86,7 +86,7 @@ class Label(Enum):
 
 
 _RULES = [
-    (label, re.compile(f"(?i){pattern}"))
+    (label, f"(?i){pattern}")
     for label, pattern in (
         (Label.OF_WHICH, rf"(?!(?-i:Davon |Dont )|dont (?:know|care|like))(?:{_OF_WHICH})(?:\W.*)?|(?:其中|うち).*"),
         (Label.CERTAIN, rf"(?:{_SUB}|{_GRAND})(?:\W.*)?|.*\W(?:{_SUB}|{_GRAND})|(?:{_CHINESE})(?:金额|[\W\da-z].*)?"),
@@ -101,6 +101,7 @@ _RULES = [
         (Label.AVERAGE, _AVERAGE),
     )
 ]
+"""Compiled on first use, as most files have no label."""
 _ANY_LABEL = re.compile(ANY_LABEL)
 
 
@@ -110,4 +111,4 @@ def label_of(text: str) -> Label | None:
         return None
     text = _BRACKETED_TOTAL.sub(r" \1", text)
     core = re.sub(r"\d", "9", " ".join(_ASIDES.sub("", text).split()).strip(":： "))
-    return next((label for label, pattern in _RULES if pattern.fullmatch(core)), None)
+    return next((label for label, pattern in _RULES if re.fullmatch(pattern, core)), None)

@@ -6,7 +6,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import all_but, where
+from tablehit.worker.arrays import all_but, where
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.layout.levels import Header

@@ -5,7 +5,7 @@ from statistics import median
 
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import count
+from tablehit.worker.arrays import count
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import RATIO, RATIO_WORDS, Label, label_of
 from tablehit.worker.reading.layout.frame import Frame

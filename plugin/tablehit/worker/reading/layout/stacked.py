@@ -8,7 +8,7 @@ from itertools import pairwise
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import count
+from tablehit.worker.arrays import count
 from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, label_of
 from tablehit.worker.reading.layout.frame import Frame

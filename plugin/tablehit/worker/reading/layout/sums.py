@@ -6,7 +6,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import all_but, each, pick
+from tablehit.worker.arrays import all_but, each, pick
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.values.amounts import amounts, exact_type, spellings

@@ -8,7 +8,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import rewrite
+from tablehit.worker.arrays import rewrite
 from tablehit.worker.reading.sources.sheet import EPOCH_1900
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, any_of
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.options import ReadLimits
-from tablehit.worker.reading.arrays import NO_TEXT, lookup
+from tablehit.worker.arrays import NO_TEXT, lookup
 from tablehit.worker.reading.sources.rendering import NumberFormat
 from tablehit.worker.reading.sources.sheet import check_unpacked
 from tablehit.worker.reading.sources.xlsx_xml import pieces, rich_text, unescaped

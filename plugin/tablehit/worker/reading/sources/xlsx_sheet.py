@@ -8,7 +8,7 @@ from zipfile import ZipFile
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import NO_TEXT, count, threads, whole
+from tablehit.worker.arrays import NO_TEXT, count, threads, whole
 from tablehit.worker.reading.sources.sheet import Merge, Sheet, check_size, check_unpacked, row_numbers
 from tablehit.worker.reading.sources.xlsx_cells import Workbook, position_of, read_cells
 from tablehit.worker.reading.sources.xlsx_xml import stretches

@@ -11,7 +11,7 @@ from zipfile import ZipFile
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import rewrite
+from tablehit.worker.arrays import rewrite
 
 _STRETCH_BYTES = 2 << 20
 _ROOT_PREFIX = re.compile(rb"<(\w+:)(?:worksheet|sst)\b")

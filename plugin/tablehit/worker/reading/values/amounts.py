@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import text_bytes
+from tablehit.worker.arrays import text_bytes
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.number_spelling import NumberSpelling
 from tablehit.worker.reading.values.shapes import Shape

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
-from tablehit.worker.reading.arrays import count
+from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.dates import read_dates, read_times
 from tablehit.worker.reading.values.numbers import read_numbers

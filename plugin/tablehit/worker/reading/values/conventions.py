@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.options import ReadOptions
-from tablehit.worker.reading.arrays import count
+from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.moments import ORDERS, moments
 from tablehit.worker.reading.values.shapes import Kind

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import count
+from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.amounts import amounts, spellings
 from tablehit.worker.reading.values.moments import CENTURY_PIVOT, DAY, SECOND, Spellings, moments, zone_offsets

@@ -7,7 +7,7 @@ from datetime import date
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading.arrays import lookup
+from tablehit.worker.arrays import lookup
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.date_spelling import DateSpelling
 from tablehit.worker.reading.values.shapes import Shape

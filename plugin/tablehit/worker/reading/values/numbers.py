@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.options import ColumnType
-from tablehit.worker.reading.arrays import count
+from tablehit.worker.arrays import count
 from tablehit.worker.reading.values.amounts import Spellings, amounts, exact_type, spellings
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, KEY_HEADER, SAME_CURRENCY
