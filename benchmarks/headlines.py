@@ -51,7 +51,8 @@ def main(analyst: Analyst, folder: Path) -> None:
     )
     loaded = {
         "tablehit": lambda least: peers.answer(analyst.sql(peers.sql(least), large).rows),
-        "pandas, loaded": partial(peers.on_frame, pd.read_csv(large)),
+        "pandas, loaded, `df[mask].groupby`": partial(peers.on_frame_as_usual, pd.read_csv(large)),
+        "pandas, loaded, only the columns needed": partial(peers.on_frame, pd.read_csv(large)),
         "polars, loaded": partial(peers.on_polars_frame, pl.read_csv(large)),
     }
     compare("`sql`, 1,000,000 rows already read", race(loaded, 40))
@@ -64,7 +65,8 @@ def main(analyst: Analyst, folder: Path) -> None:
         "tablehit": lambda least: process("-m", "tablehit", "sql", peers.sql(least), small, "--cache-dir", cache),
         "importing duckdb, pyarrow, sqlglot": lambda _: process("-c", "import duckdb, pyarrow, sqlglot"),
     }
-    compare("`tablehit sql` as a process, 1,000 rows", race(processes, 15, empty_cache))
+    compare("`tablehit sql` as a process, a new file", race(processes, 15, empty_cache))
+    compare("`tablehit sql` as a process, a file already read", race(processes, 15))
 
     events = EventManager()
     DataAnalysisPlugin(events, analyst, files=folder)

@@ -45,6 +45,12 @@ def on_frame(frame: pd.DataFrame, least: int) -> Answer:
     return answer(chosen.groupby("region")["amount"].sum().items())
 
 
+def on_frame_as_usual(frame: pd.DataFrame, least: int) -> Answer:
+    """The common idiom, which copies every column of the matching rows."""
+    chosen = frame[(frame["status"] == "paid") & (frame["quantity"] >= least)]
+    return answer(chosen.groupby("region")["amount"].sum().items())
+
+
 def pandas_csv(path: Path, least: int) -> Answer:
     return on_frame(pd.read_csv(path), least)
 

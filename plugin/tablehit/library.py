@@ -106,7 +106,13 @@ class Library:
         source = {"path": file.path and str(file.path), "sha256": version if file.data is not None else None}
         job = Job(
             "read",
-            {**order.how, **source, "folder": str(folder), "variant": order.variant},
+            {
+                **order.how,
+                **source,
+                "folder": str(folder),
+                "variant": order.variant,
+                "next_cap": settings.worker_memory,
+            },
             memory=settings.worker_memory + _MEMORY_PER_BYTE * size,
             seconds=settings.read_timeout,
             late=f"reading it took more than {settings.read_timeout:g} s (read_timeout).",
@@ -180,5 +186,8 @@ def _sha256_of_file(path: Path) -> str:
 def _reader_version() -> str:
     """A digest of the reader's own source, so that any change to it rebuilds the entries."""
     worker = Path(__file__).parent / "worker"
-    sources = [*sorted((worker / "reading").rglob("*.py")), *(worker / f"{name}.py" for name in ("arrays", "tables", "store"))]
+    sources = [
+        *sorted((worker / "reading").rglob("*.py")),
+        *(worker / f"{name}.py" for name in ("arrays", "tables", "store")),
+    ]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()

@@ -77,6 +77,13 @@ def test_a_query_cannot_take_more_memory_than_its_cap(own, orders):
     assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
 
 
+def test_memory_that_a_large_read_left_behind_does_not_count_against_the_query(own, write):
+    rows = "".join(f"order number {n},{n}.25\n" for n in range(600_000))
+    analyst = own[0].with_options(worker_memory=400 << 20)
+    result = analyst.sql("SELECT count(DISTINCT amount) FROM orders", [write("orders.csv", f"id,amount\n{rows}")])
+    assert result.rows == [["600000"]]
+
+
 def test_runaway_queries_do_not_hold_up_others_and_cancelling_stops_them(own, orders):
     analyst, worker = own
 

@@ -7,8 +7,11 @@ from pathlib import Path
 
 _PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP")
 _PYTHON = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONUTF8", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE", "HOME")
-_MALLOC = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold=33554432"
-"""Large pages, and freed memory kept for the next job: page faults are otherwise a fifth of reading a large file."""
+_ALLOCATORS = {
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # the others reserve far more than they use, which counts against the cap
+    "MIMALLOC_ARENA_RESERVE": "128MiB",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # page faults are otherwise a fifth of reading a large file
+}
 
 _early: list[subprocess.Popen[bytes]] = []
 
@@ -24,15 +27,13 @@ def spawn() -> subprocess.Popen[bytes]:
         return _early.pop()
     environment = {name: os.environ[name] for name in _PASSED_ON + _PYTHON if name in os.environ}
     environment["PYTHONPATH"] = os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path if entry)
-    environment["ARROW_DEFAULT_MEMORY_POOL"] = "system"  # the others reserve a gigabyte of the memory cap
-    environment["GLIBC_TUNABLES"] = _MALLOC
     return subprocess.Popen(
         [sys.executable, "-P", "-m", "tablehit.worker", str(os.getpid())],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         bufsize=0,
-        env=environment,
+        env=environment | _ALLOCATORS,
         cwd=Path(sys.executable).anchor,
         start_new_session=True,  # Ctrl-C is the host's to handle
     )

@@ -17,7 +17,9 @@ def _answer(request: Json, blob: bytes, confinement: Confinement) -> Json:
         from tablehit.worker.jobs import JOBS  # here, so that a broken installation is reported like any failure
 
         confinement.cap(request.get("memory"))
-        return {"result": JOBS[request["job"]](request["arguments"], blob)}
+        result = JOBS[request["job"]](request["arguments"], blob)
+        next_cap = request["arguments"].get("next_cap")
+        return {"result": result, "spent": bool(next_cap and confinement.is_too_full_for(next_cap))}
     except StaleEntryError as error:
         return {"stale": error.args[0]}
     except TablehitError as error:

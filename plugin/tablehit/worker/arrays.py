@@ -56,6 +56,18 @@ def rewrite(texts: pa.Array, mask: pa.Array, change: Callable[[str], str]) -> pa
     return pc.replace_with_mask(texts, mask, pa.array(changed, pa.string()))
 
 
+def index_type(values: int) -> pa.DataType:
+    """The narrowest that can number this many values. Narrow indices are quicker to write, count and scan."""
+    return pa.int8() if values < 1 << 7 else pa.int16() if values < 1 << 15 else pa.int32()
+
+
+def narrowed(array: pa.Array) -> pa.Array:
+    if not isinstance(array, pa.DictionaryArray):
+        return array
+    indices = array.indices.cast(index_type(len(array.dictionary)), safe=False)
+    return pa.DictionaryArray.from_arrays(indices, array.dictionary, safe=False)
+
+
 def text_bytes(texts: pa.Array) -> bytes:
     """The buffer behind a string array, in which one `bytes` call can treat every cell."""
     buffer = texts.buffers()[2]

@@ -8,6 +8,7 @@ import time
 from tablehit.pool.messages import MEMORY_EXIT
 
 _WATCH_SECONDS = 0.2
+_TRIFLE = 1 << 20
 
 
 class Confinement:
@@ -26,6 +27,15 @@ class Confinement:
             hard = resource.getrlimit(resource.RLIMIT_DATA)[1]
             resource.setrlimit(resource.RLIMIT_DATA, (memory if hard < 0 else min(memory, hard), hard))
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the user's cells
+
+    def is_too_full_for(self, memory: int) -> bool:
+        """Allocators keep what a large read needed, and it would count against the next job's lower cap."""
+        if not self._memory or self._memory < memory + _TRIFLE:
+            return False
+        import psutil
+
+        held = psutil.Process().memory_info()
+        return bool(getattr(held, "data", held.rss) > memory // 2)
 
     def watch(self) -> None:
         """An idle worker ends when its pipe closes. This ends a busy one, or one whose pipe a fork holds open."""

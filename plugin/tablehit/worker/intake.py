@@ -4,10 +4,13 @@ import hashlib
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+
+import pyarrow as pa
 
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
@@ -18,7 +21,8 @@ from tablehit.worker.shelf import Shelf
 from tablehit.worker.tables import Book, Table
 
 _TRIES = 3
-_WORTH_OVERLAP = 8 << 20
+_LARGE_FILE = 8 << 20
+_HUGE_FILE = 128 << 20
 
 
 def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
@@ -29,16 +33,20 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
     folder, variant = Path(arguments["folder"]), arguments["variant"]
     options = ReadOptions(**arguments["options"])
     size, written = len(data), 0
+
+    def parse() -> list[Table]:
+        with _allocator_for(size):
+            return _reader()(data, arguments["suffix"], options, limits)
+
     with ThreadPoolExecutor(1) as thread:
-        hashing = thread.submit(lambda content: arguments["sha256"] or hashlib.sha256(content).hexdigest(), data)
+        hashing = thread.submit(lambda: arguments["sha256"] or hashlib.sha256(data).hexdigest())
         # Content that no entry can hold is parsed while it is hashed.
-        is_new = size > _WORTH_OVERLAP and not store.may_hold(folder, variant, size)
-        tables = _reader()(data, arguments["suffix"], options, limits) if is_new else None
+        tables = parse() if size > _LARGE_FILE and not store.may_hold(folder, variant, size) else None
         sha256 = hashing.result()
     entry = folder / f"{sha256}-{variant}"
     if not shelf.holds(str(entry)):
-        book = Book(sha256, size, tables or _reader()(data, arguments["suffix"], options, limits))
-        del data
+        book = Book(sha256, size, tables or parse())
+        data = b""
         try:
             store.save(book, entry)
             written = entry.stat().st_size
@@ -47,6 +55,18 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
             raise TablehitError("write_failed", message) from None
         shelf.book(str(entry), verify=False)
     return {"sha256": sha256, "stamp": trusted, "written": written}
+
+
+@contextmanager
+def _allocator_for(size: int) -> Iterator[None]:
+    """mimalloc reads a large file a tenth sooner, but for a huge one would hold too much memory."""
+    usual = pa.default_memory_pool()
+    if _LARGE_FILE < size < _HUGE_FILE and "mimalloc" in pa.supported_memory_backends():
+        pa.set_memory_pool(pa.mimalloc_memory_pool())
+    try:
+        yield
+    finally:
+        pa.set_memory_pool(usual)
 
 
 @cache

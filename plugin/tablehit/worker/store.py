@@ -4,8 +4,8 @@ import json
 import os
 import struct
 from contextlib import suppress
-from itertools import islice
 from dataclasses import asdict
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 

@@ -54,6 +54,8 @@ def _common_type(types: list[pa.DataType]) -> pa.DataType:
     """A type that holds every value of all these."""
     if len(set(types)) == 1:
         return types[0]
+    if all(map(pa.types.is_dictionary, types)):
+        return pa.dictionary(pa.int32(), pa.string())
     if all(map(pa.types.is_integer, types)):
         return pa.int64()
     if all(pa.types.is_integer(kind) or pa.types.is_decimal(kind) for kind in types):

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.pool.messages import Json
-from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold, tally
 from tablehit.worker.arrays import each
+from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold, tally
 from tablehit.worker.tables import Column, Table
 
 _LISTED = 25

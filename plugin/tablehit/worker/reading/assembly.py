@@ -63,7 +63,9 @@ def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
         return typed
 
     numbers, aside_numbers = rows.split(frame.grid.numbers)
-    typed = each(read, headers, len(numbers)) + ([Typed("text", *rows.split(section))] if section is not None else [])
+    slow_first = sorted(headers, key=lambda at: data[at].index is not None)
+    done = dict(zip(slow_first, each(read, slow_first, len(numbers)), strict=True))
+    typed = [done[at] for at in headers] + ([Typed("text", *rows.split(section))] if section is not None else [])
     columns = [
         Column(name, header, column.type, column.data.null_count, place, column.unit)
         for name, (place, header), column in zip(names, places, typed, strict=True)

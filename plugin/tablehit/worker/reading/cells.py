@@ -7,8 +7,8 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.reading import labels
 from tablehit.worker.arrays import NO_TEXT, lookup, rewrite, text_bytes, whole
+from tablehit.worker.reading import labels
 from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Kind, Shape, respell, shape_of
 
 _NO_BREAK = "\u00a0"

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import count, each, give_back_memory, whole
+from tablehit.worker.arrays import count, each, give_back_memory, narrowed, whole
 from tablehit.worker.reading.cells import Cells, cells_of, compact, is_blank
 from tablehit.worker.reading.merges import Merged, fill_merges
 from tablehit.worker.reading.sources.sheet import Sheet
@@ -134,7 +134,7 @@ def make_grid(sheet: Sheet) -> Grid:
         stored = whole(kept(sheet.stored[position])) if position in sheet.stored else None
         raw = compact(raw) if stored is None else whole(raw)
         give_back_memory(len(raw))
-        return position, raw, cells_of(raw, stored)
+        return position, narrowed(raw), cells_of(raw, stored)
 
     numbers = kept(sheet.numbers)
     made = each(column, sorted(sheet.columns), len(numbers))
@@ -151,8 +151,9 @@ def _non_blank(sheet: Sheet) -> pa.Array | None:
     if sheet.declared:
         return None
     fullest, *others = sorted(sheet.columns.values(), key=lambda column: column.null_count)
-    blank = pc.indices_nonzero(is_blank(fullest)).cast(pa.int32())
-    for column in others:
+    visible = pc.and_(pc.greater_equal(fullest, "!"), pc.less(fullest, "\x7f"))  # by its first character
+    blank = pc.indices_nonzero(pc.invert(visible.fill_null(False))).cast(pa.int32())
+    for column in (fullest, *others):
         if not len(blank):
             break
         blank = blank.filter(is_blank(column.take(blank)))

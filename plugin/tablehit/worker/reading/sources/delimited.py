@@ -30,7 +30,8 @@ def read_delimited(text: bytes, document: Document, options: ReadOptions, limits
     quoted = b'"' in text
     if quoted:
         text = _usual_quotes(text, sample, delimiter)
-    table = _parse(text, delimiter, max(map(len, split(sample, delimiter)), default=1), quoted, limits)
+    checked = options.encoding is None and document.decisions["encoding"] != "utf-8"  # all ASCII, or transcoded
+    table = _parse(text, delimiter, max(map(len, split(sample, delimiter)), default=1), quoted, limits, checked=checked)
     if quoted:
         _check_quotes(text, delimiter)
     columns = table.columns
@@ -53,7 +54,7 @@ def _usual_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
     return text
 
 
-def _parse(text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLimits) -> pa.Table:
+def _parse(text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLimits, *, checked: bool) -> pa.Table:
     """Short rows are padded. A row wider than any before it, or longer than a block, means another go."""
     block = _BLOCK_BYTES
     if len(text) < block and not text.endswith((b"\n", b"\r")):
@@ -69,7 +70,10 @@ def _parse(text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLi
                     delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False, pad_short_rows=True
                 ),
                 arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
+                    column_types=dict.fromkeys(names, pa.string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                    check_utf8=not checked,
                 ),
             )
         except pa.ArrowInvalid as error:

@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablehit.worker.arrays import index_type
 from tablehit.worker.reading.cells import Cells, compact
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
@@ -38,5 +39,5 @@ def _text(cells: Cells) -> pa.Array:
     if 2 * len(used) > len(cells):
         return cells.spread(cells.texts)
     values = cells.texts.take(used).dictionary_encode()
-    codes = pc.scatter(values.indices, used, max_index=len(cells.texts) - 1)
+    codes = pc.scatter(values.indices, used, max_index=len(cells.texts) - 1).cast(index_type(len(values.dictionary)))
     return pa.DictionaryArray.from_arrays(cells.spread(codes), values.dictionary, safe=False)
