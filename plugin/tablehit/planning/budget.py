@@ -12,8 +12,9 @@ _FIRST_ROWS = 3
 _WIDE = 40
 _LEAST_COLUMNS = 12
 _KEY_COLUMNS = 3
+_TWINS_IN_FULL = 2
 _TOKENS_A_COLUMN = 4
-"""What the barest line about a column costs, so that hopeless drafts are not rendered."""
+"""What a line about a column costs, besides its name and values."""
 
 
 def tokens(text: str) -> int:
@@ -24,16 +25,33 @@ def tokens(text: str) -> int:
 
 def fit(context: Context, allowed: int, render: Callable[[Context], Messages]) -> Messages:
     """The messages of the richest draft that stays within `allowed` tokens."""
+    tried = None
     for draft in _drafts(context, allowed):
-        if sum(len(table.columns) for table in draft.tables) * _TOKENS_A_COLUMN <= allowed:
-            messages = render(draft)
+        size = _least_tokens(draft)
+        if size <= allowed and size != tried:
+            tried, messages = size, render(draft)
             if sum(tokens(message["content"]) for message in messages) <= allowed:
                 return messages
     message = f"The question, its hints and one table do not fit in {allowed:,} tokens (prompt_tokens)."
     raise TablehitError("limit_exceeded", message)
 
 
+def _least_tokens(context: Context) -> int:
+    """Less than a draft takes, and far quicker to find than by rendering it."""
+    texts = [cell for table in context.tables if not table.grid for row in table.rows for cell in row if cell]
+    columns = 0
+    for table in context.tables:
+        columns += len(table.columns)
+        texts += [column.name for column in table.columns]
+        for column in table.columns if not (table.whole or table.grid) else ():
+            texts += column.range or [value[:60] for value in column.values[: min(context.values_shown, 5)]]
+    return tokens(",".join(texts)) + _TOKENS_A_COLUMN * columns + context.values_shown
+
+
 def _drafts(context: Context, allowed: int) -> Iterator[Context]:
+    context = _with_rows(context, allowed * 9 // 10)
+    yield context
+    context = _with_twins_named(context)
     for share in (0.9, 0.7, 0.5, 0.25, 0):
         context = _with_rows(context, int(allowed * share))
         yield context
@@ -69,6 +87,19 @@ def _with_rows(context: Context, room: int) -> Context:
             rows = table.rows[:_FIRST_ROWS] if len(table.columns) <= _WIDE else []
             kept[table.name] = replace(table, grid=[], rows=rows)
     return replace(context, tables=[kept[table.name] for table in context.tables])
+
+
+def _with_twins_named(context: Context) -> Context:
+    """Of tables with the same columns, the most relevant are described. The others keep the values asked about."""
+    tables = {table.name: table for table in context.tables}
+    for combined in context.combined:
+        members = sorted((tables[name] for name in combined.tables), key=lambda table: -table.relevance)
+        for table in members[_TWINS_IN_FULL:]:
+            asked = [replace(c, values=[], range=None) for c in table.columns if c.match_score >= 1]
+            new = [c for c in asked if all(c.matches[0] not in each.matches for each in members[0].columns)]
+            bare = replace(table, rows=[], grid=[], aside=[], captions=[], aside_count=0, notes=table.notes[:1])
+            tables[table.name] = replace(bare, columns=new, same_as=members[0].name)
+    return replace(context, tables=list(tables.values()))
 
 
 def _ranked_columns(context: Context) -> list[tuple[str, str]]:

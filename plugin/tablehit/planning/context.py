@@ -49,6 +49,8 @@ class TableView:
     data_rows: list[list[int]] = field(default_factory=list)
     """The runs of the grid's rows that are this table's data."""
     columns_left_out: int = 0
+    same_as: str | None = None
+    """Another table that has the same columns, and is described in its place."""
 
     @property
     def whole(self) -> bool:

@@ -86,7 +86,8 @@ def threads() -> ThreadPoolExecutor:
 
 def each(work: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
     """Work on columns side by side when they are long, since Arrow's kernels release the GIL."""
-    if rows < _ROWS_WORTH_THREADS:
+    items = list(items)
+    if rows < _ROWS_WORTH_THREADS and (rows < _ROWS_WORTH_THREADS // 8 or len(items) < 100):
         return [work(item) for item in items]
 
     def tidily(item: T) -> R:

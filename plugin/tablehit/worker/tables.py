@@ -61,7 +61,7 @@ class Table:
     Repeated text may be dictionary-encoded, with one dictionary for the whole column.
     """
     aside: pa.Table
-    """The rows set aside that hold figures (totals and the like): the schema of `data`, then `_kind`."""
+    """The rows set aside that hold figures (totals and the like): the columns of `data`, then `_kind`."""
     cells: pa.Table
     """The sheet's non-blank rows as text, untrimmed: `_row`, then `A`, `B` and so on. Shared by a sheet's tables."""
     set_aside: list[SetAside] = field(default_factory=list)

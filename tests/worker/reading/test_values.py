@@ -153,7 +153,7 @@ def test_figures_are_found_among_thousands_of_different_remarks(read):
 def test_repeated_text_has_one_dictionary_of_its_values_only(read):
     (table,) = read("Sales\nregion,n\n" + "North,1\n North ,2\nSouth,3\n" * 200 + "Total,1200\n")
     assert table.data["region"].chunk(0).dictionary.to_pylist() == ["North", "South"]
-    assert table.aside.schema.remove(3) == table.data.schema
+    assert table.aside.column_names[:3] == table.data.column_names
 
 
 def test_a_ratio_set_aside_is_not_rounded_to_fit_whole_amounts(read):

@@ -33,6 +33,14 @@ class _Side:
     def is_key(self) -> bool:
         return len(self.distinct) == len(self.profile.sample) and not self.profile.column.null_count
 
+    @property
+    def is_first(self) -> bool:
+        return self.profile.column is self.entry.table.columns[0]
+
+    @cached_property
+    def is_own_id(self) -> bool:
+        return self.is_first and self.is_key and self.words - _GENERIC == self.table_words
+
     @cached_property
     def probes(self) -> set[object]:
         return set(self.distinct[:_PROBES].to_pylist())
@@ -83,12 +91,15 @@ def _fit(side: _Side, key: _Side) -> float:
     if kind != key.profile.column.type:
         return 0
     named = len(side.words & key.table_words) + len(side.words & key.words - _GENERIC)
-    if kind == "integer" and not (named and (key.words & _GENERIC or side.words == key.words)):
+    alike = side.words == key.words
+    if kind == "integer" and not (named and (key.words & _GENERIC or key.is_first or alike)):
+        return 0
+    if kind == "integer" and side.is_own_id and not alike:
         return 0
     if not named and (len(side.distinct) < 2 or len(key.profile.data) > len(key.profile.sample)):
         return 0
     share = key.share_held(side)
-    return share + named + (side.words == key.words) if share >= (0.5 if named else 0.9) else 0
+    return share + named + alike if share >= (0.5 if named else 0.9) else 0
 
 
 def _words(name: str) -> set[str]:

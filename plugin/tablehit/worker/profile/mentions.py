@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 
 from tablehit.worker.profile.vocabulary import UNSPACED, Vocabulary, fold_all
@@ -98,6 +99,7 @@ class Mentions:
         return len("".join(used)) / len("".join(parts)) if parts else 0
 
 
+@lru_cache(maxsize=1 << 14)
 def _stem(word: str) -> str:
     """Enough of an English plural to find its singular."""
     return re.sub(r"(?<=[a-z]{3})(ies|(?<=[sxh])es|(?<!s)s|y)$", "", word)

@@ -16,7 +16,9 @@ _COMBINING = b"\xcc", b"\xe3\x82\x99"  # how accents and voicing marks start whe
 _ASCII_PADDING = "\0 \t\r\n\v\f"
 _PADDING = _ASCII_PADDING + "\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _SAMPLE = 4096
+_LONG_COLUMN = 100_000
 _LONGEST_BYTES = 90
+_PROSE_BYTES = 200
 _ANY_TEXT = "text with a 9"
 _MANY_SHAPES = 300
 _WORTH_A_LOOK = f"{NOT_JUST_WORDS}|{labels.ANY_LABEL}"
@@ -112,6 +114,7 @@ def _trimmed(texts: pa.Array) -> pa.Array:
 
 def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One array, dictionary-encoded if its first rows show that it repeats itself."""
+    raw = whole(raw) if len(raw) < _LONG_COLUMN else raw  # a wide file's columns come in many small pieces
     head = raw[:_SAMPLE]
     repeats = len(raw) > 256 and len(pc.unique(head)) < 0.97 * len(head)
     return whole(raw.dictionary_encode() if repeats else raw)
@@ -132,6 +135,8 @@ def cells_of(raw: pa.Array, stored: pa.Array | None = None) -> Cells:
 
 
 def _shapes(texts: pa.Array, stored: pa.Array | None) -> tuple[pa.Array, list[Shape]]:
+    if len(texts) > _SAMPLE and texts.nbytes > _PROSE_BYTES * len(texts):
+        texts = pc.if_else(pc.less(pc.binary_length(texts), _PROSE_BYTES), texts, _ANY_TEXT)
     buffers = [*texts.buffers()[:2], pa.py_buffer(text_bytes(texts).translate(NINES))]
     nines = pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
     varied = len(texts) > _SAMPLE and len(pc.unique(nines[:_SAMPLE])) > _SAMPLE // 2
