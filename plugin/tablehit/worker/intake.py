@@ -2,12 +2,10 @@
 
 import hashlib
 import os
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 import pyarrow as pa
@@ -35,8 +33,10 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
     size, written = len(data), 0
 
     def parse() -> list[Table]:
+        from tablehit.worker.reading import read_tables  # a worker starts sooner without it
+
         with _allocator_for(size):
-            return _reader()(data, arguments["suffix"], options, limits)
+            return read_tables(data, arguments["suffix"], options, limits)
 
     with ThreadPoolExecutor(1) as thread:
         hashing = thread.submit(lambda: arguments["sha256"] or hashlib.sha256(data).hexdigest())
@@ -67,17 +67,6 @@ def _allocator_for(size: int) -> Iterator[None]:
         yield
     finally:
         pa.set_memory_pool(usual)
-
-
-@cache
-def _reader() -> Callable[[bytes, str, ReadOptions, ReadLimits], list[Table]]:
-    """Loaded for the first new file. chardet unpacks its models on first use, which can go on meanwhile."""
-    import chardet
-
-    threading.Thread(target=chardet.detect, args=[b"name,amount"], daemon=True).start()
-    from tablehit.worker.reading import read_tables
-
-    return read_tables
 
 
 def _whole(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:
