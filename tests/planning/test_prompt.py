@@ -106,10 +106,12 @@ def test_of_twenty_files_the_relevant_one_is_kept_and_the_rest_are_named(analyst
 
 def test_many_files_with_the_same_columns_are_all_named_and_keep_the_value_asked_about(analyst, model):
     def month(number):
-        rows = "".join(f"{'Zanzibar' if (number, n) == (17, 5) else f'town {n}'},item {n},{n}.5\n" for n in range(900))
+        rows = "".join(
+            f"{'Zanzibar' if (number, n) == (17, 5) else f'town {n}'},item {n},{number}.5\n" for n in range(900)
+        )
         return File(f"sales_{number:02}.csv", f"town,item,amount\n{rows}".encode())
 
-    analyst.with_options(prompt_tokens=3500).ask("Total for zanzibar?", [month(number) for number in range(20)])
+    analyst.with_options(prompt_tokens=2800).ask("Total for zanzibar?", [month(number) for number in range(20)])
     assert all(f'Table "sales_{number:02}"' in model.prompt() for number in range(20))
     assert all(text in model.prompt() for text in ("'Zanzibar'", "with the same columns as", "together"))
 

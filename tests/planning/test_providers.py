@@ -27,6 +27,7 @@ def formats(model):
         f"```sql\n{TOTAL}\n```",
         TOTAL,
         json.dumps({"sql": f"```sql\n{TOTAL}\n```", "assumptions": None, "cannot_answer": "N/A", "extra": 1}),
+        json.dumps(plan(TOTAL, cannot_answer="No.")),
         '{"sql": "SELECT sum(amount)\nFROM orders"}',
         json.dumps(plan(f"{TOTAL} WHERE status <> '</think>'")),
     ],

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from tablehit.errors import TablehitError
 from tablehit.pool.messages import Json
@@ -15,7 +15,9 @@ from tablehit.text import encodable
 _THINKING = re.compile(r"\A.*</(?:think|thinking|reasoning)>|<(?:think|thinking|reasoning)>.*\Z", re.DOTALL)
 _FENCED_SQL = re.compile(r"```(?:sql|duckdb)?\s*((?:SELECT|WITH|FROM)\b.*?)```", re.DOTALL | re.IGNORECASE)
 _BARE_SQL = re.compile(r"\s*(?:SELECT|WITH)\s.*\bFROM\s", re.DOTALL)
-_NOTHING = {"", "none", "null", "n/a", "no", "false", "无", "没有"}
+_NOTHING = {"", "none", "null", "n/a", "false", "无"}
+_NO_OBSTACLE = {"no", "没有"}
+_TRIM = " .。-—"
 _MOST_OBJECTS = 50
 
 
@@ -32,7 +34,7 @@ class Plan(BaseModel):
     @classmethod
     def _words(cls, value: Any) -> str:
         text = encodable(" ".join(map(str, value)) if isinstance(value, list) else str(value or "").strip())
-        return "" if text.lower().strip(" .。-—") in _NOTHING else text
+        return "" if text.lower().strip(_TRIM) in _NOTHING else text
 
     @field_validator("assumptions", mode="before")
     @classmethod
@@ -46,6 +48,13 @@ class Plan(BaseModel):
             fenced = _FENCED_SQL.match(value.strip())
             return (fenced[1] if fenced else value).strip()
         return "" if value is None else value
+
+    @model_validator(mode="after")
+    def _no_obstacle(self) -> Self:
+        """Beside a query, "no" says that nothing stands in the way. Alone, it declines."""
+        if self.sql and self.cannot_answer.lower().strip(_TRIM) in _NO_OBSTACLE:
+            self.cannot_answer = ""
+        return self
 
 
 def strict_schema() -> Json:

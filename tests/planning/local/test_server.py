@@ -132,6 +132,6 @@ def test_a_model_that_cannot_be_had_names_the_remedy(local, broken_hub, tmp_path
 
 def test_a_missing_extra_gives_the_install_command(local, monkeypatch):
     monkeypatch.setattr(server_module, "find_spec", lambda name: None)
-    with pytest.raises(TablehitError, match=r"pip install 'tablehit\[local\]'") as raised:
+    with pytest.raises(TablehitError, match=r"pip install '\.\[local\]'") as raised:
         local().start()
     assert raised.value.code == "no_model"

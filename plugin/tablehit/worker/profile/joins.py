@@ -63,8 +63,9 @@ class _Side:
 
 def likely_joins(catalog: Catalog) -> list[list[str]]:
     """Each is a table and its column, then the table and key that the column refers to."""
-    twins = {member for combined in catalog.combined for member in combined.members[1:]}
-    entries = [entry for entry in catalog.entries if entry not in twins][:_TABLES]
+    kinds = {frozenset(column.name for column in entry.table.columns): entry for entry in reversed(catalog.entries)}
+    firsts = set(kinds.values())  # tables with the same columns are stacked, not joined
+    entries = [entry for entry in catalog.entries if entry in firsts][:_TABLES]
     if len(entries) < 2:
         return []
     sides = {entry: list(_sides(entry)) for entry in entries}
