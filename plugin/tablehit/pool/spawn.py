@@ -10,6 +10,7 @@ _PYTHON = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONUTF8", "PYTHONPYCACHEPREFIX", 
 _ALLOCATORS = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",  # the others reserve far more than they use, which counts against the cap
     "MIMALLOC_ARENA_RESERVE": "128MiB",
+    "MIMALLOC_PURGE_DELAY": "10000",  # milliseconds for which the next read can reuse this one's pages
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # page faults are otherwise a fifth of reading a large file
 }
 

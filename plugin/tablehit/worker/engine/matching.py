@@ -14,7 +14,7 @@ from tablehit.worker.engine.ranges import Run, by_table, runs, whole_table
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Node
 
-SAMPLED_PLACES = 500
+SAMPLED_PLACES = 200
 """How many of a large table's matching rows are fetched for their row numbers. The scan stops there."""
 
 
@@ -29,7 +29,7 @@ class Matches:
         self._place = hidden.lift(table[:-1], hidden.place(table[-1])) if table and not self._unfiltered else None
         self._is_result = block is root and root.keeps_rows and not root.has("LIMIT", "qualify")
         self._listed: int | None = None
-        self._summary: list[int | None] = []
+        self._counted: int | None = None
         if block and not self._unfiltered:
             self._ride(block, path, hidden)
 
@@ -41,11 +41,8 @@ class Matches:
         elif place and all_groups and self._small and not path and not block.has("LIMIT", "qualify"):
             self._listed = hidden.ride(build.call("list", place))
         elif all_groups and not self._small and not any(source.owner.is_grouped for source in path):
-            measures = [("sum", build.call("count_star"))]
-            measures += [(name, build.call(name, place)) for name in ("min", "max") if place]
-            for name, measure in measures:
-                total = measure if block.is_single_row else build.over_all(name, measure)
-                self._summary.append(hidden.ride(hidden.lift(path, total)))
+            rows = build.call("count_star")
+            self._counted = hidden.ride(hidden.lift(path, rows if block.is_single_row else build.over_all("sum", rows)))
 
     def evidence(self, page: Page, session: Session) -> dict[str, Any]:
         block, relation = self._block, self._relation
@@ -65,10 +62,11 @@ class Matches:
         if self._listed is not None and page.is_whole:
             places = sorted(place for listed in page.rider(self._listed) for place in listed or ())
             return len(places), runs(places)
-        ridden = [page.rider(rider)[0] for rider in self._summary if rider is not None and page.rows]
-        count = ridden[0] if ridden else page.total if self._is_result else None
-        if count == 0 or (len(ridden) == 3 and ridden[2] - ridden[1] + 1 == count):
-            return count, [(ridden[1], ridden[2])] if count else []
+        count = page.total if self._is_result else None
+        if self._counted is not None and page.rows:
+            count = page.rider(self._counted)[0]
+        if count == 0:
+            return count, []
         places = []
         if self._place:
             most = SMALL_TABLE + 1 if self._small else SAMPLED_PLACES
@@ -78,7 +76,15 @@ class Matches:
         if count is None:
             counted = session.attempt(build.select([build.call("count_star")], block.over_matches([build.number(1)])))
             count = counted[0][0] if counted else None
-        return count, runs(places)
+        found = runs(places)
+        if count and len(found) == 1 and len(places) < count and self._ends_at(block, session, places[0] + count - 1):
+            return count, [(places[0], places[0] + count - 1)]
+        return count, found
+
+    def _ends_at(self, block: Block, session: Session, place: int) -> bool:
+        """Matches that start as one run often are one, as with a range of dates in a sorted file."""
+        assert self._place
+        return session.attempt(block.over_matches([build.call("max", self._place)])) == [(place,)]
 
     def _file_order(self, block: Block) -> list[Node]:
         """A plain scan gives rows in file order, and can stop early. Anything else has to be sorted."""

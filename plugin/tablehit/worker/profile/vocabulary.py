@@ -35,6 +35,8 @@ def fold(values: pa.Array) -> pa.Array:
 
 
 def fold_all(texts: list[str]) -> list[str]:
+    if all(map(str.isascii, texts)):
+        return [text.lower() for text in texts]
     return list(fold(pa.array(texts, pa.string())).to_pylist())
 
 
