@@ -87,7 +87,7 @@ def test_a_bad_line_or_file_fails_only_its_own_question(bench, write):
     invalid = ["line-2", "line-3", "silent", "fileless", "q5", "q6", "q1#11", "line-12"]
     files = {"q3": "file_not_found", "q4": "file_unreadable", "q9": "invalid_argument"}
     assert bench.answers() == bench.right(1, 10) | dict.fromkeys(invalid, "invalid_argument") | files
-    assert summary.failed == {"invalid_argument": 8, "file_not_found": 2, "file_unreadable": 1}
+    assert summary.failed == {"invalid_argument": 9, "file_not_found": 1, "file_unreadable": 1}
     assert "already used on line 1" in bench.output.read_text()
 
 
