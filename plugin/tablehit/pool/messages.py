@@ -17,6 +17,11 @@ class StaleEntryError(Exception):
     """A cache entry that a job needs is gone or damaged; `args[0]` is its path. The host reads the file again."""
 
 
+def out_of_memory(cap: int) -> str:
+    """The same words whether the worker notices it or its host does."""
+    return f"The work did not fit in {cap >> 20:,} MiB of memory (worker_memory)."
+
+
 def send(stream: IO[bytes], message: Json, blob: bytes = b"") -> None:
     """`stream` is unbuffered, so that a forked host inherits no half-sent message to flush."""
     text = json.dumps(message, separators=(",", ":")).encode()

@@ -1,7 +1,6 @@
 """A pool of killable workers that grows with the load and shrinks when it is over."""
 
 import asyncio
-import os
 import signal
 import time
 from collections import deque
@@ -9,8 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import MEMORY_EXIT, Json, StaleEntryError
+from tablehit.pool.messages import MEMORY_EXIT, Json, StaleEntryError, out_of_memory
 from tablehit.pool.process import WorkerDiedError, WorkerProcess
+from tablehit.pool.spawn import usable_cores
 
 _START_SECONDS = 60
 _PATIENCE = 0.02
@@ -36,7 +36,7 @@ class Pool:
 
     def __init__(self, most: int) -> None:
         self._most = most
-        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._cores = usable_cores()
         self._idle: list[WorkerProcess] = []
         self._busy: set[WorkerProcess] = set()
         self._starting: dict[WorkerProcess, asyncio.Task[None]] = {}
@@ -50,8 +50,7 @@ class Pool:
                 return _result(await self._run_on(await self._acquire(), job))
             except WorkerDiedError as death:
                 if death.status in _OUT_OF_MEMORY:
-                    message = f"The work did not fit in {job.memory >> 20:,} MiB of memory (worker_memory)."
-                    raise TablehitError("limit_exceeded", message) from None
+                    raise TablehitError("limit_exceeded", out_of_memory(job.memory)) from None
         raise TablehitError("worker_failed", "The worker process was killed twice. The machine may be out of memory.")
 
     async def tell_idle(self, job: Job) -> None:

@@ -17,6 +17,10 @@ _ALLOCATORS = {
 _early: list[subprocess.Popen[bytes]] = []
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def spawn_early() -> None:
     """Lets a worker load its libraries while this process loads its own. The next `spawn` returns it."""
     _early.append(spawn())

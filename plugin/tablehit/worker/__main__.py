@@ -8,7 +8,7 @@ import traceback
 from pathlib import Path
 
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json, StaleEntryError, receive, send
+from tablehit.pool.messages import Json, StaleEntryError, out_of_memory, receive, send
 from tablehit.worker.confinement import Confinement
 
 
@@ -25,8 +25,7 @@ def _answer(request: Json, blob: bytes, confinement: Confinement) -> Json:
     except TablehitError as error:
         return {"error": [error.code, error.message, error.redacted]}
     except MemoryError:
-        message = f"The work did not fit in {request['memory'] >> 20:,} MiB of memory (worker_memory)."
-        return {"error": ["limit_exceeded", message], "spent": True}
+        return {"error": ["limit_exceeded", out_of_memory(request["memory"])], "spent": True}
     except ImportError as error:
         return {"error": ["worker_failed", f"The library {error.name} cannot be loaded. Reinstall tablehit."]}
     except BaseException as error:  # a panic in native code is not an Exception

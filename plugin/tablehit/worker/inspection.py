@@ -1,22 +1,23 @@
 """The inspect job: what was read, decided and set aside."""
 
 from tablehit.pool.messages import Json
-from tablehit.worker.catalog import Catalog, Entry
+from tablehit.worker.catalog import Catalog, Combined, Entry
 
 
 def inspect(catalog: Catalog) -> Json:
     """An `InspectResult` as JSON data."""
     return {
         "tables": [_table(entry) for entry in catalog.entries],
-        "combined": [
-            {
-                "name": combined.name,
-                "tables": [member.name for member in combined.members],
-                "source_column": combined.source_column,
-                "notes": combined.notes,
-            }
-            for combined in catalog.combined
-        ],
+        "combined": [combined_table(combined) for combined in catalog.combined],
+    }
+
+
+def combined_table(combined: Combined) -> Json:
+    return {
+        "name": combined.name,
+        "tables": [member.name for member in combined.members],
+        "source_column": combined.source_column,
+        "notes": combined.notes,
     }
 
 

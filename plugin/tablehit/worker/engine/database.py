@@ -1,8 +1,8 @@
 """A worker's one DuckDB instance: empty, locked, and able to reach nothing but registered Arrow tables."""
 
-import os
-
 import duckdb
+
+from tablehit.pool.spawn import usable_cores
 
 MAX_THREADS = 8
 """Each thread costs address space under the worker's memory cap."""
@@ -22,8 +22,7 @@ _MACROS = """
 
 
 def open_database(memory_bytes: int) -> duckdb.DuckDBPyConnection:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    database = duckdb.connect(config={"threads": min(cores, MAX_THREADS), "async_threads": 0})
+    database = duckdb.connect(config={"threads": min(usable_cores(), MAX_THREADS), "async_threads": 0})
     settings = {  # in this order: some cannot be set once external access is off
         "temp_directory": "''",
         "memory_limit": f"'{memory_bytes}B'",

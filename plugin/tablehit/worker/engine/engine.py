@@ -8,6 +8,7 @@ from dataclasses import replace
 import duckdb
 
 from tablehit.errors import TablehitError
+from tablehit.text import encodable
 from tablehit.worker.catalog import Catalog
 from tablehit.worker.engine.database import open_database
 from tablehit.worker.engine.export import Format, write_result
@@ -67,7 +68,7 @@ class Engine:
 
 
 def _answer(session: Session, query: Query, target: tuple[str, Format] | None = None) -> Outcome:
-    if "\0" in query.sql or query.sql.encode(errors="replace").decode() != query.sql:
+    if "\0" in query.sql or encodable(query.sql) != query.sql:
         refuse("The SQL holds a NUL or a character that is not valid Unicode.")
     effort: Effort | None = None
     while True:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from tablehit.pool.messages import Json
 from tablehit.worker.catalog import Catalog, Entry
+from tablehit.worker.inspection import combined_table
 from tablehit.worker.profile.columns import cell_text, profile_of, text_rows
 from tablehit.worker.profile.joins import likely_joins
 from tablehit.worker.profile.mentions import Mentions
@@ -44,16 +45,7 @@ def describe(catalog: Catalog, question: str, share_values: bool, most_cells: in
             table |= views[most_cells]
     if catalog not in _joins:
         _joins[catalog] = likely_joins(catalog)
-    combined = [
-        {
-            "name": whole.name,
-            "tables": [member.name for member in whole.members],
-            "source_column": whole.source_column,
-            "labels": whole.labels,
-            "notes": whole.notes,
-        }
-        for whole in catalog.combined
-    ]
+    combined = [combined_table(whole) | {"labels": whole.labels} for whole in catalog.combined]
     return {"tables": tables, "combined": combined, "joins": _joins[catalog]}
 
 
