@@ -28,10 +28,31 @@ def exact_average(node: Node, types: Rewriter) -> Type | None:
     kind = types.ask(given[0])
     if not kind or not kind.is_exact:
         return None
-    places = max(AVERAGE_PLACES, kind.scale)
     if not _can_be_exact(types):
         return FLOAT
-    total, count = build.instead(node, "sum", *given), build.instead(node, "count", *given)
+    return _mean(node, build.instead(node, "sum", *given), build.instead(node, "count", *given), kind.scale)
+
+
+def scale_average(node: Node, types: Rewriter) -> Type | None:
+    """Multiplying or dividing a rounded average would magnify its rounding: three times the average 1/3 is 1."""
+    name, given = function_name(node), arguments(node)
+    means = [side for side in given if function_name(side) == "tablehit_mean"] if name in ("*", "/") else []
+    if not means or len(given) != 2:
+        return None
+    factor = given[1] if given[0] is means[0] else given[0]
+    if name == "/" or means[1:] or (kind := types.ask(factor)) == FLOAT:
+        for mean in means:
+            types.wrap(mean, lambda inner: build.call("/", *arguments(inner)[:2]), FLOAT)
+        return None
+    total, count, *_ = arguments(means[0])
+    summed = types.known(total)
+    if not (kind and kind.is_exact and summed) or (scale := summed.scale + kind.scale) >= MAX_DIGITS:
+        return None
+    return _mean(node, build.call("*", build.cast(total, "DECIMAL", MAX_DIGITS, summed.scale), factor), count, scale)
+
+
+def _mean(node: Node, total: Node, count: Node, scale: int) -> Type:
+    places = max(AVERAGE_PLACES, scale)
     node.become(build.call("tablehit_mean", total, count, build.number(f"0.{'0' * places}1"), build.number(places)))
     return Type("decimal", MAX_DIGITS, places, padded=True)
 

@@ -27,6 +27,7 @@ REWRITES: tuple[Rewrite, ...] = (
     exact.lossless_casts,
     exact.keep_integers,
     exact.unquote_numbers,
+    exact.scale_average,
     exact.make_room,
     exact.exact_average,
     exact.exact_median,
