@@ -187,12 +187,16 @@ def test_a_join_that_repeats_summed_rows_is_pointed_out(run, sql, repeats):
         ("SELECT sum(CASE WHEN {0} = 'EUR' THEN amount ELSE 0 END) FROM t", False),
         ("SELECT sum(amount * CASE {0} WHEN 'EUR' THEN 1.1 ELSE 1 END) FROM t", False),
         ("SELECT sum(quantity), sum(amount_usd) FROM t", False),
+        ("SELECT avg(score), sum((amount > 1)::INT) FROM t", False),
+        ("PIVOT t ON shop IN ('a') USING sum(amount) GROUP BY shop_size", True),
+        ("PIVOT (SELECT shop, {0}, amount FROM t) ON shop IN ('a') USING sum(amount)", False),
     ],
 )
 def test_a_sum_across_currencies_is_pointed_out(run, heading, sql, mixed):
     amounts = made.money("1.00", "2.00", "3.00")
     columns = {"shop": list("aab"), heading: ["EUR", "USD", "USD"], "amount": amounts, "amount_usd": amounts}
-    notes = run(sql.format(heading), made.catalog(t={**columns, "quantity": [1, 2, 3]})).notes
+    others = {"quantity": [1, 2, 3], "score": [5, 4, 3], "shop_size": [9, 9, 9]}
+    notes = run(sql.format(heading), made.catalog(t={**columns, **others})).notes
     assert any("different currencies" in note for note in notes) == mixed
 
 

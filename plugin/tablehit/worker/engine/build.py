@@ -84,8 +84,22 @@ def not_null(child: Node) -> Node:
 
 
 def all_of(*conditions: Node | None) -> Node | None:
-    given = [condition for condition in conditions if condition]
-    return _expression("CONJUNCTION", "CONJUNCTION_AND", children=given) if given[1:] else next(iter(given), None)
+    return _conjunction("CONJUNCTION_AND", conditions)
+
+
+def any_of(*conditions: Node | None) -> Node | None:
+    return _conjunction("CONJUNCTION_OR", conditions)
+
+
+def _conjunction(kind: str, conditions: tuple[Node | None, ...]) -> Node | None:
+    """Flat, since DuckDB reads a tree only so deep."""
+    given = [part for each in conditions if each for part in (each["children"] if each["type"] == kind else [each])]
+    return _expression("CONJUNCTION", kind, children=given) if given[1:] else next(iter(given), None)
+
+
+def case(branches: list[tuple[Node, Node]], otherwise: Node) -> Node:
+    checks = [Node(when_expr=condition, then_expr=outcome) for condition, outcome in branches]
+    return _expression("CASE", "CASE_EXPR", case_checks=checks, else_expr=otherwise) if checks else otherwise
 
 
 def sort_key(expression: Node) -> Node:

@@ -23,7 +23,8 @@ _HEADING = re.compile(
     r"currenc|\b(ccy|curr)\b|währung|devise|divisa|moneda|moeda|valuta|waluta|валюта|[币幣][种種别別]|货币|通貨|통화"
 )
 _NOT_MONEY = re.compile(
-    r"\b(qty|quantity|count|units|items|shares|days|hours|weight|age|menge|anzahl)\b|[数數]量|件数|笔数"
+    r"\b(qty|quantity|count|units|items|shares|days|hours|minutes|seconds|duration|weight|age|score|rating|percent|pct"
+    r"|menge|anzahl)\b|[数數]量|件数|笔数"
 )
 _RATE = re.compile(r"\b(rate|fx|kurs)\b|[汇匯]率")
 

@@ -93,6 +93,8 @@ def _next_effort(effort: Effort, error: duckdb.Error, session: Session, query: Q
     """What to try after an error. Raises it, in terms of the SQL as written, when nothing is left."""
     if is_overflow(error) and effort.exact and effort.room < Room.FLOAT:
         return replace(effort, room=Room(effort.room + 1))
+    if effort.evidence and isinstance(error, duckdb.ConversionException) and not is_overflow(error):
+        return replace(effort, evidence=False)  # DuckDB runs a cast that evidence repeats on rows that do not need it
     if not isinstance(error, (*BEFORE_DATA, duckdb.NotImplementedException)) or not effort.exact:
         raise error
     if effort.room == Room.USUAL:

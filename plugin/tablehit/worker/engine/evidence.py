@@ -7,22 +7,27 @@ from tablehit.worker.engine.blocks import Block
 from tablehit.worker.engine.contributing import Contributions
 from tablehit.worker.engine.currencies import mixed_currencies
 from tablehit.worker.engine.exclusions import blank_exclusions
+from tablehit.worker.engine.functions import STATISTICS, SUMS
 from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.matching import Matches
 from tablehit.worker.engine.paging import Page
+from tablehit.worker.engine.pivots import grouped_pivots
 from tablehit.worker.engine.repeats import repeated_rows
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.sums import Sum
+from tablehit.worker.engine.sums import Sum, find_sums
 from tablehit.worker.engine.totals import file_total, mixed_kinds, summed_whole
-from tablehit.worker.engine.tree import fingerprint
+from tablehit.worker.engine.tree import fingerprint, function_name
 
 SUM_CHECKS = (repeated_rows, mixed_currencies, mixed_kinds)
 
 
 class Evidence:
     def __init__(self, blocks: list[Block], sums: list[Sum], hidden: Hidden) -> None:
-        distinct = {(each.block, fingerprint(build.instead(each.call, "sum", each.value))): each for each in sums}
-        self._checks = [check for total in distinct.values() for ask in SUM_CHECKS if (check := ask(total, hidden))]
+        pivots = grouped_pivots(blocks)
+        asked = [(ask, total) for total in _distinct(sums + find_sums(pivots)) for ask in SUM_CHECKS]
+        if any(len(block.sources) > 1 for block in blocks):
+            asked += [(repeated_rows, total) for total in _distinct(find_sums(blocks + pivots, STATISTICS))]
+        self._checks = [check for ask, total in asked if (check := ask(total, hidden))]
         self._checks += blank_exclusions(blocks)
         self._whole = summed_whole(sums)
         self._contributions = Contributions(blocks[-1], hidden)
@@ -34,3 +39,12 @@ class Evidence:
 
     def warnings(self, session: Session) -> list[str]:
         return [warning for check in self._checks if (warning := check(session))]
+
+
+def _distinct(sums: list[Sum]) -> list[Sum]:
+    """Those that would be asked the same questions count once."""
+    found = {}
+    for each in sums:
+        rows = fingerprint(build.instead(each.call, "sum", each.value))
+        found[each.block, function_name(each.call) in SUMS, rows] = each
+    return list(found.values())

@@ -20,8 +20,13 @@ AGGREGATES = names("""
     sum_no_overflow sumkahan var_pop var_samp variance variant_group_array variant_group_object wavg weighted_avg
 """)
 COUNTS = names("count count_star count_if countif approx_count_distinct regr_count")
-ADDING = names("sum fsum kahan_sum sumkahan avg mean favg decimal_average")
+SUMS = names("sum fsum kahan_sum sumkahan")
+ADDING = SUMS | names("avg mean favg decimal_average")
 """Aggregates that go wrong when a row repeats or units differ."""
+STATISTICS = names("""
+    median quantile quantile_cont quantile_disc mad stddev stddev_samp stddev_pop variance var_samp var_pop
+""")
+"""Others that a repeated row distorts."""
 APPROXIMATE = names("approx_count_distinct approx_quantile approx_top_k reservoir_quantile")
 UNNESTING = names("unnest unlist regexp_split_to_table generate_subscripts")
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Block, Source
+from tablehit.worker.engine.lineage import is_union_all
 from tablehit.worker.engine.names import covered
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Node, expressions, fingerprint, whole_number
@@ -42,18 +43,25 @@ class Hidden:
             source.node.update(alias=source.alias, table_name=twin, qualified_name=Node(path=[twin]))
         return build.column(source.alias, self._names[source])
 
-    def lift(self, path: Sequence[Source], expression: Node | None) -> Node | None:
-        """Carries an expression out through subqueries. `path` leads from the outermost inwards."""
+    def lift(self, path: Sequence[Source], expression: Node | None, start: Block | None = None) -> Node | None:
+        """Carries an expression out through subqueries. `path` leads from the outermost inwards.
+
+        Given the block in which it `start`s, it passes a UNION ALL too, and is null in the rows of the other sides.
+        """
         for source in reversed(path):
             inner = source.block
-            if expression is None or inner is None or not _can_extend(inner):
+            if expression is None or inner is None or any(reader.owner.sealed for reader in inner.readers):
                 return None
-            if any(reader.owner.sealed for reader in inner.readers):
+            holder = start if start in inner.branches and is_union_all(inner) else inner
+            sides = [inner] if holder is inner else inner.branches
+            if not all(map(_can_extend, sides)):
                 return None
-            key = (inner, fingerprint(expression))
+            key = (holder, fingerprint(expression))
             if key not in self._names:
-                inner.node["select_list"].append(Node(expression, alias=self._name(key, inner.readers)))
-            expression = build.column(source.alias, self._names[key])
+                name = self._name(key, inner.readers)
+                for side in sides:
+                    side.node["select_list"].append(Node(expression if side is holder else build.null(), alias=name))
+            expression, start = build.column(source.alias, self._names[key]), source.owner
         return expression
 
     def _name(self, key: object, sources: list[Source]) -> str:

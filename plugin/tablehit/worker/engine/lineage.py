@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tablehit.worker.engine.blocks import Block, Field, Origin, Source
-from tablehit.worker.engine.functions import is_aggregate
+from tablehit.worker.engine.functions import is_aggregate, names
 from tablehit.worker.engine.inference import alternatives
 from tablehit.worker.engine.tree import Node, function_name, operands, walk
+
+_TEXT_TESTS = names("~~ !~~ ~~* !~~* contains starts_with ends_with regexp_matches")
 
 
 class Trail(NamedTuple):
@@ -18,9 +20,9 @@ class Trail(NamedTuple):
 
 
 def trails(value: Node | Field, path: tuple[Source, ...] = ()) -> Iterator[Trail]:
-    """The columns whose values go into an expression. Those that only choose between values are left out."""
+    """The columns whose values go into an expression. Those that are only tested are left out."""
     if isinstance(value, Node):
-        for part in [value.field] if value.field else alternatives(value) or operands(value):
+        for part in [value.field] if value.field else _ingredients(value):
             yield from trails(part, path)
     elif value.source and not (value.source.block and value.source.block.keeps_rows):
         yield Trail(path, value.source, value)
@@ -28,6 +30,11 @@ def trails(value: Node | Field, path: tuple[Source, ...] = ()) -> Iterator[Trail
         deeper = (*path, value.source) if value.source else path
         for inner in [value.expression] if value.expression is not None else value.inputs:
             yield from trails(inner, deeper)
+
+
+def _ingredients(value: Node) -> list[Node]:
+    is_test = value["type"].startswith(("COMPARE_", "CONJUNCTION_", "OPERATOR_IS_", "OPERATOR_NOT"))
+    return [] if is_test or function_name(value) in _TEXT_TESTS else alternatives(value) or list(operands(value))
 
 
 def single_table(source: Source) -> list[Source] | None:

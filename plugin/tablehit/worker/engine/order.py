@@ -30,12 +30,11 @@ def _is_shuffled(block: Block) -> bool:
         return False  # an order would also change which row of each is kept
     if block.unnests:
         return False  # the order of a list's items is the only one that means anything
-    if distinct or block.branches or block.is_grouped:
+    if distinct or block.branches or block.is_grouped or any(s.node.get("aggregates") for s in block.sources):
         return True
     if block.has("LIMIT") or any(source.block and source.block.has("ORDER") for source in block.sources):
         return False
-    pivots = any(source.node.get("aggregates") for source in block.sources)
-    return pivots or len(block.sources) > 1 or bool(block.windows) or any(node.block for node in block.nodes)
+    return len(block.sources) > 1 or bool(block.windows) or any(node.block for node in block.nodes)
 
 
 def _window_order(block: Block) -> list[Node]:

@@ -1,32 +1,88 @@
 """Points out a join that repeats the rows being summed."""
 
+from collections.abc import Iterator
+
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Block, Field, Source
+from tablehit.worker.engine.functions import SUMS
 from tablehit.worker.engine.hidden import Hidden
-from tablehit.worker.engine.lineage import Trail
+from tablehit.worker.engine.lineage import Trail, is_union_all, trails
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.sums import Check, Sum
-from tablehit.worker.engine.tree import Node, quote
+from tablehit.worker.engine.sums import Check, Sum, column_names
+from tablehit.worker.engine.terms import Term, terms
+from tablehit.worker.engine.tree import Node, function_name, quote
 
 
 def repeated_rows(total: Sum, hidden: Hidden) -> Check | None:
-    """In `sum(quantity * price)` the prices are meant to repeat, so it takes a repeat on every side to warn."""
-    sides = list({(trail.path, trail.source): trail for trail in total.trails}.values())
-    if total.call.get("distinct") or not sides or not all(map(_joins, sides)):
+    """Each amount that is added has its own check: in `sum(amount - paid)`, either may repeat."""
+    columns = [trail for term in _with_branches(Term(total.trails, None)) for trail in term.trails]
+    if total.call.get("distinct") or not any(map(_joins, columns)):
         return None
-    places = [hidden.lift(side.path, hidden.place(side.source)) for side in sides]
+    is_sum = function_name(total.call) in SUMS
+    whole = Term(total.trails, total.moves if is_sum else None)
+    parts = terms(total.value, hidden, differences=is_sum) if len(whole.sides) > 1 else []
+    if len(parts) > 1:
+        parts = [part.only_if(build.not_null(total.value)) for part in parts if not _is_constant(part)]
+    else:
+        parts = [whole]
+    parts = [each for part in _by_sides(parts) for each in _with_branches(part)]
+    checks = [check for part in parts if (check := _repeated_term(total, part, hidden))]
+    return lambda session: next(filter(None, (check(session) for check in checks)), None)
+
+
+def _with_branches(term: Term) -> Iterator[Term]:
+    """The term and, if it is read from a UNION ALL, what each side of that gives it."""
+    yield term
+    if len(term.sides) != 1:
+        return
+    path, source, _ = term.trails[0]
+    if source.block and is_union_all(source.block):
+        given = [output for trail in term.trails for united in trail.field.inputs for output in united.inputs]
+        for branch in source.block.branches:
+            outputs = [output for output in given if branch.keeps_rows and output in branch.fields]
+            if inner := [trail for output in outputs for trail in trails(output, (*path, source))]:
+                yield from _with_branches(Term(inner, term.counts))
+
+
+def _is_constant(term: Term) -> bool:
+    """One figure for all the rows, such as the overall average, is meant to repeat."""
+    return all(side.source.block and side.source.block.is_single_row for side in term.sides)
+
+
+def _by_sides(parts: list[Term]) -> list[Term]:
+    """Terms that draw on the same sources repeat together, and share a check."""
+    groups: dict[object, list[Term]] = {}
+    for part in parts:
+        groups.setdefault(frozenset((side.path, side.source) for side in part.sides), []).append(part)
+    return [
+        Term([trail for part in group for trail in part.trails], build.any_of(*(part.counts for part in group)))
+        for group in groups.values()
+    ]
+
+
+def _repeated_term(total: Sum, term: Term, hidden: Hidden) -> Check | None:
+    """In `quantity * price` the prices are meant to repeat, so it takes a repeat on every side to warn."""
+    sides = term.sides
+    if not all(map(_joins, sides)):
+        return None
+    places = [hidden.lift(side.path, hidden.place(side.source), side.source.owner) for side in sides]
     if not all(places):
         return None
+    rows = term.counts or build.not_null(total.value)
     repeats = [
-        build.compare(total.counting(place, distinct=False), "GREATERTHAN", total.counting(place, distinct=True))
+        build.compare(
+            total.counting(place, rows, distinct=False), "GREATERTHAN", total.counting(place, rows, distinct=True)
+        )
         for place in places
         if place
     ]
+    if function_name(total.call) not in SUMS:  # the average of one value is that value, however often it comes
+        repeats.append(build.compare(total.counting(total.value, None, distinct=True), "GREATERTHAN", build.number(1)))
     tables = " and ".join(side.source.relation.name if side.source.relation else side.source.alias for side in sides)
     check = total.warn_if(
         build.all_of(*repeats),
-        f"The join repeats rows of {tables or 'a subquery'}, so some values of {total.columns} count more than once. "
-        "If that is not meant, aggregate before joining or filter with EXISTS.",
+        f"The join repeats rows of {tables or 'a subquery'}, so some values of {column_names(term.trails)} count more "
+        "than once. If that is not meant, aggregate before joining or filter with EXISTS.",
     )
     return lambda session: None if any(_cannot_repeat(side, session) for side in sides) else check(session)
 

@@ -22,7 +22,7 @@ class Sum(NamedTuple):
 
     @property
     def columns(self) -> str:
-        return " and ".join(dict.fromkeys(trail.field.name or "a column" for trail in self.trails))
+        return column_names(self.trails)
 
     @property
     def is_window(self) -> bool:
@@ -35,18 +35,22 @@ class Sum(NamedTuple):
             return [key.field for key in self.call.get("partitions", ()) if key.field]
         return [] if self.block.has_subtotals else self.block.keys
 
-    def counting(self, expression: Node, distinct: bool) -> Node:
-        """Counts something over the rows that move the sum."""
-        moves = build.compare(self.value, "NOTEQUAL", build.number(0))
+    @property
+    def moves(self) -> Node:
+        """Holds in the rows that move the sum."""
+        return build.compare(self.value, "NOTEQUAL", build.number(0))
+
+    def counting(self, expression: Node, rows: Node | None, distinct: bool) -> Node:
+        """Counts something over some of the rows being added."""
         clause = "filter_expr" if self.is_window else "filter"
         count = build.instead(self.call, "count", expression)
-        count.update({clause: build.all_of(self.call.get(clause), moves), "distinct": distinct})
+        count.update({clause: build.all_of(self.call.get(clause), rows), "distinct": distinct})
         count["order_bys"] = build.order_by([])
         return count
 
     def varies(self, expression: Node) -> Node:
         """Whether something differs between the rows that move the sum."""
-        return build.compare(self.counting(expression, distinct=True), "GREATERTHAN", build.number(1))
+        return build.compare(self.counting(expression, self.moves, distinct=True), "GREATERTHAN", build.number(1))
 
     def warn_if(self, condition: Node | None, warning: str) -> Check:
         """A check that warns if the condition holds in any of the block's groups, or of the window's frames."""
@@ -60,11 +64,22 @@ class Sum(NamedTuple):
         return check
 
 
-def find_sums(blocks: list[Block]) -> list[Sum]:
+def column_names(columns: list[Trail]) -> str:
+    return " and ".join(dict.fromkeys(trail.field.name or "a column" for trail in columns))
+
+
+def find_sums(blocks: list[Block], functions: frozenset[str] = ADDING) -> list[Sum]:
     return [
         Sum(block, call.bare(), value, list(trails(value)))
         for block in blocks
         for call in block.aggregates + block.windows
-        if block.is_select and function_name(call) in ADDING
-        for value in arguments(call)[:1]
+        if block.is_select and function_name(call) in functions
+        for value in _aggregated(call)[:1]
     ]
+
+
+def _aggregated(call: Node) -> list[Node]:
+    given = arguments(call)
+    if function_name(call).startswith("quantile") and len(given) == 1:  # WITHIN GROUP (ORDER BY value)
+        return [key["expression"] for key in call.get("order_bys", {}).get("orders", ())]
+    return given

@@ -1,0 +1,101 @@
+"""The warning that a join repeats rows, for values of several terms, statistics and pivots."""
+
+from datetime import date
+
+import pytest
+
+from worker.engine import made
+
+TABLES = made.catalog(
+    orders={
+        "id": [1, 2],
+        "shop": ["a", "a"],
+        "amount": made.money("5.00", "7.00"),
+        "fee": made.money("0.00", "1.00"),
+        "day": [date(2024, 1, 1), date(2024, 1, 2)],
+    },
+    payments={
+        "id": [1, 1, 2],
+        "way": ["card", "cash", "card"],
+        "paid": made.money("5.00", "1.00", "3.00"),
+        "seen": [date(2024, 1, 3), date(2024, 1, 4), date(2024, 1, 5)],
+    },
+)
+JOIN = "FROM orders JOIN payments USING (id)"
+AMOUNT = "The join repeats rows of orders, so some values of amount count more than once"
+
+
+def warnings(result):
+    return [note.split(".")[0] for note in result.notes]
+
+
+@pytest.mark.parametrize(
+    ("value", "figure", "repeats"),
+    [
+        ("sum(amount + paid)", "26.00", True),
+        ("sum(amount - paid)", "8.00", True),
+        ("sum(round((coalesce(amount, 0) - coalesce(paid, 0)) * 2, 1))", "16.0", True),
+        ("sum(paid * fee + amount)", "20.0000", True),
+        ("sum(CASE WHEN paid > 0 THEN amount - paid ELSE 0 END)", "8.00", True),
+        ("sum(CASE WHEN id = 1 THEN amount ELSE paid END)", "13.00", True),
+        ("avg(amount + paid)", "8.666666666667", True),
+        ("median(amount)", "5", True),
+        ("percentile_cont(0.75) WITHIN GROUP (ORDER BY amount)", "6", True),
+        ("sum(CASE WHEN way = 'card' THEN amount - paid ELSE 0 END)", "4.00", False),
+        ("sum(if(way = 'card', amount, paid))", "13.00", False),
+        ("sum(coalesce(paid, amount))", "9.00", False),
+        ("sum(amount + paid) FILTER (way = 'card')", "20.00", False),
+        ("sum(paid + fee)", "10.00", False),
+        ("sum(paid * amount - paid * fee)", "48.0000", False),
+        ("sum(amount * (1 - paid))", "-34.0000", False),
+        ("sum(seen - day)", "8", False),
+        ("avg(amount - paid)", "2.666666666667", False),
+        ("avg(amount) FILTER (id = 1)", "5", False),
+        ("sum((amount > 1)::INT)", "3", False),
+        ("median(paid)", "3", False),
+    ],
+)
+def test_each_amount_in_a_value_has_to_count_once(run, value, figure, repeats):
+    result = run(f"SELECT {value} {JOIN}", TABLES)
+    assert (result.rows, warnings(result)) == ([[figure]], [AMOUNT] * repeats)
+
+
+@pytest.mark.parametrize(
+    ("sql", "row", "repeats"),
+    [
+        (f"WITH j AS (SELECT amount - paid AS due {JOIN}) SELECT sum(due) FROM (FROM j)", ["8.00"], True),
+        (f"SELECT sum(x) FROM (SELECT amount AS x {JOIN} UNION ALL SELECT -paid FROM payments)", ["8.00"], True),
+        (f"SELECT sum(x) FROM (SELECT 1 AS x UNION ALL BY NAME SELECT way, amount AS x {JOIN})", ["18.00"], True),
+        (f"SELECT sum(x) FROM (SELECT paid AS x {JOIN} UNION ALL SELECT paid {JOIN})", ["18.00"], False),
+        (
+            f"WITH u AS (SELECT way, amount {JOIN} UNION ALL SELECT 'card', 1) "
+            "SELECT sum(amount), (SELECT count(*) FROM (FROM u EXCEPT SELECT 'card', 1)) FROM u WHERE way = 'card'",
+            ["13.00", "3"],
+            False,
+        ),
+        (
+            f"WITH j AS ({JOIN}) "
+            "FROM (WITH j AS (SELECT shop, amount FROM j) PIVOT j ON shop IN ('a') USING sum(amount))",
+            ["17.00"],
+            True,
+        ),
+        (f"SELECT sum(amount + paid) OVER () {JOIN} LIMIT 1", ["26.00"], True),
+        ("SELECT sum(amount - least) FROM orders, (SELECT min(amount) AS least FROM orders)", ["2.00"], False),
+        (f"PIVOT ({JOIN}) ON shop IN ('a') USING sum(amount) GROUP BY id LIMIT 1", ["1", "10.00"], True),
+        (f"PIVOT (SELECT shop, amount {JOIN}) ON shop IN (a) USING sum(amount)", ["17.00"], True),
+        (f"WITH j AS (SELECT shop, amount {JOIN}) FROM j PIVOT (sum(amount) FOR shop IN ('a' AS x))", ["17.00"], True),
+        (f"{JOIN} PIVOT (sum(amount + paid) FOR shop IN ('a') GROUP BY id) LIMIT 1", ["1", "16.00"], True),
+        (f"PIVOT (SELECT shop, id, amount {JOIN}) ON (shop, id) IN (('a', 1)) USING sum(amount)", ["10.00"], True),
+        (f"PIVOT (SELECT id, amount {JOIN}) ON id IN (2) USING sum(amount)", ["7.00"], False),
+        (f"PIVOT (SELECT way, amount {JOIN}) ON way IN ('card', 'cash') USING sum(amount)", ["12.00", "5.00"], False),
+        (
+            f"PIVOT (SELECT way, shop, amount {JOIN}) ON shop IN ('a') USING sum(amount) LIMIT 1",
+            ["card", "12.00"],
+            False,
+        ),
+        (f"PIVOT (SELECT shop, paid {JOIN}) ON shop IN ('a') USING sum(paid)", ["9.00"], False),
+    ],
+)
+def test_repeats_are_found_through_subqueries_windows_and_pivots(run, sql, row, repeats):
+    result = run(sql, TABLES)
+    assert (result.rows, warnings(result)) == ([row], [AMOUNT] * repeats)
