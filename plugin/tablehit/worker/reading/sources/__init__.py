@@ -1,13 +1,12 @@
 """From a file's bytes to its sheets. The content decides the format, and each format's library loads on first use."""
 
-import io
 import re
 
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker.reading.sources.encoding import to_utf8
 from tablehit.worker.reading.sources.failures import damaged, encrypted
-from tablehit.worker.reading.sources.sheet import Document, check_unpacked
+from tablehit.worker.reading.sources.sheet import Document
 
 _MARKUP = re.compile(
     rb"\s*(?:<(?:[!?]|(?:html|head|body|meta|table|style|div|workbook)\b)|MIME-Version:)", re.IGNORECASE
@@ -35,23 +34,24 @@ def read_document(data: bytes, suffix: str, options: ReadOptions, limits: ReadLi
 
 
 def _read_archive(data: bytes, options: ReadOptions, limits: ReadLimits) -> Document:
-    from zipfile import ZipFile
+    from tablehit.worker.reading.sources.archive import Archive
 
-    archive = ZipFile(io.BytesIO(data))
-    check_unpacked(sum(member.file_size for member in archive.infolist()), limits)
+    archive = Archive(data, limits)
     names = archive.namelist()
-    if any(member.flag_bits & 1 for member in archive.infolist()):
-        raise encrypted()
     if main := next((name for name in names if re.fullmatch(r"(?i)xl[/\\]workbook\d*\.xml", name)), None):
         from tablehit.worker.reading.sources.xlsx import read_xlsx
 
         return read_xlsx(archive, main, options, limits)
-    from tablehit.worker.reading.sources.ods import survey_ods
+    from tablehit.worker.reading.sources.ods import read_ods
     from tablehit.worker.reading.sources.workbook import read_workbook
+    from tablehit.worker.reading.sources.xlsb import XlsbSurvey
 
     if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
         raise encrypted()
-    return read_workbook(data, options, limits, survey_ods(archive, limits) if "content.xml" in names else None)
+    archive.verify()
+    if "content.xml" in names:
+        return read_ods(data, archive, options, limits)
+    return read_workbook(data, options, limits, check=XlsbSurvey(archive, limits).check)
 
 
 def _read_text(data: bytes, options: ReadOptions, limits: ReadLimits) -> Document:
