@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -94,23 +94,20 @@ class Cache:
                 spare = now - status.st_mtime > _DRAFT_SECONDS
             else:
                 spare = now - status.st_atime > self._max_seconds or kept + size > self._max_bytes * 0.9
-            if spare and path.name not in in_use:
-                _remove(path)
-            else:
+            if not spare or path.name in in_use or not _remove(path):
                 kept += size
         if kept > self._max_bytes:
             self._room = -1
 
     def forget(self, hashes: set[str]) -> None:
-        """Removes the tables of these contents, and every record about them."""
-        for path, _ in self._entries():
-            about = [path.name[:64]] if path.parent.name == "tables" else (_record(path) or {}).get("hashes", ())
-            if hashes.intersection(about):
-                _remove(path)
+        """Removes the tables of these contents, and every record about them. A second try needs the records."""
+        paths = [path for path, _ in self._entries()]
+        tables = {path for path in paths if path.parent.name == "tables"}
+        _erase(path for path in tables if path.name[:64] in hashes)
+        _erase(path for path in set(paths) - tables if hashes.intersection((_record(path) or {}).get("hashes", ())))
 
     def clear(self) -> None:
-        for path, _ in self._entries():
-            _remove(path)
+        _erase(path for path, _ in self._entries())
 
     def contents(self) -> dict[str, int]:
         """How many entries of each kind there are, and their `bytes`."""
@@ -159,6 +156,17 @@ def _record(path: Path) -> dict[str, Any] | None:
     return dict(json.loads(text)) if hashlib.sha256(text).digest() == check else None
 
 
-def _remove(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()
+def _remove(path: Path) -> bool:
+    """False on a disk that became read-only, and on Windows for a file that a worker has mapped."""
+    try:
+        path.unlink(missing_ok=True)
+    except OSError:
+        return False
+    return True
+
+
+def _erase(paths: Iterable[Path]) -> None:
+    """Whoever asks for data to be removed must hear if some of it stays."""
+    if left := [path for path in paths if not _remove(path)]:
+        message = f"{len(left):,} of the cache's entries could not be removed: they are in use, or cannot be written."
+        raise TablehitError("write_failed", message)
