@@ -1,0 +1,108 @@
+"""Whatever happens to the cache or the file, there is a right answer or a clear error, and the next one works."""
+
+import errno
+import json
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from tablehit import File, TablehitError
+
+TOTAL = "SELECT sum(amount) FROM orders"
+
+
+def test_on_a_disk_that_fills_up_cached_files_are_answered_and_new_ones_once_there_is_room(orders, model, tmp_path):
+    """A limit of 0 on the size of files, set on a running host and its workers, fails writes as a full disk does."""
+    if sys.platform != "linux":
+        pytest.skip("needs prlimit")
+    model.will_reply({"sql": TOTAL})
+    script = f"""
+import psutil, tablehit
+def allow(size):
+    for process in [psutil.Process(), *psutil.Process().children()]:
+        process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+analyst = tablehit.Analyst(cache_dir={str(tmp_path / "cache")!r}, model="scripted", base_url={model.url!r})
+old, new = {str(orders)!r}, tablehit.File("orders.csv", b"amount\\n7\\n")
+analyst.inspect(old)
+allow(0)
+print(analyst.ask("Total?", old).result.rows, analyst.ask("Total?", new).error.code)
+allow(psutil.RLIM_INFINITY)
+print(analyst.ask("Total?", new).result.rows)
+"""
+    printed = subprocess.check_output([sys.executable, "-B", "-c", script], text=True)
+    assert printed == "[['10.25']] write_failed\n[['7']]\n"
+    assert list((tmp_path / "cache").rglob("*.part")) == []
+
+
+def test_a_cache_folder_that_can_no_longer_be_made_is_a_clear_error(analyst, orders, tmp_path):
+    analyst = analyst.with_options(cache_dir=tmp_path / "cache")
+    analyst.inspect(orders)
+    (tmp_path / "cache").rename(tmp_path / "moved")
+    (tmp_path / "cache").touch()
+    with pytest.raises(TablehitError) as raised:
+        analyst.sql(TOTAL, orders)
+    assert raised.value.code == "write_failed"
+    (tmp_path / "cache").unlink()
+    assert analyst.sql(TOTAL, orders).rows == [["10.25"]]
+
+
+def test_a_file_rewritten_in_place_is_never_answered_as_a_mix(analyst, write):
+    versions = [b"amount\n" + digit * 100_000 for digit in (b"1\n", b"2\n")]
+    path, stop, outcomes = write("orders.csv", versions[0]), threading.Event(), set()
+
+    def rewrite():
+        while not stop.wait(0.025):
+            versions.reverse()
+            with path.open("r+b", buffering=0) as stream:
+                stream.write(versions[0])
+
+    writer = threading.Thread(target=rewrite)
+    writer.start()
+    try:
+        for _ in range(20):
+            try:
+                outcomes.add(analyst.sql(TOTAL, path).rows[0][0])
+            except TablehitError as error:
+                outcomes.add(error.code)
+    finally:
+        stop.set()
+        writer.join()
+    assert outcomes <= {"100000", "200000", "file_unavailable"}
+    assert analyst.sql(TOTAL, path).rows == [[f"{versions[0][-2:-1].decode()}00000"]]
+
+
+def test_the_bound_covers_plans_and_pointers_too_as_the_command_shows(analyst, model):
+    model.will_reply({"sql": TOTAL})
+    bounded = analyst.with_options(cache_bytes=60_000)
+    folder = bounded.settings.cache_dir
+    for number in range(30):
+        file = File("orders.csv", key=f"k{number}", version=1, load=lambda number=number: b"amount\n%d\n" % number)
+        assert bounded.ask("Total?", file).result.rows == [[str(number)]]
+        assert (size := sum(entry.stat().st_size for entry in folder.glob("*/*"))) <= 60_000
+    command = [sys.executable, "-m", "tablehit", "cache", "--cache-dir", folder, "--json"]
+    shown = json.loads(subprocess.check_output(command))
+    assert (shown["folder"], shown["bytes"]) == (str(folder), size)
+    assert all(0 < shown[kind] < 30 for kind in ("tables", "refs", "plans"))
+
+
+def test_tables_that_cannot_be_removed_are_reported_and_go_at_the_next_try(analyst, orders, monkeypatch):
+    """As on a read-only disk, or on Windows while a worker has them mapped."""
+    unlink = Path.unlink
+
+    def refuse(path, **options):
+        if path.parent.name == "tables":
+            raise OSError(errno.EROFS, "Read-only file system")
+        unlink(path, **options)
+
+    analyst.inspect([orders])
+    orders.unlink()
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "unlink", refuse)
+        with pytest.raises(TablehitError, match="could not be removed") as raised:
+            analyst.forget(orders)
+    assert raised.value.code == "write_failed"
+    analyst.forget(orders)
+    assert analyst.cache_contents()[1]["bytes"] == 0
