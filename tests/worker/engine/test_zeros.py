@@ -54,7 +54,9 @@ def test_counting_values_leaves_the_figure_alone(run, sql, figure, count):
 
 
 def test_a_fallback_that_no_row_needs_cannot_fail_the_query(run):
-    assert run("SELECT sum(coalesce(n, account::INT, 0)) FROM t", LEDGER).rows == [["10"]]
+    result = run("SELECT sum(coalesce(n, account::INT, 0)) FROM t", LEDGER)
+    assert result.rows == [["10"]]
+    assert any("could not be counted" in note for note in result.notes)
 
 
 def test_hundreds_of_columns_of_blanks_have_no_values(run):

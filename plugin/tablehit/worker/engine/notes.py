@@ -16,6 +16,7 @@ _UP_TO = ("COMPARE_BETWEEN", "COMPARE_LESSTHANOREQUALTO", "COMPARE_EQUAL", "COMP
 
 FLOATED = "A value needed more than 38 digits, so the largest figures are floats, right to 15 significant digits."
 TIED = "Further rows tie with the last one under ORDER BY, and LIMIT leaves them out."
+UNCHECKED = "The rows behind these sums could not be counted, nor checked for repeats or mixed currencies."
 AS_WRITTEN = "This query ran with DuckDB's own arithmetic, so averages, medians and rounding may not be exact."
 
 

@@ -71,7 +71,7 @@ class Plan:
         self._filters, self._grouped = text_filters(blocks), grouped_columns(blocks)
         self._notes = [*notes.midnight_notes(blocks), *notes.estimate_notes(blocks)]
         self._notes += [*notes.aside_notes(self._relations, used), *notes.reading_notes(self._relations, used)]
-        self._notes += notes.unit_notes(used)
+        self._notes += [*notes.unit_notes(used), *[notes.UNCHECKED] * bool(sums and not effort.evidence)]
         if fix_clock(blocks, query.as_of):
             self._notes.append(f"Today is taken to be {query.as_of}.")
 
