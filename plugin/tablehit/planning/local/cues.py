@@ -3,7 +3,8 @@
 import re
 from decimal import Decimal
 
-from tablehit.planning.local.words import FILLERS, stems, words
+from tablehit.naming import words
+from tablehit.planning.local.words import FILLERS, stems
 
 _CUES = {
     "negation": r"\b(not?|never|none|neither|nor|without|except|excluding|other than|outside|non)\b|n't|[不没未无非除]",

@@ -2,8 +2,9 @@
 
 import re
 
+from tablehit.naming import words
 from tablehit.planning.local.schema import Column, Schema, Table
-from tablehit.planning.local.words import ASKING, FILLERS, chinese_remainder, stems, words
+from tablehit.planning.local.words import ASKING, FILLERS, chinese_remainder, stems
 
 _SCORE_NEEDED = (0, 1, 1, 2)
 """To be the first table shown, the second, and so on."""

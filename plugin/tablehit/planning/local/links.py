@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from tablehit.naming import words
 from tablehit.planning.context import ColumnView, TableView
-from tablehit.planning.local.words import stems, words
+from tablehit.planning.local.words import stems
 
 Link = tuple[str, str, str, str]
 """A table and its column, then the table and key that the column refers to."""

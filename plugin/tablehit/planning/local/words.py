@@ -1,9 +1,9 @@
-"""The words in a question or a name."""
+"""Which words of a question carry meaning, and their stems."""
 
 import re
 
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_WORD = re.compile(r"[^\W_]+")
+from tablehit.naming import words
+
 _PLURAL = re.compile(r"(?<=[a-z]{2})(ies|es|(?<!s)s|y|e)$")
 _PREFIX = 5
 FILLERS = frozenset(
@@ -12,10 +12,6 @@ FILLERS = frozenset(
     that the their them there these they this those to us was we were what when where which who whom whose with
     you""".split()  # noqa: SIM905
 )
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(_CAMEL.sub(" ", text).lower())
 
 
 def stems(text: str) -> set[str]:

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from tablehit.naming import words
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Field, Origin
 from tablehit.worker.engine.functions import names
@@ -57,15 +58,15 @@ def _is_allowed_for(currency: Field, total: Sum) -> bool:
 
 
 def _words(name: str | None) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name or "").casefold()
+    return " ".join(words(name or ""))
 
 
 def _may_be_money(field: Field) -> bool:
     """Not a count, nor a column that has one currency or unit of its own."""
-    words = _words(field.name)
+    name = _words(field.name)
     if field.origin and (field.origin.column.unit or field.origin.column.type not in ("integer", "decimal", "float")):
         return False
-    return not _NOT_MONEY.search(words) and _CODES.isdisjoint(words.split())
+    return not _NOT_MONEY.search(name) and _CODES.isdisjoint(name.split())
 
 
 def _is_currency(field: Field) -> bool:

@@ -3,10 +3,9 @@
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
-import pyarrow as pa
-
 from tablehit.pool.messages import Json
 from tablehit.worker.catalog import Catalog, Entry
+from tablehit.worker.engine.ranges import runs
 from tablehit.worker.inspection import combined_table
 from tablehit.worker.profile.columns import cell_text, profile_of, text_rows
 from tablehit.worker.profile.joins import likely_joins
@@ -93,7 +92,7 @@ def _cells(table: Table, most_cells: int) -> Json:
     plain = table.cells.num_rows == data.num_rows + 1 and table.cells.num_columns == data.num_columns + 1
     if not plain and table.cells.num_rows * table.cells.num_columns <= 2 * most_cells:
         view["grid"] = [table.cells.column_names, *map(_abridged, text_rows(table.cells))]
-        view["data_rows"] = _runs(table.data[ROW])
+        view["data_rows"] = runs(table.data[ROW].to_pylist(), most=data.num_rows)
     return view
 
 
@@ -103,13 +102,3 @@ def _abridged(cells: tuple[str | None, ...]) -> list[str | None]:
         "←" if cell == left and cell and len(cell.encode()) > _SHORT_BYTES and not cell[0].isdigit() else cell
         for left, cell in pairwise([None, *cells])
     ]
-
-
-def _runs(rows: pa.ChunkedArray) -> list[list[int]]:
-    runs: list[list[int]] = []
-    for row in rows.to_pylist():
-        if runs and runs[-1][1] == row - 1:
-            runs[-1][1] = row
-        else:
-            runs.append([row, row])
-    return runs

@@ -1,6 +1,5 @@
 """Likely join keys: a column whose values are found in another table's key."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablehit.naming import words
 from tablehit.worker.catalog import Catalog, Entry
 from tablehit.worker.profile.columns import ColumnProfile, profile_of
 
@@ -104,5 +104,4 @@ def _fit(side: _Side, key: _Side) -> float:
 
 
 def _words(name: str) -> set[str]:
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    return {word.removesuffix("s") for word in re.findall(r"[^\W_]+", parted)}
+    return {word.removesuffix("s") for word in words(name)}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
+from tablehit.naming import parted
 from tablehit.worker.profile.vocabulary import UNSPACED, Vocabulary, fold_all
 
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
@@ -50,8 +51,7 @@ class Mentions:
 
     def share_of(self, names: list[str]) -> list[float]:
         """For each table or column name, how much of it the question uses, from 0 to 1."""
-        parted = fold_all([re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) for name in names])
-        return [self._share(name) for name in parted]
+        return [self._share(name) for name in fold_all(list(map(parted, names)))]
 
     def found_in(self, vocabulary: Vocabulary) -> list[tuple[float, str]]:
         """The best matches with their scores: 1 or more for a value that the question holds whole."""
