@@ -12,9 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.worker.arrays import rewrite
+from tablehit.worker.reading.sources.failures import damaged
 
 _STRETCH_BYTES = 2 << 20
+_TAIL_BYTES = 4096
 _ROOT_PREFIX = re.compile(rb"<(\w+:)(?:worksheet|sst)\b")
+_ROOT_END = re.compile(rb"</(?:\w+:)?(?:\w*[sS]heet|sst)\s*>|<(?:\w+:)?(?:\w*[sS]heet|sst)\b[^<>]*/>")
 _ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 _CDATA = re.compile(rb"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
 
@@ -23,6 +26,8 @@ def stretches(archive: ZipFile, path: str, element: bytes) -> Iterator[bytes]:
     """A member's XML in stretches that end where an element does, with no namespace prefix and no CDATA."""
     with archive.open(path) as member:
         xml = member.read(_STRETCH_BYTES)
+        if not xml and element == b"row":
+            raise damaged()
         root = _ROOT_PREFIX.search(xml, 0, 1000)
         prefix = root[1] if root else b""
         end = b"</" + prefix + element + b">"
@@ -30,6 +35,8 @@ def stretches(archive: ZipFile, path: str, element: bytes) -> Iterator[bytes]:
             more = member.read(max(_STRETCH_BYTES, len(xml) // 2))
             done, found, rest = xml.rpartition(end) if more else (xml, b"", b"")
             done, xml = done + found, rest + more
+            if not more and not _ROOT_END.search(done.rstrip(b"\0 \t\r\n")[-_TAIL_BYTES:]):
+                raise damaged()  # its writer stopped part of the way, and the rows that are there are not all
             if prefix:
                 done = done.replace(b"<" + prefix, b"<").replace(b"</" + prefix, b"</")
             yield _CDATA.sub(lambda m: html.escape(m[1].decode()).encode(), done) if b"!" in done else done
