@@ -13,7 +13,6 @@ from tablehit.errors import TablehitError
 from tablehit.files import Files, as_files
 from tablehit.planning.question import Hints, History, Question
 from tablehit.pool.messages import Json
-from tablehit.pool.pool import Job
 from tablehit.progress import OnProgress, Progress
 from tablehit.results import InspectResult, SqlResult
 from tablehit.runtime import in_thread
@@ -115,8 +114,7 @@ class Analyst:
     async def forget_async(self, files: Files) -> None:
         async def forget(empty: Workspace) -> None:
             for file in as_files(files):
-                await empty.library.forget(file)
-            await empty.pool.tell_idle(Job("release", {}, self.settings.worker_memory, 5, ""))
+                await empty.library.forget(file, self.settings)
 
         await self._on_loop(forget)
 
@@ -125,7 +123,7 @@ class Analyst:
 
         async def look(empty: Workspace) -> tuple[Path, dict[str, int]]:
             cache = empty.library.cache
-            await (in_thread(cache.clear) if clear else empty.library.tidy())
+            await (empty.library.clear(self.settings) if clear else empty.library.tidy())
             return cache.root, await in_thread(cache.contents)
 
         return self.run(self._on_loop(look))

@@ -14,6 +14,7 @@ from tablehit.cache import Cache, digest
 from tablehit.errors import TablehitError
 from tablehit.files import File
 from tablehit.options import ReadLimits
+from tablehit.pool.messages import Json, StaleEntryError
 from tablehit.pool.pool import Job, Pool
 from tablehit.progress import OnProgress, Progress
 from tablehit.runtime import call_host, in_thread
@@ -22,6 +23,8 @@ from tablehit.stamps import stamp
 
 _MEMORY_PER_BYTE = 6
 _EARLIER_CONTENTS = 100
+_UNMAP_SECONDS = 5
+_TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class Library:
         except TablehitError as error:
             raise TablehitError(error.code, f"{file.label}: {error}", f"{file.label}: {error.redacted}") from error
 
-    async def forget(self, file: File) -> None:
+    async def forget(self, file: File, settings: Settings) -> None:
         """Also what the file held earlier, and whether or not it still exists. A read under way is waited for."""
         if reads := [task for (place, _), task in self._reads.items() if place == _place(file)]:
             await asyncio.wait(reads)
@@ -66,11 +69,20 @@ class Library:
         elif file.path:
             with suppress(OSError):
                 hashes.update([await in_thread(_sha256_of_file, file.path)] if file.path.is_file() else [])
+        await self._unmap(list(hashes), settings)
         await in_thread(self.cache.forget, hashes)
+
+    async def clear(self, settings: Settings) -> None:
+        await self._unmap([""], settings)
+        await in_thread(self.cache.clear)
 
     async def tidy(self) -> None:
         if self.cache.sweep_due():
             await in_thread(self.cache.sweep, self.in_use)
+
+    async def _unmap(self, starts: list[str], settings: Settings) -> None:
+        """Windows cannot delete a mapped file, and elsewhere it would keep its room on the disk."""
+        await self._pool.tell_idle(Job("release", {"starts": starts}, settings.worker_memory, _UNMAP_SECONDS, ""))
 
     async def _content(self, order: _Order, damaged: bool) -> str:
         """The hash of the file's content, once its entry is there."""
@@ -99,17 +111,13 @@ class Library:
         file, settings = order.file, order.settings
         data = b"" if file.path else file.data if file.data is not None else await _load(file, settings)
         size = version[2] if isinstance(version, list) else len(data)
-        try:
-            folder = self.cache.prepare("tables")
-        except OSError as error:
-            raise TablehitError("write_failed", f"the cache cannot be written ({error.strerror}).") from None
         source = {"path": file.path and str(file.path), "sha256": version if file.data is not None else None}
         job = Job(
             "read",
             {
                 **order.how,
                 **source,
-                "folder": str(folder),
+                "folder": str(self.cache.root / "tables"),
                 "variant": order.variant,
                 "next_cap": settings.worker_memory,
             },
@@ -118,7 +126,7 @@ class Library:
             late=f"reading it took more than {settings.read_timeout:g} s (read_timeout).",
             blob=data,
         )
-        reply = await self._pool.run(job)
+        reply = await self._stored(job)
         sha256: str = reply["sha256"]
         self.cache.touch("tables", f"{sha256}-{order.variant}")
         if reply["written"]:
@@ -130,6 +138,17 @@ class Library:
                 "refs", _place(file), {"version": reply["stamp"] if file.path else version, "hashes": hashes}
             )
         return sha256
+
+    async def _stored(self, read: Job) -> Json:
+        """The cache may be deleted at any time, also while a worker writes to it."""
+        for _ in range(_TRIES):
+            try:
+                self.cache.prepare("tables")
+            except OSError as error:
+                raise TablehitError("write_failed", f"the cache cannot be written ({error.strerror}).") from None
+            with suppress(StaleEntryError):
+                return await self._pool.run(read)
+        raise TablehitError("write_failed", "the cache keeps losing its tables. Check cache_dir's disk.")
 
 
 def _place(file: File) -> str:

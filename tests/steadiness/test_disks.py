@@ -2,14 +2,17 @@
 
 import errno
 import json
+import shutil
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
+import psutil
 import pytest
 
-from tablehit import File, TablehitError
+from tablehit import Analyst, File, TablehitError
 
 TOTAL = "SELECT sum(amount) FROM orders"
 
@@ -47,6 +50,36 @@ def test_a_cache_folder_that_can_no_longer_be_made_is_a_clear_error(analyst, ord
     assert raised.value.code == "write_failed"
     (tmp_path / "cache").unlink()
     assert analyst.sql(TOTAL, orders).rows == [["10.25"]]
+
+
+def test_a_cache_that_is_deleted_during_a_read_costs_only_time(orders, tmp_path):
+    """The folder is made before a new worker has started, and so before it can write."""
+
+    def delete_once_a_worker_starts():
+        while not set(psutil.Process().children()) - others:
+            time.sleep(0.001)
+        shutil.rmtree(tmp_path / "cache")
+
+    others, deleter = set(psutil.Process().children()), threading.Thread(target=delete_once_a_worker_starts)
+    deleter.start()
+    with Analyst(cache_dir=tmp_path / "cache") as analyst:
+        assert analyst.sql(TOTAL, orders).rows == [["10.25"]]
+    deleter.join()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="psutil lists no maps there")
+def test_tables_that_are_forgotten_or_cleared_are_unmapped_and_others_stay(orders, write, tmp_path):
+    def mapped():
+        maps = [each.path for worker in psutil.Process().children() for each in worker.memory_maps()]
+        return sum(path.startswith(str(tmp_path / "cache")) for path in maps)
+
+    with Analyst(cache_dir=tmp_path / "cache", workers=1) as analyst:
+        analyst.sql(TOTAL, [orders, write("other.csv", b"n\n1\n")])
+        assert mapped() == 2
+        analyst.forget(orders)
+        assert mapped() == 1
+        analyst.cache_contents(clear=True)
+        assert mapped() == 0
 
 
 def test_a_file_rewritten_in_place_is_never_answered_as_a_mix(analyst, write):

@@ -19,8 +19,9 @@ from steadiness.workbooks import (
     xls,
     xlsb,
     xlsx,
+    zipped,
 )
-from tablehit import File
+from tablehit import File, TablehitError
 
 MEMBERS = [
     (xlsx, "xl/worksheets/sheet1.xml"),
@@ -43,6 +44,23 @@ def test_a_workbook_that_unpacks_to_gigabytes_is_refused(refusal, build, member)
 @pytest.mark.parametrize(("build", "member"), MEMBERS)
 def test_a_workbook_that_understates_its_size_is_damaged_and_never_read_in_part(refusal, build, member):
     assert refusal(f"a.{build.__name__}", padded(build(PRICES), member, 3000, honest=False)).code == "file_unreadable"
+
+
+@pytest.mark.parametrize(
+    ("member", "before"),
+    [("xl/worksheets/sheet1.xml", mark) for mark in (b"<?xml", b'<row r="3"', b'<c r="B3"', b"</worksheet>")]
+    + [("xl/sharedStrings.xml", b"</sst>")],
+)
+def test_a_workbook_whose_writer_stopped_early_is_never_read_in_part(refusal, member, before):
+    members = members_of(xlsx(PRICES))
+    members[member] = members[member].partition(before)[0]
+    assert refusal("a.xlsx", zipped(members)).code == "file_unreadable"
+
+
+def test_the_worker_that_ran_out_of_memory_is_not_given_the_next_file(small):
+    with pytest.raises(TablehitError, match="memory"):
+        small.inspect(File("a.parquet", parquet(pa.table({"a": pa.nulls(1 << 20, pa.int64())}), 100)))
+    assert small.sql("SELECT sum(amount) FROM b", File("b.xlsx", xlsx(PRICES))).rows == [["3.5"]]
 
 
 def test_a_packing_method_that_cannot_be_bounded_is_refused(refusal):

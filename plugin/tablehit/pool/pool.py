@@ -17,7 +17,8 @@ _PATIENCE = 0.02
 """How long a job waits for a busy worker before another is started, which takes far longer."""
 _LONG_JOB = 0.5
 _IDLE_SECONDS = 60
-_OUT_OF_MEMORY = {MEMORY_EXIT, -signal.SIGABRT, -signal.SIGSEGV}
+_OUT_OF_MEMORY = {MEMORY_EXIT, -signal.SIGABRT, -signal.SIGSEGV, 0xC0000409, 0xC0000005}
+"""Exit statuses. Native code that cannot allocate aborts or crashes; the last two are how Windows reports that."""
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ _ALLOCATORS = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",  # page faults are otherwise a fifth of reading a large file
 }
 
+OWN_GROUP: int = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+"""What keeps Ctrl-C from a child on Windows."""
+
 _early: list[subprocess.Popen[bytes]] = []
 
 
@@ -41,4 +44,5 @@ def spawn() -> subprocess.Popen[bytes]:
         env=environment | _ALLOCATORS,
         cwd=Path(sys.executable).anchor,
         start_new_session=True,  # Ctrl-C is the host's to handle
+        creationflags=OWN_GROUP,
     )

@@ -23,7 +23,7 @@ def _answer(request: Json, blob: bytes, confinement: Confinement) -> Json:
     except StaleEntryError as error:
         return {"stale": error.args[0]}
     except TablehitError as error:
-        return {"error": [error.code, error.message, error.redacted]}
+        return {"error": [error.code, error.message, error.redacted], "spent": isinstance(error.__cause__, MemoryError)}
     except MemoryError:
         return {"error": ["limit_exceeded", out_of_memory(request["memory"])], "spent": True}
     except ImportError as error:

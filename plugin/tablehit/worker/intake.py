@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.pool.messages import Json
+from tablehit.pool.messages import Json, StaleEntryError
 from tablehit.stamps import FINE_TICK, seconds_unsettled, stamp
 from tablehit.worker import store
 from tablehit.worker.shelf import Shelf
@@ -50,6 +50,8 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
         try:
             store.save(book, entry)
             written = entry.stat().st_size
+        except FileNotFoundError:  # the cache was deleted or cleared meanwhile
+            raise StaleEntryError(str(entry)) from None
         except OSError as error:
             message = f"its tables cannot be written to the cache ({error.strerror}). Free some space or set cache_dir."
             raise TablehitError("write_failed", message) from None

@@ -1,5 +1,6 @@
 """Every job that a worker can do. Each takes JSON arguments and a run of bytes, and returns JSON."""
 
+import gc
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
@@ -60,8 +61,9 @@ def _describe(arguments: Json, _: bytes) -> Json:
     return describe(_shelf.catalog(arguments["files"]), **arguments["wanted"])
 
 
-def _release(*_: object) -> Json:
-    _shelf.release()
+def _release(arguments: Json, _: bytes) -> Json:
+    _shelf.release(tuple(arguments["starts"]))
+    gc.collect()  # a query's tree has cycles, and holds its tables
     return {}
 
 

@@ -49,9 +49,9 @@ class Shelf:
             self._catalogs.popitem(last=False)
         return catalog
 
-    def release(self) -> None:
-        """Unmaps what was deleted or changed, and the oldest beyond the shelf's size."""
-        recent = list(self._books.items())[-_BOOKS:]
+    def release(self, starts: tuple[str, ...] = ()) -> None:
+        """Unmaps files whose names start so, those deleted or changed, and the oldest beyond the shelf's size."""
+        recent = [item for item in self._books.items() if not Path(item[0]).name.startswith(starts)][-_BOOKS:]
         self._books = OrderedDict((path, held) for path, held in recent if _identity(path) == held[0])
         books = {book for _, book in self._books.values()}
         self._catalogs = OrderedDict(

@@ -13,6 +13,7 @@ from typing import IO
 
 from tablehit.errors import TablehitError
 from tablehit.planning.local.messages import Launch, Report
+from tablehit.pool.spawn import OWN_GROUP
 from tablehit.progress import OnProgress
 
 _EXTRA = ("xllamacpp", "gguf", "huggingface_hub", "filelock")
@@ -92,6 +93,7 @@ class LocalServer:
                 stderr=log,
                 env=_environment(),
                 process_group=0,  # Ctrl-C is for the host to handle
+                creationflags=OWN_GROUP,
             )
             assert process.stdin and process.stdout
             with suppress(OSError):  # it has died already, and its log will say why
