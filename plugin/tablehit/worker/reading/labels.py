@@ -17,7 +17,8 @@ _TOTAL = (
 _CHINESE = "[合总總小共累総][ 　]*[计計]|汇总|總和|总和"
 _SUM = "sum|suma|soma|計"
 _HINT = (
-    r"gesamt[a-zäöü]+|all|overall|world|whole year|full year|ytd|ensemble|全[ 　]*[国年省市部]|总(?:额|数|人数|金额)"
+    r"gesamt[a-zäöü]+|both sexes|both genders|all|overall|world|whole year|full year|ytd|ensemble|"
+    "全[ 　]*[国年省市部]|总(?:额|数|人数|金额)"
 )
 _OF_WHICH = (
     r"of which|o/w|thereof|davon|darunter|dont|di cui|waarvan|de los cuales|dos quais|в том числе|в т\. ?ч|из них"
@@ -27,6 +28,18 @@ _BALANCE = (
     "(?:balance )?(?:brought|carried) forward|anfangssaldo|endsaldo|(?:alter|neuer) (?:kontostand|saldo)|übertrag|"
     "solde (?:initial|final)|saldo (?:inicial|final|anterior|iniziale|finale)|"
     "[期年月][初末]余额|上[期年月]结[转余]|承前页|过次页"
+)
+_STARS = r"\*{1,5} "
+"""How ledger reports mark each level of total."""
+_SURVEY = r"nett? ?: ?[a-z]|(?:(?:un)?weighted|effective) (?:base|sample|total)|(?:top|bottom)[- ]?\d[- ]box"
+_BLOC = (
+    r"european union|euro ?(?:area|zone)|eu[- ]?\d\d|oecd|asean|(?:high|low|(?:\w+ )?middle)[- ]income|"
+    "europäische union|union européenne|unión europea"
+)
+_RESULT = (
+    "(?:gross|net|operating) (?:profit|income|loss|earnings|result|assets)|ebit(?:da)?|"
+    "(?:profit|income|earnings) (?:before|after|for the) |rohertrag|betriebsergebnis|jahresüberschuss|résultat net|"
+    "净利润|营业利润|毛利润?"
 )
 _AVERAGE = (
     "average|avg|mean|median|minimum|maximum|min|max|count|std.? ?dev|anzahl|durchschnitt|mittelwert|moyenne|promedio|"
@@ -46,7 +59,7 @@ _TOTALLED = (
 
 ANY_LABEL = (
     f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|总额"
-    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}))"
+    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}|{_SURVEY}|{_BLOC}|{_RESULT})|^{_STARS})"
 )
 """For Arrow: text that fails this has no label."""
 
@@ -61,6 +74,10 @@ FOOTNOTE = re.compile(
     r"(?:备?注|附注|说明|(?:数据|资料)?来源|资料|出所|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*\d*[:：]|"
     r"[©※†]|\*+ ?\w|[(\[]\w[)\]] \w|[-=*_]{4,}|\(?\d+ (?:rows?|records?)\b|total(?: \w+)?: ?\d|共 ?\d+ ?[条笔]"
 )
+GROUP = re.compile(rf"(?i)(?:{_BLOC})(?:[\W_].*)?|{_HINT}|all \w+")
+"""Rows of which a table may list only some parts, so that they need not add up."""
+RESULT = re.compile(rf"(?i)\W*(?:{_RESULT})(?:(?<= )\w.*|\W+(?:or )?loss)?\W*")
+"""A difference of other rows."""
 RULE = re.compile(r":?[-=*_~]{3,}:?|```\w*")
 PAGE = re.compile(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|续表|[（(]续")
 
@@ -80,6 +97,8 @@ class Label(Enum):
     """`Total North`, but also `Total Heating`."""
     HINT = auto()
     """`All`, `World`."""
+    SURVEY = auto()
+    """`Weighted base`, `NET: Agree`."""
     OF_WHICH = auto()
     BALANCE = auto()
     AVERAGE = auto()
@@ -91,6 +110,7 @@ _RULES = [
         (Label.OF_WHICH, rf"(?!(?-i:Davon |Dont )|dont (?:know|care|like))(?:{_OF_WHICH})(?:\W.*)?|(?:其中|うち).*"),
         (Label.CERTAIN, rf"(?:{_SUB}|{_GRAND})(?:\W.*)?|.*\W(?:{_SUB}|{_GRAND})|(?:{_CHINESE})(?:金额|[\W\da-z].*)?"),
         (Label.CERTAIN, r".{0,20}(?:[合总總小] *[计計]|[年月期]累计| 汇总)"),
+        (Label.SURVEY, f"(?:{_SURVEY}).*"),
         (Label.TOTAL, f"{_TOTAL}|{_SUM}"),
         (Label.NAMED, rf"(?:{_TOTAL})\W.*\b(?:{_FIRM})"),
         (Label.TOTAL_OF, rf"(?:{_TOTAL})\W+(?:\S+ ){{0,2}}(?:{_TOTALLED})(?:ies|es|iture|s|ment|able)?(?:\W.*)?"),
@@ -111,4 +131,5 @@ def label_of(text: str) -> Label | None:
         return None
     text = _BRACKETED_TOTAL.sub(r" \1", text)
     core = re.sub(r"\d", "9", " ".join(_ASIDES.sub("", text).split()).strip(":： "))
-    return next((label for label, pattern in _RULES if re.fullmatch(pattern, core)), None)
+    starred = Label.HINT if re.match(_STARS, text) else None
+    return next((label for label, pattern in _RULES if re.fullmatch(pattern, core)), starred)

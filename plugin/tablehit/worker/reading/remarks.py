@@ -89,6 +89,8 @@ def _overlong_rows(read: _Read) -> Iterator[Note]:
         if beyond and table.data[beyond[0]].null_count:
             rows = table.data[ROW].filter(table.data[beyond[0]].is_valid()).to_pylist()
             yield Note(f"There are more fields than headers in {rows_named(rows)}, so values there may have shifted.")
+        elif beyond and len(table.data):
+            yield Note("Every row has more fields than there are headers, so values may stand under the wrong name.")
 
 
 def _ditto(read: _Read) -> Iterator[Note]:

@@ -5,31 +5,38 @@ from collections.abc import Iterator
 from tablehit.options import ReadOptions
 from tablehit.worker.reading.grid import Grid
 from tablehit.worker.reading.layout.beside import side_by_side
+from tablehit.worker.reading.layout.butted import butted_tables
+from tablehit.worker.reading.layout.doubts import doubt_header
 from tablehit.worker.reading.layout.footnotes import footnotes
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.layout.header import given_header
-from tablehit.worker.reading.layout.memo_rows import averages, balances, of_which, ratios
+from tablehit.worker.reading.layout.memo_rows import averages, balances, of_which, ratios, survey_summaries
 from tablehit.worker.reading.layout.named_totals import named_totals
 from tablehit.worker.reading.layout.outline import group_heads
+from tablehit.worker.reading.layout.overlaps import dated_balances, groups, results
 from tablehit.worker.reading.layout.repeats import repeated_headers, ruled_lines
 from tablehit.worker.reading.layout.sections import sections
+from tablehit.worker.reading.layout.shifted import rejoined
 from tablehit.worker.reading.layout.stacked import stacked_tables
 from tablehit.worker.reading.layout.sums import Sums
 from tablehit.worker.reading.layout.totals import totals
+from tablehit.worker.reading.sources.delimiter import named_delimiter
 from tablehit.worker.reading.values.conventions import Conventions
 
 TEXT_STEPS = (repeated_headers, ruled_lines, footnotes, sections)
-FIGURE_STEPS = (of_which, balances, ratios, group_heads, totals, averages, named_totals)
+FIGURE_STEPS = (of_which, balances, survey_summaries, ratios, group_heads, totals, averages, named_totals)
+WARNING_STEPS = (groups, results, dated_balances)
 
 
 def lay_out(grid: Grid, options: ReadOptions, conventions: Conventions) -> list[Frame]:
     """A header given by the options makes the sheet one table."""
-    if options.header_row is None and options.header_rows is None:
-        frames = list(_tables(grid))
-    else:
-        frames = [Frame(grid, 0, len(grid), given_header(grid, options))]
+    given = options.header_row is not None or options.header_rows is not None
+    found = [Frame(grid, 0, len(grid), given_header(grid, options))] if given else _tables(grid)
+    frames = [rejoined(frame, _delimiter(options, conventions)) for frame in found]
     for frame in frames:
         if frame.body:
+            if not given:
+                doubt_header(frame)
             _set_rows_aside(frame, options, conventions)
     return frames
 
@@ -40,7 +47,11 @@ def _tables(grid: Grid) -> Iterator[Frame]:
             for part in parts:
                 yield from _tables(part)
         else:
-            yield frame
+            yield from butted_tables(frame)
+
+
+def _delimiter(options: ReadOptions, conventions: Conventions) -> str:
+    return named_delimiter(options.delimiter) if options.delimiter else ";" if conventions.semicolons else ","
 
 
 def _set_rows_aside(frame: Frame, options: ReadOptions, conventions: Conventions) -> None:
@@ -48,5 +59,5 @@ def _set_rows_aside(frame: Frame, options: ReadOptions, conventions: Conventions
         text_step(frame)
     if options.totals is not False:
         sums = Sums(frame, conventions)
-        for figure_step in FIGURE_STEPS:
+        for figure_step in FIGURE_STEPS + WARNING_STEPS:
             figure_step(frame, sums)

@@ -6,26 +6,35 @@ import pyarrow.compute as pc
 
 from tablehit.worker.reading.grid import Grid
 from tablehit.worker.reading.labels import Label, label_of
-from tablehit.worker.reading.layout.frame import Frame
+from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.header import find_header
 from tablehit.worker.reading.values.shapes import Kind
+from tablehit.worker.reading.values.vocabulary import KEY_HEADER
+from tablehit.worker.reading.wording import letter
 
 _MOST_TRIES = 12
 _TOTALS = (Label.CERTAIN, Label.TOTAL, Label.TOTAL_OF)
 
 
 def side_by_side(frame: Frame) -> tuple[Grid, Grid] | None:
-    """The frame's left and right parts, if they are different tables."""
+    """The frame's left and right parts, if they are different tables. If they only may be, it gets a remark."""
     own = {at for row in frame.header.rows for at in row.texts}
     used = sorted(own | frame.columns.keys())
     if len(used) < 4:
         return None
     reached = {at for row in [*frame.header.rows[-1:], *frame.profile.rows] for at in row.spread}
     gaps = [b for a, b in pairwise(used[1:-1]) if b > a + 1 and b - 1 not in reached]
+    doubted = []
     for border in gaps[:_MOST_TRIES]:
-        left, right = _parts(frame, border)
-        if _differ(_whole(left), _whole(right)):
-            return left, right
+        left, right = map(_whole, _parts(frame, border))
+        alone = _stands_alone(left) and _stands_alone(right) and _keys(left) != _keys(right)
+        if _differ(left, right) or (alone and _are_twins(left, right)):
+            return left.grid, right.grid
+        if alone and (left.of_kind(Kind.NUMBER) or not right.of_kind(Kind.NUMBER)):
+            doubted.append(border)
+    if doubted:
+        text = f"The columns from {letter(doubted[0])} on follow a blank one and may be a separate table"
+        frame.remarks.append(Remark(f"{text}, whose rows have nothing to do with those beside them."))
     second = _second_statement(frame) or _second_list(frame, used)
     return None if second is None else _parts(frame, second)
 
@@ -60,6 +69,28 @@ def _differ(left: Frame, right: Frame) -> bool:
     dense = bottom - top < 1.25 * rows and right_bottom - right_top < 1.25 * right_rows
     measured = bool(right.profile.figures) or top != right_top
     return dense and measured and (top, bottom) != (right_top, right_bottom) and bool(names)
+
+
+def _keys(frame: Frame) -> list[str | None]:
+    return [row.texts.get(min(frame.columns)) for row in frame.profile.rows]
+
+
+def _stands_alone(frame: Frame) -> bool:
+    """It has several columns, and the first holds labels, dates or codes, most of them different."""
+    if not frame.body or len(frame.columns) < 2:
+        return False
+    first, keys = min(frame.columns), _keys(frame)
+    name = frame.names.get(first, "")
+    coded = KEY_HEADER.search(name) and not name.lower().endswith(("no", "no."))  # which may head a count
+    measured = frame.profile.figures.get(first) == Kind.NUMBER and not coded
+    return not measured and None not in keys and 2 * len(set(keys)) > len(keys)
+
+
+def _are_twins(left: Frame, right: Frame) -> bool:
+    """Evidence, at one height: both have a column of the same name, or each ends in a total with its own label."""
+    feet = [frame.grid.row(frame.stop - 1) for frame in (left, right)]
+    totalled = all(label_of(foot.texts[foot.first]) in (*_TOTALS, Label.NAMED) for foot in feet)
+    return totalled or bool(set(left.names.values()) & set(right.names.values()))
 
 
 def _extent(frame: Frame) -> tuple[int, int, int]:

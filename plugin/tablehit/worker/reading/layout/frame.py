@@ -38,6 +38,8 @@ class Frame:
     aside: dict[int, str] = field(default_factory=dict)
     """The kind of each row of the body that is not data."""
     remarks: list[Remark] = field(default_factory=list)
+    pointed_out: set[int] = field(default_factory=set)
+    """The rows of data that a remark already names as sums of others."""
 
     @property
     def body(self) -> range:

@@ -8,12 +8,14 @@ from tablehit.options import ReadOptions
 from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE
 from tablehit.worker.reading.layout.levels import Header, is_attribute, whole_header
+from tablehit.worker.reading.layout.name_words import all_names, is_name, names_in
 from tablehit.worker.reading.layout.profile import Profile, is_key_value, is_rule
 from tablehit.worker.reading.values.shapes import Kind
 
 _WINDOW = 60
 _LOOK_BACK = 3
-_EMAIL = re.compile(r"\S+@\S+\.\w+")
+_LONGEST_PAIRS = 8
+_EMAIL_OR_LINK = re.compile(r"\S+@\S+\.\w+|https?://\S+")
 
 
 def find_header(grid: Grid, start: int, stop: int) -> Header:
@@ -32,8 +34,10 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
         below = Profile(rows[at + 1 :])
         if not below.rows and (row.figures or at):
             break
+        if _is_overlong(row, below):
+            continue
         if _heads(row, below, records) and not _labels_records(row, below, rows[at + 1 :]):
-            if _outdone(row, rows[at + 1 :]):
+            if _outdone(row, rows[at + 1 :]) or _leads_pairs(row, rows[at + 1 :]):
                 continue
             header = whole_header(rows, at, below)
             if header.end == stop and header.top > start:
@@ -82,6 +86,13 @@ def _heads(row: Row, below: Profile, records: list[Row]) -> bool:
     return len(named) >= len(values) or (bool(named) and len(numbers) > 2 and numbers == sorted(set(numbers)))
 
 
+def _is_overlong(row: Row, below: Profile) -> bool:
+    """A record pushed right by a stray delimiter: its last figure, which is no year, stands past all the others."""
+    last, end = max(row.texts), max((max(other.texts) for other in below.rows), default=-1)
+    pushed = last > end and below.figures.get(end) == row.shapes[last].kind == Kind.NUMBER
+    return pushed and last not in below.periods(row, True)
+
+
 def _is_comment(row: Row, after: list[Row]) -> bool:
     """A line that starts with `# ` and has a colon or another after it. `# of items` alone is a name."""
     return row.text.startswith("# ") and (
@@ -97,21 +108,26 @@ def _labels_records(row: Row, below: Profile, after: list[Row]) -> bool:
 
 
 def _heads_alone(row: Row, after: list[Row]) -> bool:
-    """One cell heads two columns when it stands over the second, as in `,Amount`."""
+    """One cell heads two columns when it stands over the second, as in `,Amount`. A heading may come next."""
+    if after and after[0].lone and after[0].first < row.first and is_name(row.text):
+        after = after[1:]
     below = Profile(after[:6]) if after and not after[0].lone and not row.spans else None
     return bool(below and len(below.used) == 2 and row.first == max(below.used) and below.fits(after[0]))
 
 
 def _recurs(row: Row, below: Profile) -> bool:
-    """Among text only, a first row is a record if most of its values come again, or one is a code like the rest."""
+    """Among text only, a first row is a record if most of its values come again, or one is a code like the rest.
+
+    With no usual column name in it, one value that comes again will do.
+    """
     others = [other for other in below.rows if other.texts != row.texts]
     again = sum(any(other.texts.get(at) == text for other in others) for at, text in row.texts.items())
     codes = (
         "99" in shape.text and all(other.shapes.get(at) is shape for other in others)
         for at, shape in row.shapes.items()
     )
-    coded = any(codes) or any(map(_EMAIL.fullmatch, row.texts.values()))
-    return bool(others) and (coded or 2 * again > len(row.texts))
+    coded = any(codes) or any(map(_EMAIL_OR_LINK.fullmatch, row.texts.values()))
+    return bool(others) and (coded or 2 * again > len(row.texts) or (again > 0 and not names_in(row)))
 
 
 def _outdone(row: Row, after: list[Row]) -> bool:
@@ -127,12 +143,28 @@ def _outdone(row: Row, after: list[Row]) -> bool:
         if not below.figures:
             slight = 2 * len(row.texts) <= len(other.texts) or row.figures or FOOTNOTE.match(row.text)
             return not other.figures and bool(other.after_gap or slight)
+        if _is_overlong(other, below):
+            return False
         named = below.named(other)
         clear = len(named) > 1 or other.after_gap or _is_dateline(row, other) or not named <= row.texts.keys()
         if named and clear and 3 * len(named) >= 2 * len(below.figures) and not below.values(other):
             return not is_attribute(row, other, below)
         if below.fits(other):
             return False
+    return False
+
+
+def _leads_pairs(row: Row, after: list[Row]) -> bool:
+    """`Account, Checking` is a preamble if `Payee, Amount` comes after it and before the figures."""
+    if len(row.texts) != 2 or all_names(row):
+        return False
+    for at, other in enumerate(after[:_LONGEST_PAIRS]):
+        if other.figures:
+            return False
+        if other.texts.keys() == row.texts.keys() and all_names(other) and after[at + 1 :]:
+            below = Profile(after[at + 1 :])
+            if below.named(other) and below.fits(after[at + 1]):
+                return True
     return False
 
 

@@ -74,7 +74,7 @@ def _continues(upper: Row, row: Row, below: Profile) -> bool:
         return True
     stub = min(below.used)
     named, unlabelled = below.figures.keys() & row.spread.keys(), stub not in row.texts
-    units = _are_units(row, named) and (unlabelled or len(named) > 1)
+    units = are_units(row, named) and (unlabelled or len(named) > 1)
     if not below.named(row) and not units:
         return False
     if splits or units:
@@ -94,7 +94,7 @@ def _splits(upper: Row, row: Row) -> bool:
     )
 
 
-def _are_units(row: Row, columns: set[int]) -> bool:
+def are_units(row: Row, columns: set[int]) -> bool:
     texts = [row.spread[at] for at in columns if shape_of_cell(row.spread[at]).kind != Kind.MISSING]
     return 2 * sum(bool(text in MEASURES or text in CURRENCIES or _UNIT.fullmatch(text)) for text in texts) > len(texts)
 
@@ -122,7 +122,7 @@ def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
     if lower.after_gap:
         return False
     fills_blanks = (upper.texts.keys() & below.used) - names.keys()
-    if fills_blanks or _are_units(lower, below.figures.keys() & lower.spread.keys()):
+    if fills_blanks or are_units(lower, below.figures.keys() & lower.spread.keys()):
         return True
     twin = bool(below.figures) and len(upper.texts) > 2 and upper.texts.keys() == lower.texts.keys()
     return twin or (upper.first > left and upper.texts.keys() <= names.keys())

@@ -12,7 +12,7 @@ from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.layout.sums import Sums
 from tablehit.worker.reading.values.shapes import Kind, Shape
 
-_STATEMENT_ROWS = 500
+STATEMENT_ROWS = 500
 """Ratios stand in statements, which are short, and not in lists of records."""
 
 
@@ -58,9 +58,17 @@ def balances(frame: Frame, sums: Sums) -> None:
                 frame.aside[row.index] = "total"
 
 
+def survey_summaries(frame: Frame, sums: Sums) -> None:
+    """A survey table's bases and nets count the same people as its answers do. Evidence: the label."""
+    if sums.columns and len(frame.body) <= STATEMENT_ROWS and not frame.of_kind(Kind.DATE):
+        found = labelled_rows(frame, Label.SURVEY)
+        if len(found) + len(frame.aside) < len(frame.body) - 1:
+            frame.aside.update(dict.fromkeys(found, "subtotal"))
+
+
 def ratios(frame: Frame, sums: Sums) -> None:
     """Evidence: percentages in columns of amounts, or a ratio's label on figures far smaller than the amounts."""
-    if len(frame.body) > _STATEMENT_ROWS or frame.of_kind(Kind.DATE) or not frame.profile.words or not sums.columns:
+    if len(frame.body) > STATEMENT_ROWS or frame.of_kind(Kind.DATE) or not frame.profile.words or not sums.columns:
         return
     masks = {
         at: frame.columns[at].mask(_is_percent).fill_null(False)

@@ -1,13 +1,19 @@
 """Totals under an ordinary name, like `Australia` under its states, which only arithmetic gives away."""
 
+from math import gcd, lgamma, log
+from statistics import median
+
 import pyarrow.compute as pc
 
+from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.frame import Frame, Remark
+from tablehit.worker.reading.layout.outline import indented_parents
 from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, beyond_chance, minus
 from tablehit.worker.reading.wording import examples, rows_named
 
 _MOST_ROWS = 1000
 """Such totals stand in tables that people read whole."""
+_CHANCE = 0.001
 
 
 def named_totals(frame: Frame, sums: Sums) -> None:
@@ -33,7 +39,7 @@ def _point_out_parents(frame: Frame, data: list[int], rows: dict[int, Figures], 
     """Rows that are the sum of a run just above or below them, as a region is of its districts."""
     key = max(range(len(before[0])), key=lambda column: abs(before[-1][column]))
     places = {round(figures[key], 4): at for at, figures in enumerate(before)}
-    parents = []
+    parents, possible = [], []
     for at, index in enumerate(data):
         own = rows[index][key]
         runs = (
@@ -47,7 +53,29 @@ def _point_out_parents(frame: Frame, data: list[int], rows: dict[int, Figures], 
                 if everything or (len(found) == sum(map(bool, rows[index])) > 1 and beyond_chance(found, 3)):
                     parents.append(index)
                     break
+                if own and len(found) == sum(map(bool, rows[index])):
+                    possible.append(index)
+    if _too_many_for_chance(len(set(possible)), [rows[index][key] for index in data]):
+        parents += possible
+    parents = sorted({*parents, *indented_parents(frame, rows)})
     if undated := [row for row in frame.grid.rows(parents) if not frame.is_dated(row)]:
         named = rows_named([row.number for row in undated])
         text = f"The data includes {named}, equal to the sum of neighbouring rows; a sum may count twice."
-        frame.remarks.append(Remark(text, (), examples(row.texts[row.first] for row in undated)))
+        frame.remarks.append(Remark(text, (), examples(_label(frame, row) for row in undated)))
+        frame.pointed_out.update(row.index for row in undated)
+
+
+def _label(frame: Frame, row: Row) -> str:
+    return " | ".join(text for at, text in row.texts.items() if at in frame.profile.words) or row.text
+
+
+def _too_many_for_chance(hits: int, figures: list[float]) -> bool:
+    """Running sums land on a given figure about once in as many tries as a usual figure has steps, above and below.
+
+    That holds only for figures that differ: a few prices make each other's sums all the time.
+    """
+    cents = [round(abs(figure) * 100) for figure in figures if figure]
+    if not hits or len(set(cents)) < max(2, 0.9 * len(cents)) or not median(cents):
+        return False
+    expected = 2 * len(cents) * gcd(*cents) / median(cents)
+    return expected < 1 and hits * log(expected) - lgamma(hits + 1) < log(_CHANCE)

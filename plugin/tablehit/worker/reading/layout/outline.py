@@ -1,10 +1,16 @@
 """Subtotals that stand over their groups under ordinary names, as in a pivot table."""
 
+from functools import reduce
+
+import pyarrow.compute as pc
+
+from tablehit.worker.arrays import pick
 from tablehit.worker.reading.labels import Label, label_of
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, plus
 from tablehit.worker.reading.values.shapes import Kind
-from tablehit.worker.reading.wording import examples, rows_named
+from tablehit.worker.reading.wording import examples, letter, rows_named
+from tablehit.worker.tables import ROW
 
 _MOST_ROWS = 1000
 
@@ -41,3 +47,23 @@ def _heads(figures: dict[int, Figures]) -> list[int]:
             heads.append(index)
             parts = [0.0] * len(own)
     return heads if parts is None else []
+
+
+def indented_parents(frame: Frame, figures: dict[int, Figures]) -> list[int]:
+    """The rows that are the sum of those indented one step under them."""
+    raw, stub = frame.grid.raw, min(frame.profile.words)
+    places = pc.search_sorted(raw[ROW], pick(frame.grid.numbers, list(figures)))
+    labels = raw[letter(stub)].take(places).to_pylist()
+    children: dict[int, list[Figures]] = {}
+    above: list[tuple[int, int]] = []
+    for (index, own), label in zip(figures.items(), labels, strict=True):
+        depth = len(label) - len(label.lstrip()) if label else 0
+        above = [(parent, outer) for parent, outer in above if outer < depth]
+        if above:
+            children.setdefault(above[-1][0], []).append(own)
+        above.append((index, depth))
+    return [
+        index
+        for index, parts in children.items()
+        if len(parts) > 1 and agreeing(figures[index], reduce(plus, parts), len(parts))
+    ]

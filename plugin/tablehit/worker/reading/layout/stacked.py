@@ -13,6 +13,7 @@ from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, label_of
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.layout.header import find_header
+from tablehit.worker.reading.layout.name_words import all_names, is_name
 from tablehit.worker.reading.layout.profile import Profile, is_key_value
 from tablehit.worker.reading.values.shapes import FIGURES, Kind
 
@@ -167,7 +168,10 @@ def _retitled(titles: list[Row], again: list[Row]) -> bool:
 
 
 def _is_preamble(frame: Frame) -> bool:
-    """A leading block is a table of its own if it has a header and at least two records with figures in line."""
+    """A leading block is a table of its own if it has a header and at least two records with figures in line.
+
+    Two columns of text are one if usual column names stand across the top, and not down the side.
+    """
     if (
         len(frame.body) > _LONGEST_PREAMBLE
         and pc.greater(frame.grid.widths[frame.start : frame.stop], 1).true_count > _LONGEST_PREAMBLE
@@ -178,6 +182,8 @@ def _is_preamble(frame: Frame) -> bool:
         return True
     if len(frame.names) > 2:
         return not frame.profile.figures and len(rows) < 3
+    if len(rows) > 2 and all_names(frame.header.rows[-1]) and not any(is_name(row.texts[row.first]) for row in rows):
+        return False
     aligned = not any(map(frame.profile.clashes, rows)) and sum(map(frame.profile.fits, rows)) > 1
     labelled = sum(bool(label_of(row.texts[row.first])) for row in rows)
     dates_only = set(frame.profile.figures.values()) == {Kind.DATE} and len(rows) < 3
