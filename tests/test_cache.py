@@ -205,3 +205,13 @@ with Analyst(cache_dir={str(tmp_path)!r}) as analyst:
 """
     both = [subprocess.Popen([sys.executable, "-c", script]) for _ in range(2)]
     assert [process.wait(120) for process in both] == [0, 0]
+
+
+def test_text_that_needs_no_cleaning_is_stored_once_and_keeps_its_rows(analyst, write):
+    notes = [f"remark {number} {'x' * 500}" if number % 7 else "" for number in range(200)]
+    rows = "".join(f"{number},{note}\n" for number, note in enumerate(notes))
+    path = write("orders.csv", f"Order export\nOffice 3\nquantity,note\n{rows}Total,\n")
+    result = analyst.sql("SELECT _row, note FROM orders__rows WHERE _kind = 'data' ORDER BY quantity", path, limit=200)
+    assert result.rows == [[str(number + 4), note or None] for number, note in enumerate(notes)]
+    assert analyst.sql("SELECT note FROM orders", path, limit=200).rows == [[note or None] for note in notes]
+    assert entries(analyst)[0].stat().st_size < 1.2 * path.stat().st_size

@@ -6,18 +6,24 @@ from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import stringzilla
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 NO_TEXT = pa.scalar(None, pa.string())
+_HIGH_BYTES = bytes(range(128, 256))
+_UNCHECKED = pc.TakeOptions(boundscheck=False)
 _ROWS_WORTH_THREADS = 20_000
 _ROWS_WORTH_RELEASING = 2_000_000
 _MOST_THREADS = 4
 
 
 def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    """One array, copied only if it is in pieces."""
+    if not isinstance(array, pa.ChunkedArray):
+        return array
+    return array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
 
 
 def where(mask: pa.Array) -> list[int]:
@@ -34,9 +40,19 @@ def pick(array: pa.Array, positions: Sequence[int]) -> pa.Array:
     return array.take(pa.array(positions, pa.int32()))
 
 
+def gather(values: pa.Array, keys: pa.Array) -> pa.Array:
+    """`values[key]` for each key. The keys came from numbering these values, so their bounds need no check."""
+    return pc.call_function("array_take", [values, keys], _UNCHECKED)
+
+
 def lookup(table: Sequence[object], keys: pa.Array, kind: pa.DataType) -> pa.Array:
-    """`table[key]` for each key."""
-    return pa.array(table, kind).take(keys)
+    return gather(pa.array(table, kind), keys)
+
+
+def by_frequency(values: pa.Array) -> pa.Array:
+    """The distinct values other than null, the most frequent first, and otherwise as they first come."""
+    counted = pc.value_counts(values)
+    return counted.field(0).take(pc.array_sort_indices(counted.field(1), "descending")).drop_null()
 
 
 def all_but(length: int, positions: Iterable[int]) -> pa.Array:
@@ -61,17 +77,20 @@ def index_type(values: int) -> pa.DataType:
     return pa.int8() if values < 1 << 7 else pa.int16() if values < 1 << 15 else pa.int32()
 
 
-def narrowed(array: pa.Array) -> pa.Array:
-    if not isinstance(array, pa.DictionaryArray):
-        return array
+def encoded(values: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
+    array = whole(values.dictionary_encode())
     indices = array.indices.cast(index_type(len(array.dictionary)), safe=False)
     return pa.DictionaryArray.from_arrays(indices, array.dictionary, safe=False)
 
 
-def text_bytes(texts: pa.Array) -> bytes:
-    """The buffer behind a string array, in which one `bytes` call can treat every cell."""
-    buffer = texts.buffers()[2]
-    return buffer.to_pybytes() if buffer else b""
+def text_bytes(texts: pa.Array) -> stringzilla.Str:
+    """The buffer behind a string array, uncopied, in which one SIMD scan can treat every cell."""
+    return stringzilla.Str(memoryview(texts.buffers()[2] or b""))
+
+
+def is_ascii(texts: pa.Array) -> bool:
+    """For a slice, this judges the array that it was cut from."""
+    return bool(text_bytes(texts).find_first_of(_HIGH_BYTES) < 0)
 
 
 def give_back_memory(rows: int) -> None:
@@ -87,7 +106,7 @@ def threads() -> ThreadPoolExecutor:
 def each(work: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
     """Work on columns side by side when they are long, since Arrow's kernels release the GIL."""
     items = list(items)
-    if rows < _ROWS_WORTH_THREADS and (rows < _ROWS_WORTH_THREADS // 8 or len(items) < 100):
+    if rows < _ROWS_WORTH_THREADS:
         return [work(item) for item in items]
 
     def tidily(item: T) -> R:

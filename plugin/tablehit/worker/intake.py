@@ -25,28 +25,27 @@ _HUGE_FILE = 128 << 20
 
 def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
     """Returns the content's hash, the bytes added to the cache, and a stamp of the file if one can be trusted."""
-    limits, trusted = ReadLimits(**arguments["limits"]), None
-    if arguments["path"]:
-        data, trusted = _whole(Path(arguments["path"]), limits)
+    limits = ReadLimits(**arguments["limits"])
+    data, trusted = _whole(Path(arguments["path"]), limits) if arguments["path"] else (data, None)
     folder, variant = Path(arguments["folder"]), arguments["variant"]
     options = ReadOptions(**arguments["options"])
-    size, written = len(data), 0
+    size, written, held = len(data), 0, [data]
+    del data  # so that `parse` can hand over the last reference
 
     def parse() -> list[Table]:
         from tablehit.worker.reading import read_tables  # a worker starts sooner without it
 
         with _allocator_for(size):
-            return read_tables(data, arguments["suffix"], options, limits)
+            return read_tables(held.pop(), arguments["suffix"], options, limits)
 
     with ThreadPoolExecutor(1) as thread:
-        hashing = thread.submit(lambda: arguments["sha256"] or hashlib.sha256(data).hexdigest())
+        hashing = thread.submit(lambda data: arguments["sha256"] or hashlib.sha256(data).hexdigest(), held[0])
         # Content that no entry can hold is parsed while it is hashed.
         tables = parse() if size > _LARGE_FILE and not store.may_hold(folder, variant, size) else None
         sha256 = hashing.result()
     entry = folder / f"{sha256}-{variant}"
     if not shelf.holds(str(entry)):
         book = Book(sha256, size, tables or parse())
-        data = b""
         try:
             store.save(book, entry)
             written = entry.stat().st_size

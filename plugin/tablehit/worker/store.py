@@ -3,6 +3,7 @@
 import json
 import os
 import struct
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from itertools import islice
@@ -14,7 +15,7 @@ import xxhash
 
 from tablehit.atomic import replacing
 from tablehit.pool.messages import StaleEntryError
-from tablehit.worker.tables import Book, Column, Note, SetAside, Table
+from tablehit.worker.tables import ROW, Book, Column, Note, SetAside, Table
 
 _WORD = struct.Struct("<Q")
 _ALIGNMENT = 64
@@ -38,18 +39,23 @@ class _Summing:
 def save(book: Book, path: Path) -> None:
     with replacing(path) as stream:
         sink = _Summing(stream)
-        spans: dict[int, list[int]] = {}
+        cells: dict[int, list[int]] = {}
 
-        def span(table: pa.Table) -> list[int]:
-            if id(table) not in spans:  # the tables of a sheet share their cells
-                start = stream.tell()
-                with pa.ipc.new_stream(sink, table.schema) as writer:
-                    writer.write_table(table)
-                spans[id(table)] = [start, stream.tell() - start]
-                sink.write(bytes(-stream.tell() % _ALIGNMENT))
-            return spans[id(table)]
+        def written(table: pa.Table) -> list[int]:
+            start = stream.tell()
+            with pa.ipc.new_stream(sink, table.schema) as writer:
+                writer.write_table(table)
+            span = [start, stream.tell() - start]
+            sink.write(bytes(-stream.tell() % _ALIGNMENT))
+            return span
 
-        tables = [_described(table) | {part: span(getattr(table, part)) for part in _PARTS} for table in book.tables]
+        tables = []
+        for table in book.tables:
+            if id(table.cells) not in cells:  # the tables of a sheet share their cells
+                cells[id(table.cells)] = written(table.cells)
+            shared = dict(_shared(table))
+            spans = {"data": written(table.data.drop_columns(list(shared))), "aside": written(table.aside)}
+            tables.append(_described(table) | spans | {"cells": cells[id(table.cells)], "shared": shared})
         manifest = json.dumps({"sha256": book.sha256, "tables": tables}).encode()
         sink.write(manifest + _WORD.pack(len(manifest)) + _WORD.pack(book.size))
         stream.write(_WORD.pack(sink.sum.intdigest()))
@@ -85,6 +91,21 @@ def may_hold(folder: Path, variant: str, size: int) -> bool:
     return len(entries) == _MOST_LOOKED_AT
 
 
+def _shared(table: Table) -> Iterator[tuple[str, tuple[str, int, int]]]:
+    """The data columns that are just a stretch of the raw cells, with its column, start and length."""
+    letters = set(table.cells.column_names)
+    for name, letter in [*((c.name, c.letter) for c in table.columns if c.type == "text" and c.letter), (ROW, ROW)]:
+        own, raw = table.data[name].chunks, table.cells[letter].chunks if letter in letters else []
+        if len(own) == len(raw) == 1 and _is_within(own[0], raw[0]):
+            yield name, (letter, own[0].offset - raw[0].offset, len(own[0]))
+
+
+def _is_within(part: pa.Array, array: pa.Array) -> bool:
+    mine, theirs = ([buffer and buffer.address for buffer in each.buffers()] for each in (part, array))
+    inside = array.offset <= part.offset < part.offset + len(part) <= array.offset + len(array)
+    return bool(part.type == array.type and not pa.types.is_dictionary(part.type) and mine == theirs and inside)
+
+
 def _described(table: Table) -> dict[str, Any]:
     return {
         "sheet": table.sheet,
@@ -96,10 +117,12 @@ def _described(table: Table) -> dict[str, Any]:
 
 
 def _table(stored: dict[str, Any], data: pa.Table, aside: pa.Table, cells: pa.Table) -> Table:
+    shared = {name: cells[letter].slice(start, length) for name, (letter, start, length) in stored["shared"].items()}
+    columns = dict(zip(data.column_names, data.columns, strict=True)) | shared
     return Table(
         stored["sheet"],
         [Column(**column) for column in stored["columns"]],
-        data,
+        pa.table({name: columns[name] for name in [*(column["name"] for column in stored["columns"]), ROW]}),
         aside,
         cells,
         [SetAside(**rows) for rows in stored["set_aside"]],

@@ -58,7 +58,8 @@ class Table:
     data: pa.Table
     """The data rows in file order: `columns`, typed, then `_row` (int32, the place in the file, from 1).
 
-    Repeated text may be dictionary-encoded, with one dictionary for the whole column.
+    Repeated text may be dictionary-encoded, with one dictionary for the whole column: just the values that it holds,
+    the most frequent first.
     """
     aside: pa.Table
     """The rows set aside that hold figures (totals and the like): the columns of `data`, then `_kind`."""

@@ -187,3 +187,10 @@ def test_a_type_that_cannot_hold_the_column_is_refused(column, cells, kind):
 def test_a_column_that_starts_late_still_shows_its_total(read):
     (table,) = read("name,team,pay\n" + "a,x,\n" * 60 + "b,y,5\nc,y,7\n,,12\n")
     assert (len(table.data), table.aside["pay"].to_pylist()) == (62, [12])
+
+
+def test_repeated_text_is_held_once_with_the_most_frequent_first_whatever_its_padding(read):
+    cells = ["tea"] * 100 + ["milk"] * 150 + [" tea"] * 100 + ["", "  "] * 200 + ["rum"] * 3
+    [table] = read("drink,n\n" + "".join(f"{cell},1\n" for cell in cells))
+    assert table.data["drink"].chunk(0).dictionary.to_pylist() == ["tea", "milk", "rum"]
+    assert table.data["drink"].to_pylist() == [cell.strip() or None for cell in cells]

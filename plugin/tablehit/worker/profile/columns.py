@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.pool.messages import Json
-from tablehit.worker.arrays import each
-from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold, tally
+from tablehit.worker.arrays import by_frequency, each, whole
+from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold
 from tablehit.worker.tables import Column, Table
 
 _LISTED = 25
@@ -39,7 +39,7 @@ class ColumnProfile:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self._tally[0] if self._is_countable else self.data)
+        return Vocabulary(self._values if self._is_countable else self.data)
 
     def prepare(self) -> object:
         return self.summary, self.column.type == "text" and self.vocabulary.folded
@@ -49,8 +49,11 @@ class ColumnProfile:
         return len(self.data) <= FEW_ROWS or pa.types.is_dictionary(self.data.type)
 
     @cached_property
-    def _tally(self) -> tuple[pa.Array, pa.Array]:
-        return tally(self.data if self._is_countable or not len(self.sample) else self.sample)
+    def _values(self) -> pa.Array:
+        """The distinct values of the column, or of its sample, the most frequent first."""
+        if pa.types.is_dictionary(self.data.type):
+            return whole(self.data).dictionary
+        return by_frequency(whole(self.data) if self._is_countable or not len(self.sample) else self.sample)
 
     @cached_property
     def sample(self) -> pa.Array:
@@ -61,7 +64,7 @@ class ColumnProfile:
             data = pa.chunked_array([chunk for run in runs for chunk in run.chunks])
         if pa.types.is_dictionary(data.type):
             data = data.cast(data.type.value_type)
-        return data.combine_chunks().drop_null()
+        return whole(data).drop_null()
 
     @cached_property
     def summary(self) -> Json:
@@ -73,9 +76,8 @@ class ColumnProfile:
         if not is_text:
             summary["range"] = [cell_text(end) for end in _range(self.data)]
         if is_text or self.column.type == "integer":
-            values, counts = self._tally
-            top = values.take(pc.array_sort_indices(counts, "descending")[:_LISTED])
-            summary["distinct"] = len(values) if self._is_countable else None
+            top = self._values[:_LISTED]
+            summary["distinct"] = len(self._values) if self._is_countable else None
             summary["values"] = [cell_text(value) for value in top.to_pylist()]
             summary["variants"] = is_text and len(fold(top).unique()) < len(top)
         return summary

@@ -8,6 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import stringzilla
 
+from tablehit.worker.arrays import is_ascii, whole
+
 FEW_ROWS = 50_000
 """Up to this many rows, finding a column's distinct values costs next to nothing."""
 
@@ -24,9 +26,9 @@ _LETTERS = {"ß": "ss", "ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", 
 def fold(values: pa.Array) -> pa.Array:
     """Lower case, with no accents and no full-width forms. Unicode work is done only on values that need it."""
     folded = pc.ascii_lower(values)
-    wide = pc.invert(pc.string_is_ascii(values))
-    if not pc.any(wide).as_py():
+    if is_ascii(folded):
         return folded
+    wide = pc.invert(pc.string_is_ascii(values))
     plain = pc.replace_substring_regex(pc.utf8_normalize(pc.utf8_lower(values.filter(wide)), "NFKD"), _ACCENTS, "")
     if pc.any(pc.match_substring_regex(plain, f"[{''.join(_LETTERS)}]")).as_py():
         for letter, spelling in _LETTERS.items():
@@ -40,21 +42,11 @@ def fold_all(texts: list[str]) -> list[str]:
     return list(fold(pa.array(texts, pa.string())).to_pylist())
 
 
-def tally(column: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, pa.Array]:
-    """The distinct values, and how often each occurs. A dictionary may hold more: the header, or a total's label."""
-    column = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
-    encoded = pa.types.is_dictionary(column.type)
-    counted = pc.value_counts(column.indices if encoded else column)
-    values, counts = (counted.filter(counted.field(0).is_valid()) if column.null_count else counted).flatten()
-    return column.dictionary.take(values) if encoded else values, counts
-
-
 class Vocabulary:
     """Built from a column's distinct values or, where those would be slow to find, from all of them."""
 
     def __init__(self, values: pa.Array | pa.ChunkedArray) -> None:
-        values = values.drop_null().cast(pa.string())
-        self.values: pa.Array = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+        self.values = whole(values.drop_null().cast(pa.string()))
         self._absent: dict[str, bool] = {}
 
     @cached_property

@@ -27,7 +27,9 @@ def read_tables(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimi
     if not data:
         raise empty()
     try:
-        tables = _tables(_document(data, suffix, options, limits), options)
+        document = _document(data, suffix, options, limits)
+        del data  # a caller that kept no reference has the memory back
+        tables = _tables(document, options)
     except (MemoryError, pa.ArrowCapacityError) as error:
         message = "it is too large to read within the worker's memory. Split it, or raise the memory limit."
         raise TablehitError("limit_exceeded", message) from error
@@ -53,7 +55,7 @@ def _tables(document: Document, options: ReadOptions) -> list[Table]:
     if not grids:
         raise empty(*(note.text for note in document.notes if "encoding" not in document.decisions))
     columns = [cells for _, grid in grids for cells in grid.columns.values()]
-    conventions = Conventions(options, columns, document.decisions.get("delimiter") == ";", document.epoch)
+    conventions = Conventions(options, columns, document.delimiter, document.epoch)
     tables = []
     for sheet, grid in grids:
         frames = (

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import isqrt
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import NO_TEXT, lookup, rewrite, text_bytes, whole
+from tablehit.worker.arrays import NO_TEXT, encoded, gather, index_type, is_ascii, lookup, rewrite, text_bytes, whole
 from tablehit.worker.reading import labels
 from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Kind, Shape, respell, shape_of
 
@@ -16,6 +17,9 @@ _COMBINING = b"\xcc", b"\xe3\x82\x99"  # how accents and voicing marks start whe
 _ASCII_PADDING = "\0 \t\r\n\v\f"
 _PADDING = _ASCII_PADDING + "\u00a0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _SAMPLE = 4096
+_REPEATS = 72
+"""About this many of the first 6√n cells are repeats if a column of n has each value four times."""
+_SHORT_COLUMN = 256
 _LONG_COLUMN = 100_000
 _LONGEST_BYTES = 90
 _PROSE_BYTES = 200
@@ -46,7 +50,7 @@ class Cells:
 
     def spread(self, by_value: pa.Array) -> pa.Array:
         """From one item for each value to one for each row."""
-        return by_value if self.index is None else by_value.take(self.index)
+        return by_value if self.index is None else gather(by_value, self.index)
 
     def by_value(self, judge: Callable[[Shape], object], kind: pa.DataType) -> pa.Array:
         return lookup([judge(shape) for shape in self.shapes], self.shape_ids, kind)
@@ -66,8 +70,10 @@ class Cells:
 
     def at(self, positions: pa.Array) -> "Cells":
         """A few rows, which then no longer carry the whole column's values."""
+        if not len(positions):
+            return _NO_CELLS
         values = positions if self.index is None else self.index.take(positions)
-        return Cells(self.texts.take(values), self.spelled.take(values), self.shape_ids.take(values), self.shapes, None)
+        return replace(self, index=None)._rows(lambda by_value: by_value.take(values))
 
     def _rows(self, select: Callable[[pa.Array], pa.Array]) -> "Cells":
         if self.index is not None:
@@ -92,6 +98,9 @@ class Cells:
         return found
 
 
+_NO_CELLS = Cells(pa.nulls(0, pa.string()), pa.nulls(0, pa.string()), pa.nulls(0, pa.int8()), [], None)
+
+
 def is_blank(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
     return whole(pc.invert(pc.binary_length(pc.utf8_ltrim(texts, _PADDING)).cast(pa.bool_())).fill_null(True))
 
@@ -99,9 +108,11 @@ def is_blank(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
 def _trimmed(texts: pa.Array) -> pa.Array:
     """Text as someone would type it: no padding, plain spaces, composed accents. Null where nothing is left."""
     data, result = text_bytes(texts), texts
-    plain = data.isascii()
-    if not plain or any(byte in data for byte in _ASCII_PADDING.encode()):
+    plain = is_ascii(texts)
+    if not plain:
         result = pc.utf8_trim(result, _PADDING)
+    elif data.find_first_of(_ASCII_PADDING) >= 0:
+        result = pc.ascii_trim(result, _ASCII_PADDING)
     if not plain and _NO_BREAK.encode() in data:
         result = pc.replace_substring(result, _NO_BREAK, " ")
     if not plain and any(start in data for start in _COMBINING):
@@ -115,18 +126,17 @@ def _trimmed(texts: pa.Array) -> pa.Array:
 def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One array, dictionary-encoded if its first rows show that it repeats itself."""
     raw = whole(raw) if len(raw) < _LONG_COLUMN else raw  # a wide file's columns come in many small pieces
-    head = raw[:_SAMPLE]
-    repeats = len(raw) > 256 and len(pc.unique(head)) < 0.97 * len(head)
-    return whole(raw.dictionary_encode() if repeats else raw)
+    head = raw[: 6 * isqrt(len(raw))]
+    repeats = len(raw) > _SHORT_COLUMN and len(head) - len(pc.unique(head)) > min(_REPEATS, len(head) // 2)
+    return encoded(raw) if repeats else whole(raw)
 
 
 def cells_of(raw: pa.Array, stored: pa.Array | None = None) -> Cells:
     """`stored` marks the rows that a workbook held as numbers; such a column is never dictionary-encoded."""
-    encoded = isinstance(raw, pa.DictionaryArray)
-    spelled = texts = _trimmed(raw.dictionary if encoded else raw)
-    index = raw.indices if encoded else None
+    index = raw.indices if isinstance(raw, pa.DictionaryArray) else None
+    spelled = texts = _trimmed(raw if index is None else raw.dictionary)
     if index is not None and texts.null_count:
-        index = pc.if_else(texts.is_valid().take(index), index, pa.scalar(None, pa.int32()))
+        index = pc.if_else(gather(texts.is_valid(), index), index, pa.scalar(None, index.type))
     ids, shapes = _shapes(texts, stored)
     if any(shape.unusual for shape in shapes):
         spelled = rewrite(texts, lookup([shape.unusual for shape in shapes], ids, pa.bool_()), respell)
@@ -137,11 +147,12 @@ def cells_of(raw: pa.Array, stored: pa.Array | None = None) -> Cells:
 def _shapes(texts: pa.Array, stored: pa.Array | None) -> tuple[pa.Array, list[Shape]]:
     if len(texts) > _SAMPLE and texts.nbytes > _PROSE_BYTES * len(texts):
         texts = pc.if_else(pc.less(pc.binary_length(texts), _PROSE_BYTES), texts, _ANY_TEXT)
-    buffers = [*texts.buffers()[:2], pa.py_buffer(text_bytes(texts).translate(NINES))]
+    data = text_bytes(texts)
+    buffers = [*texts.buffers()[:2], data.translate(NINES, out=pa.allocate_buffer(len(data)))]
     nines = pa.Array.from_buffers(pa.string(), len(texts), buffers, offset=texts.offset)
-    varied = len(texts) > _SAMPLE and len(pc.unique(nines[:_SAMPLE])) > _SAMPLE // 2
-    encoded = (_without_words(nines) if varied else nines).dictionary_encode()
-    ids, names = encoded.indices, encoded.dictionary
+    varied = len(texts) > _SAMPLE and len(pc.unique(nines[: _SAMPLE // 8])) > _SAMPLE // 12
+    numbered = (_without_words(nines) if varied else nines).dictionary_encode()
+    ids, names = numbered.indices, numbered.dictionary
     if len(names) > _MANY_SHAPES:
         fewer = _without_words(names).dictionary_encode()
         ids, names = fewer.indices.take(ids), fewer.dictionary
@@ -150,7 +161,8 @@ def _shapes(texts: pa.Array, stored: pa.Array | None) -> tuple[pa.Array, list[Sh
             ids, pc.if_else(stored.fill_null(False), pa.scalar(len(names), pa.int32()), pa.scalar(0, pa.int32()))
         )
     ways = (False,) if stored is None else (False, True)
-    return ids, [shape_of(name, way) for way in ways for name in names.to_pylist()]
+    shapes = [shape_of(name, way) for way in ways for name in names.to_pylist()]
+    return ids.cast(index_type(len(shapes)), safe=False), shapes
 
 
 def _without_words(shapes: pa.Array) -> pa.Array:

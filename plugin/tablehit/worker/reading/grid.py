@@ -7,8 +7,8 @@ from functools import cached_property, reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import count, each, give_back_memory, narrowed, whole
-from tablehit.worker.reading.cells import Cells, cells_of, compact, is_blank
+from tablehit.worker.arrays import count, each, give_back_memory, whole
+from tablehit.worker.reading.cells import Cells, cells_of, compact
 from tablehit.worker.reading.merges import Merged, fill_merges
 from tablehit.worker.reading.sources.sheet import Sheet
 from tablehit.worker.reading.values.shapes import FIGURES, Shape
@@ -49,6 +49,8 @@ class Row:
     @cached_property
     def spread(self) -> dict[int, str]:
         """The texts, also in each column that they are merged over."""
+        if not self.spans:
+            return self.texts
         return {at: text for left, text in self.texts.items() for at in range(left, self.spans.get(left, left) + 1)}
 
 
@@ -124,37 +126,36 @@ class Grid:
 def make_grid(sheet: Sheet) -> Grid:
     """The sheet gives up its columns, so that they are not held twice."""
     merged = fill_merges(sheet)
-    keep = _non_blank(sheet)
 
-    def kept(array: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-        return array if keep is None else array.filter(keep)
-
-    def column(position: int) -> tuple[int, pa.Array, Cells]:
-        raw = kept(sheet.columns.pop(position))
-        stored = whole(kept(sheet.stored[position])) if position in sheet.stored else None
+    def column(position: int) -> tuple[pa.Array, Cells]:
+        raw, stored = sheet.columns.pop(position), sheet.stored.get(position)
         raw = compact(raw) if stored is None else whole(raw)
         give_back_memory(len(raw))
-        return position, narrowed(raw), cells_of(raw, stored)
+        return raw, cells_of(raw, None if stored is None else whole(stored))
 
-    numbers = kept(sheet.numbers)
-    made = each(column, sorted(sheet.columns), len(numbers))
-    used = {at: cells for at, _, cells in made if cells.blanks < len(numbers) or sheet.declared}
-    across = {at: kept(texts) for at, texts in merged.across.items() if at in used}
-    raws = {at: raw for at, raw, _ in made if at in used} | across
+    numbers, positions, across = sheet.numbers, sorted(sheet.columns), merged.across
+    made = dict(zip(positions, each(column, positions, len(numbers)), strict=True))
+    made = {at: pair for at, pair in made.items() if pair[1].blanks < len(numbers) or sheet.declared}
+    if not sheet.declared and (keep := _non_blank([cells for _, cells in made.values()])) is not None:
+        numbers, across = numbers.filter(keep), {at: texts.filter(keep) for at, texts in across.items()}
+        made = dict(zip(made, each(lambda pair: _only(*pair, keep), made.values(), len(numbers)), strict=True))
+    across = {at: texts for at, texts in across.items() if at in made}
+    raws = {at: raw for at, (raw, _) in made.items()} | across
     raws = dict.fromkeys(range(min(max(raws, default=0), _LETTERS)), pa.nulls(len(numbers), pa.string())) | raws
     raw = pa.table({ROW: numbers} | {letter(at): raws[at] for at in sorted(raws)})
+    used = {at: cells for at, (_, cells) in made.items()}
     return Grid(numbers, used, {at: cells_of(texts) for at, texts in across.items()}, merged, raw)
 
 
-def _non_blank(sheet: Sheet) -> pa.Array | None:
-    """A mask of the rows to keep, or None for all. Each column is asked only about the rows still in doubt."""
-    if sheet.declared:
+def _non_blank(columns: list[Cells]) -> pa.Array | None:
+    """A mask of the rows to keep, or None for all."""
+    if not columns or not all(cells.blanks for cells in columns):
         return None
-    fullest, *others = sorted(sheet.columns.values(), key=lambda column: column.null_count)
-    visible = pc.and_(pc.greater_equal(fullest, "!"), pc.less(fullest, "\x7f"))  # by its first character
-    blank = pc.indices_nonzero(pc.invert(visible.fill_null(False))).cast(pa.int32())
-    for column in (fullest, *others):
-        if not len(blank):
-            break
-        blank = blank.filter(is_blank(column.take(blank)))
-    return pc.inverse_permutation(blank, max_index=len(sheet.numbers) - 1).is_null() if len(blank) else None
+    keep = reduce(pc.or_, (cells.filled() for cells in columns))
+    return keep if count(keep) < len(keep) else None
+
+
+def _only(raw: pa.Array, cells: Cells, keep: pa.Array) -> tuple[pa.Array, Cells]:
+    """What was one array stays one."""
+    kept = cells.only(keep)
+    return kept.texts if raw is cells.texts else raw.filter(keep), kept

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.errors import TablehitError
+from tablehit.worker.arrays import whole
 from tablehit.worker.catalog import Catalog, Entry
 from tablehit.worker.tables import ROW, Column
 
@@ -58,7 +59,7 @@ class Rows:
     def typed(self, name: str) -> pa.Array:
         """A column as the reader typed it, or `_row`."""
         values = self.entry.table.data[name]
-        return _whole(values if self.places is None else values.take(self.places))
+        return whole(values if self.places is None else values.take(self.places))
 
     def lists(self, columns: list[Column]) -> list[list[str]]:
         """For a page only, as it makes a Python object of each cell."""
@@ -68,7 +69,7 @@ class Rows:
         if not column.letter:
             return self.typed(column.name)
         cells, places = self.entry.table.cells[column.letter], self._in_cells
-        return _whole(cells.slice(places, len(self)) if isinstance(places, int) else cells.take(places))
+        return whole(cells.slice(places, len(self)) if isinstance(places, int) else cells.take(places))
 
     @cached_property
     def _in_cells(self) -> "int | pa.Array":
@@ -76,7 +77,7 @@ class Rows:
         wanted, held = self.entry.table.data[ROW], self.entry.table.cells[ROW]
         first = max(pc.index(held, wanted[0]).as_py(), 0) if len(wanted) else 0
         if not held.slice(first, len(wanted)).equals(wanted):
-            return pc.index_in(self.typed(ROW), value_set=_whole(held))
+            return pc.index_in(self.typed(ROW), value_set=whole(held))
         return first if self.places is None else pc.add(self.places.cast(pa.int64()), first)
 
 
@@ -88,7 +89,3 @@ def trimmed(text: pa.Array) -> pa.Array:
     """Without the spaces around each cell; a blank cell is null."""
     text = pc.utf8_trim_whitespace(text)
     return pc.if_else(pc.equal(text, ""), pa.scalar(None, pa.string()), text)
-
-
-def _whole(values: pa.ChunkedArray) -> pa.Array:
-    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()

@@ -20,7 +20,6 @@ from tablehit.worker.reading.layout.shifted import rejoined
 from tablehit.worker.reading.layout.stacked import stacked_tables
 from tablehit.worker.reading.layout.sums import Sums
 from tablehit.worker.reading.layout.totals import totals
-from tablehit.worker.reading.sources.delimiter import named_delimiter
 from tablehit.worker.reading.values.conventions import Conventions
 
 TEXT_STEPS = (repeated_headers, ruled_lines, footnotes, sections)
@@ -32,7 +31,7 @@ def lay_out(grid: Grid, options: ReadOptions, conventions: Conventions) -> list[
     """A header given by the options makes the sheet one table."""
     given = options.header_row is not None or options.header_rows is not None
     found = [Frame(grid, 0, len(grid), given_header(grid, options))] if given else _tables(grid)
-    frames = [rejoined(frame, _delimiter(options, conventions)) for frame in found]
+    frames = [rejoined(frame, conventions.delimiter or ",") for frame in found]
     for frame in frames:
         if frame.body:
             if not given:
@@ -48,10 +47,6 @@ def _tables(grid: Grid) -> Iterator[Frame]:
                 yield from _tables(part)
         else:
             yield from butted_tables(frame)
-
-
-def _delimiter(options: ReadOptions, conventions: Conventions) -> str:
-    return named_delimiter(options.delimiter) if options.delimiter else ";" if conventions.semicolons else ","
 
 
 def _set_rows_aside(frame: Frame, options: ReadOptions, conventions: Conventions) -> None:

@@ -78,6 +78,8 @@ class Frame:
         return [index for at in where(mask) if (index := at + self.header.end) not in self.aside]
 
     def lone_rows(self) -> list[int]:
+        if sum(not cells.blanks for cells in self.columns.values()) > 1:
+            return []
         return self.found(pc.equal(self.grid.widths[self.header.end : self.stop], 1))
 
     def data_mask(self) -> pa.Array:

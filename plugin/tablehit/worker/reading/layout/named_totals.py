@@ -9,6 +9,7 @@ from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.outline import indented_parents
 from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, beyond_chance, minus
+from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
 _MOST_ROWS = 1000
@@ -18,7 +19,7 @@ _CHANCE = 0.001
 
 def named_totals(frame: Frame, sums: Sums) -> None:
     """The first or last row is set aside if it is the sum of all others beyond chance. Others are only pointed out."""
-    if not sums.columns or not 4 <= len(frame.body) - len(frame.aside) <= _MOST_ROWS:
+    if not sums.columns or not 4 <= len(frame.body) - len(frame.aside) <= _MOST_ROWS or _all_dated(frame):
         return
     data = [index for index in frame.body if index not in frame.aside]
     rows, before = sums.rows(data), sums.before([*data, frame.stop], frame.aside)
@@ -33,6 +34,10 @@ def named_totals(frame: Frame, sums: Sums) -> None:
             break
     if frame.profile.words:
         _point_out_parents(frame, data, rows, [before[index] for index in (*data, frame.stop)])
+
+
+def _all_dated(frame: Frame) -> bool:
+    return any(frame.columns[at].count(Kind.DATE) == len(frame.body) for at in frame.of_kind(Kind.DATE))
 
 
 def _point_out_parents(frame: Frame, data: list[int], rows: dict[int, Figures], before: list[Figures]) -> None:

@@ -11,6 +11,7 @@ from tablehit.worker.reading.values.shapes import FIGURES, Kind
 
 _SAMPLE = 24
 _KEY_AND_VALUE = re.compile(r"\D{1,25}(?:：|: |:$)")
+_COLONS = ":", "："
 _YEARS = range(1900, 2101)
 
 
@@ -93,10 +94,10 @@ class Profile:
 def is_key_value(row: Row) -> bool:
     """`Account:` then its value. A header with a colon after every name is not."""
     texts = list(row.texts.values())
-    keys = [text.endswith((":", "：")) for text in texts]
-    if all(keys):
+    keys = sum(text.endswith(_COLONS) for text in texts) if texts[0].endswith(_COLONS) else 0
+    if keys == len(texts):
         return row.lone
-    paired = keys[0] and (len(texts) == 2 or sum(keys) > 1 or bool(row.figures))
+    paired = bool(keys) and (len(texts) == 2 or keys > 1 or bool(row.figures))
     return paired or all(_KEY_AND_VALUE.match(text) for text in texts)
 
 

@@ -24,7 +24,9 @@ Texts = dict[int, pa.Array]
 
 def rejoined(frame: Frame, delimiter: str) -> Frame:
     """Evidence: a row does not fit its table, shows where a value was cut, and fits once that is joined again."""
-    if not frame.header.rows or not frame.body or not 1 < len(frame.columns) <= _WIDEST or frame.grid.merged.spans:
+    if not frame.header.rows or not frame.body or len(frame.columns) < 2 or frame.grid.merged.spans:
+        return frame
+    if max(frame.grid.columns) - min(frame.grid.columns) >= _WIDEST:
         return frame
     signs = _misfits(frame)
     if not signs or not count(misfit := reduce(pc.or_, signs)) or _pads_its_fields(frame):

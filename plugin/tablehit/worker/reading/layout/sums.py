@@ -6,7 +6,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import all_but, each, pick
+from tablehit.worker.arrays import all_but, each
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.values.amounts import amounts, exact_type, spellings
@@ -48,8 +48,9 @@ class Sums:
         return self._picked(running, list(indices))
 
     def _picked(self, arrays: list[pa.Array], indices: Sequence[int]) -> dict[int, Figures]:
-        columns = [pick(array, [index - self.frame.header.end for index in indices]).to_pylist() for array in arrays]
-        return {index: [column[at] for column in columns] for at, index in enumerate(indices)}
+        places = pa.array([index - self.frame.header.end for index in indices], pa.int32())
+        rows = zip(*(array.take(places).to_pylist() for array in arrays), strict=True)
+        return dict(zip(indices, rows if arrays else [()] * len(indices), strict=True))
 
 
 def _is_key(frame: Frame, at: int) -> bool:

@@ -14,6 +14,7 @@ from tablehit.worker.reading.sources.sheet import Document, Sheet, check_size, r
 
 _SAMPLE_BYTES = 100_000
 _BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES_A_COLUMN = 4096
 _GUARDS = {'="': r'^="([^"]*)"\s*$', "`": "^`([^`]*)$", "'": r"^'([-+]\d[\d.,]*|\d{3,})$"}
 """How exports keep Excel from dropping a code's zeros, by the mark that starts the field."""
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -40,6 +41,7 @@ def read_delimited(text: bytes, document: Document, options: ReadOptions, limits
             columns = [pc.replace_substring_regex(column, guarded, r"\1") for column in columns]
     document.sheets.append(Sheet(None, row_numbers(len(table)), dict(enumerate(columns))))
     if delimiter != NONE:
+        document.delimiter = delimiter
         document.decisions["delimiter"] = "tab" if delimiter == "\t" else delimiter
     return document
 
@@ -56,7 +58,7 @@ def _usual_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
 
 def _parse(text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLimits, *, checked: bool) -> pa.Table:
     """Short rows are padded. A row wider than any before it, or longer than a block, means another go."""
-    block = _BLOCK_BYTES
+    block = max(_BLOCK_BYTES, width * _BLOCK_BYTES_A_COLUMN)
     if len(text) < block and not text.endswith((b"\n", b"\r")):
         text += b"\n"
     while True:

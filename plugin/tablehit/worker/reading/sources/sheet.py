@@ -45,6 +45,7 @@ class Document:
     notes: list[Note] = field(default_factory=list)
     decisions: dict[str, str | int | bool] = field(default_factory=dict)
     epoch: int = EPOCH_1900
+    delimiter: str | None = None
 
 
 def row_numbers(length: int, first: int = 1) -> pa.Array:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import text_bytes
+from tablehit.worker.arrays import NO_TEXT, text_bytes
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.number_spelling import NumberSpelling
 from tablehit.worker.reading.values.shapes import Shape
@@ -40,7 +40,10 @@ def amounts(cells: Cells, numbers: Spellings, mark: str, to: pa.DataType) -> pa.
     if to.bit_width == 64 and to != pa.float64():
         scale = getattr(to, "scale", 0)
         factors = {shape: (-1 if n.negative else 1) * 10 ** (scale - n.places[mark]) for shape, n in numbers.items()}
-        return cells.spread(pc.multiply(digits.cast(pa.int64()), cells.by_value(factors.get, pa.int64()))).view(to)
+        values = digits.cast(pa.int64())
+        if set(factors.values()) != {1}:
+            values = pc.multiply(values, cells.by_value(factors.get, pa.int64()))
+        return cells.spread(values).view(to)
     signs = {shape: "-" if number.negative else "" for shape, number in numbers.items()}
     exponents = {shape: f"e{-number.places[mark]}" for shape, number in numbers.items()}
     parts = cells.by_value(signs.get, pa.string()), digits, cells.by_value(exponents.get, pa.string())
@@ -49,10 +52,14 @@ def amounts(cells: Cells, numbers: Spellings, mark: str, to: pa.DataType) -> pa.
 
 def _digits(cells: Cells, numbers: Spellings) -> pa.Array:
     """The digits of each number. Its shape says how many, so one pass over the bytes drops everything else."""
+    if all(shape.text.isdigit() for shape in numbers):
+        if cells.index is None and cells.census.keys() <= numbers.keys():
+            return cells.spelled
+        return pc.if_else(cells.by_value(numbers.__contains__, pa.bool_()), cells.spelled, NO_TEXT)
     lengths = cells.by_value(lambda shape: numbers[shape].digits if shape in numbers else None, pa.int32())
     valid = lengths.is_valid()
     texts = cells.spelled.take(pc.indices_nonzero(valid)) if lengths.null_count else pa.concat_arrays([cells.spelled])
-    data = text_bytes(texts).translate(None, _NOT_DIGITS)
+    data = bytes(text_bytes(texts)).translate(None, _NOT_DIGITS)
     offsets = pa.concat_arrays([_START, pc.cumulative_sum(lengths.fill_null(0))])
     buffers = [valid.buffers()[1], offsets.buffers()[1], pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.string(), len(lengths), buffers)

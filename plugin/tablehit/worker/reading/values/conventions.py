@@ -21,10 +21,14 @@ class Conventions:
     options: ReadOptions
     columns: list[Cells]
     """Every column of the file."""
-    semicolons: bool
-    """The file is separated by semicolons, as it is where a comma marks decimals."""
+    delimiter: str | None
     epoch: int
     """Day 0 of the workbook's date serials, in days from 1970."""
+
+    @property
+    def _semicolons(self) -> bool:
+        """The file is separated by semicolons, as it is where a comma marks decimals."""
+        return self.delimiter == ";"
 
     def decimal_mark(self, cells: Cells) -> tuple[str, bool]:
         if mark := self.options.decimal_mark or _mark_shown(cells):
@@ -38,7 +42,7 @@ class Conventions:
             return ".", True
         # 498 beside 2,666: decimals that drop their zeros would also show one or two places
         grouped = any(n.bare for n in numbers) and all(not n.places["."] for n in numbers if n.ambiguous)
-        return ("," if self.semicolons else "."), grouped and not self.semicolons
+        return ("," if self._semicolons else "."), grouped and not self._semicolons
 
     def date_order(self, cells: Cells) -> tuple[str, bool]:
         orders = _orders_possible(cells)
@@ -70,7 +74,7 @@ class Conventions:
     def _continental(self) -> bool:
         """Signs of a country that writes the day first."""
         units = {shape.number.unit for cells in self.columns for shape in cells.shapes if shape.number}
-        return self.semicolons or self._marks == {","} or bool(units & {"€", "£", "₹"})
+        return self._semicolons or self._marks == {","} or bool(units & {"€", "£", "₹"})
 
 
 def _mark_shown(cells: Cells) -> str | None:

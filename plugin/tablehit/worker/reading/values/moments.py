@@ -52,7 +52,7 @@ def _groups(
     """For each shape: the positions of its values, and their fields as numbers."""
     for number, shape in enumerate(cells.shapes):
         if spelling := dates.get(shape):
-            at = pc.indices_nonzero(pc.equal(cells.shape_ids, pa.scalar(number, pa.int32())))
+            at = pc.indices_nonzero(pc.equal(cells.shape_ids, pa.scalar(number, cells.shape_ids.type)))
             texts = cells.spelled.take(at).view(pa.binary())
             spans = {name: span for name, span in spelling.fields.items() if name in only or not only}
             yield at, spelling, {name: pc.binary_slice(texts, *span).cast(pa.int64()) for name, span in spans.items()}

@@ -64,7 +64,8 @@ def _are_codes(source: Source) -> bool:
     if not any(number.bare and number.digits > 1 for number in numbers.values()):
         return False
     long = cells.by_value(lambda shape: shape in numbers and numbers[shape].bare and len(shape.text) > 1, pa.bool_())
-    return count(cells.spread(pc.and_(long, pc.starts_with(cells.spelled, "0")))) > 0
+    padded = pc.and_(long, pc.starts_with(cells.spelled, "0"))
+    return count(padded) > 0 and count(cells.spread(padded)) > 0
 
 
 def _one_unit(source: Source, numbers: Spellings, units: set[str]) -> bool:

@@ -1,9 +1,11 @@
 """Columns of booleans and of text."""
 
+from dataclasses import replace
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import index_type
+from tablehit.worker.arrays import by_frequency, encoded
 from tablehit.worker.reading.cells import Cells, compact
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
@@ -32,12 +34,16 @@ def read_text(source: Source) -> Typed:
 
 
 def _text(cells: Cells) -> pa.Array:
-    """A dictionary holds each value of the data once, and nothing from headers or titles."""
+    """A dictionary holds each value of the data once, the most frequent first, and nothing from headers or titles."""
     if cells.index is None:
-        return compact(cells.texts)
-    used = pc.unique(cells.index).drop_null()
+        if not isinstance(texts := compact(cells.texts), pa.DictionaryArray):
+            return texts
+        cells = replace(cells, texts=texts.dictionary, index=texts.indices)
+    used = by_frequency(cells.index)
     if 2 * len(used) > len(cells):
         return cells.spread(cells.texts)
-    values = cells.texts.take(used).dictionary_encode()
-    codes = pc.scatter(values.indices, used, max_index=len(cells.texts) - 1).cast(index_type(len(values.dictionary)))
-    return pa.DictionaryArray.from_arrays(cells.spread(codes), values.dictionary, safe=False)
+    values = encoded(cells.texts.take(used))  # trimming may have made two of them the same
+    codes = cells.spread(pc.scatter(values.indices, used, max_index=len(cells.texts) - 1))
+    if len(values.dictionary) < len(used):
+        return _text(replace(cells, texts=values.dictionary, index=codes))
+    return pa.DictionaryArray.from_arrays(codes, values.dictionary, safe=False)
