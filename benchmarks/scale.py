@@ -1,5 +1,6 @@
 """How time and memory grow with the file."""
 
+import statistics
 import time
 from functools import partial
 from pathlib import Path
@@ -10,17 +11,42 @@ from harness import heading, peak_memory, race, row
 from headlines import ask
 from tablehit import Analyst
 
+_ROUNDS = 5
+_PAUSE = 10
+"""Seconds before each timing. A virtual machine is quicker with memory that was just freed, of which a small file
+would always find enough and a large one never."""
+
 
 def main(analyst: Analyst, folder: Path) -> None:
-    heading("Scale", "rows", "file, MB", "first question, ms", "later question, ms", "peak memory, MB", "of the file")
+    warm = data.write_csv(folder / "warm.csv", data.orders(1000))
+
+    def first_question(path: Path) -> tuple[float, float]:
+        analyst.cache_contents(clear=True)
+        with peak_memory() as peak, Analyst(**dict(analyst.settings)) as fresh:
+            ask(fresh, warm, 1)
+            return _timed(partial(ask, fresh, path, 1)), peak[0]
+
+    columns = "rows", "file, MB", "first question, ms", "WeKnora's way, ms", "later question, ms", "peak memory, MB"
+    heading("Scale", *columns, "of the file")
     for rows in (1_000_000, 10_000_000):
         path = data.write_csv(folder / "orders.csv", data.orders(rows))
         size = path.stat().st_size / 1e6
-        with peak_memory() as peak, Analyst(**dict(analyst.settings)) as fresh:
-            ask(fresh, data.write_csv(folder / "warm.csv", data.orders(1000)), 1)
-            began = time.perf_counter()
-            ask(fresh, path, 1)
-            first = (time.perf_counter() - began) * 1000
-            later = race({"tablehit": partial(ask, fresh, path)}, 5, start=2)["tablehit"]
-        race({"tablehit": partial(ask, analyst, path), "peer": partial(peers.duckdb_scan, path)}, 1, start=10)
-        row(f"{rows:,}", size, first, later, peak[0], f"{peak[0] / size:.1f}x")
+        times, peaks = zip(*(first_question(path) for _ in range(_ROUNDS)), strict=True)
+        peer = statistics.median(_timed(partial(peers.weknora, path, 1)) for _ in range(_ROUNDS))
+        later = race({"tablehit": partial(ask, analyst, path), "peer": partial(peers.duckdb_scan, path)}, 5, start=2)
+        row(
+            f"{rows:,}",
+            size,
+            statistics.median(times),
+            peer,
+            later["tablehit"],
+            max(peaks),
+            f"{max(peaks) / size:.1f}x",
+        )
+
+
+def _timed(work) -> float:
+    time.sleep(_PAUSE)
+    began = time.perf_counter()
+    work()
+    return (time.perf_counter() - began) * 1000

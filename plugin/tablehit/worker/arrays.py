@@ -15,7 +15,6 @@ NO_TEXT = pa.scalar(None, pa.string())
 _HIGH_BYTES = bytes(range(128, 256))
 _UNCHECKED = pc.TakeOptions(boundscheck=False)
 _ROWS_WORTH_THREADS = 20_000
-_ROWS_WORTH_RELEASING = 2_000_000
 _MOST_THREADS = 4
 
 
@@ -93,25 +92,13 @@ def is_ascii(texts: pa.Array) -> bool:
     return bool(text_bytes(texts).find_first_of(_HIGH_BYTES) < 0)
 
 
-def give_back_memory(rows: int) -> None:
-    """The allocator keeps freed small blocks, which whole columns cannot reuse."""
-    if rows > _ROWS_WORTH_RELEASING:
-        pa.default_memory_pool().release_unused()
-
-
 def threads() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(min(pa.cpu_count(), _MOST_THREADS))
 
 
 def each(work: Callable[[T], R], items: Iterable[T], rows: int) -> list[R]:
     """Work on columns side by side when they are long, since Arrow's kernels release the GIL."""
-    items = list(items)
     if rows < _ROWS_WORTH_THREADS:
         return [work(item) for item in items]
-
-    def tidily(item: T) -> R:
-        give_back_memory(rows)
-        return work(item)
-
     with threads() as pool:
-        return list(pool.map(tidily, items))
+        return list(pool.map(work, items))

@@ -68,6 +68,8 @@ def _allocator_for(size: int) -> Iterator[None]:
         yield
     finally:
         pa.set_memory_pool(usual)
+        if size >= _HUGE_FILE:
+            usual.release_unused()  # the system can then use it to buffer the entry's writing
 
 
 def _whole(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:

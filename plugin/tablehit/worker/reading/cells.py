@@ -126,7 +126,7 @@ def _trimmed(texts: pa.Array) -> pa.Array:
 def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One array, dictionary-encoded if its first rows show that it repeats itself."""
     raw = whole(raw) if len(raw) < _LONG_COLUMN else raw  # a wide file's columns come in many small pieces
-    head = raw[: 6 * isqrt(len(raw))]
+    head = raw[: min(6 * isqrt(len(raw)), _SAMPLE)]
     repeats = len(raw) > _SHORT_COLUMN and len(head) - len(pc.unique(head)) > min(_REPEATS, len(head) // 2)
     return encoded(raw) if repeats else whole(raw)
 

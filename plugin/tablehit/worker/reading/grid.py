@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import count, each, give_back_memory, whole
+from tablehit.worker.arrays import count, each, whole
 from tablehit.worker.reading.cells import Cells, cells_of, compact
 from tablehit.worker.reading.merges import Merged, fill_merges
 from tablehit.worker.reading.sources.sheet import Sheet
@@ -130,7 +130,6 @@ def make_grid(sheet: Sheet) -> Grid:
     def column(position: int) -> tuple[pa.Array, Cells]:
         raw, stored = sheet.columns.pop(position), sheet.stored.get(position)
         raw = compact(raw) if stored is None else whole(raw)
-        give_back_memory(len(raw))
         return raw, cells_of(raw, None if stored is None else whole(stored))
 
     numbers, positions, across = sheet.numbers, sorted(sheet.columns), merged.across
