@@ -43,7 +43,7 @@ class Cache:
             raise TablehitError("write_failed", "No folder for the cache can be written. Set cache_dir.") from error
 
     def path(self, kind: Kind, name: str) -> Path:
-        return self.root / kind / name
+        return self.root.joinpath(kind, name)
 
     def prepare(self, kind: Kind) -> Path:
         """The folder for `kind`, made again if it was deleted."""

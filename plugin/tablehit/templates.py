@@ -26,7 +26,7 @@ def render(own: Path | None, name: str, /, **values: object) -> str:
 
 def _inert(text: str) -> str:
     """Keeps a cell from closing the block that it stands in, or from spelling a chat template's control token."""
-    return _MARKUP.sub("‹", text)
+    return _MARKUP.sub("‹", text) if "<" in text else text
 
 
 def _cut(text: str, most: int) -> str:

@@ -122,12 +122,7 @@ def _with_values(context: Context, count: int) -> Context:
     tables = [
         replace(
             table,
-            columns=[
-                column
-                if (table.name, column.name) in shown
-                else replace(column, values=[], range=None, distinct=None, blanks=0, matches=[])
-                for column in table.columns
-            ],
+            columns=[column if (table.name, column.name) in shown else column.outline() for column in table.columns],
         )
         for table in context.tables
     ]

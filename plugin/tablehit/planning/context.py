@@ -28,6 +28,11 @@ class ColumnView:
     variants: bool = False
     """Some values differ only in case or accents."""
 
+    def outline(self) -> "ColumnView":
+        """Without what it holds."""
+        scores = self.match_score, self.relevance
+        return ColumnView(self.name, self.type, self.unit, self.letter, 0, [], *scores, variants=self.variants)
+
 
 @dataclass
 class TableView:

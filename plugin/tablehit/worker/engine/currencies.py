@@ -35,8 +35,8 @@ def mixed_currencies(total: Sum, hidden: Hidden) -> Check | None:
     if not money or any(_RATE.search(_words(trail.field.name)) for trail in total.trails):
         return None
     nearby = [(money[0].path, money[0].source), *(((), source) for source in total.block.sources if source.visible)]
-    columns = (Trail(path, source, field) for path, source in nearby for field in source.fields)
-    found = next((column for column in columns if _is_currency(column.field)), None)
+    columns = (Trail(path, source, field) for path, source in nearby for field in source.fields if _is_currency(field))
+    found = next(columns, None)
     if found is None or _is_allowed_for(found.field, total):
         return None
     currency = hidden.lift(found.path, build.column(found.source.alias, found.field.name or ""))
