@@ -1,7 +1,8 @@
 """Exact answers from the spreadsheets among a RAG pipeline's search hits."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+TYPE_CHECKING = False  # the command starts its worker sooner without importing `typing`
 
 if TYPE_CHECKING:
     from tablehit.analyst import Analyst

@@ -11,6 +11,8 @@ from tablehit.errors import TablehitError
 from tablehit.pool.messages import Json, StaleEntryError, out_of_memory, receive, send
 from tablehit.worker.confinement import Confinement
 
+_OBJECTS_A_COLLECTION = 20_000
+
 
 def _answer(request: Json, blob: bytes, confinement: Confinement) -> Json:
     try:
@@ -38,11 +40,12 @@ def main() -> None:
     requests, replies = io.FileIO(0, "r"), io.FileIO(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a library prints must not end up among the replies
     # pyarrow and duckdb import these if they can, which would double the time to start.
-    sys.modules["pandas"] = sys.modules["numpy"] = None  # type: ignore[assignment]
+    sys.modules.update(dict.fromkeys(["pandas", "numpy", "dateutil"]))  # type: ignore[arg-type]
     confinement = Confinement(host=int(sys.argv[1]))
     gc.disable()
     _answer({"job": "warm", "arguments": {}}, b"", confinement)
     gc.freeze()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     gc.enable()
     confinement.watch()
     try:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from tablehit.pool.messages import USUAL_MEMORY, Json
 from tablehit.worker.engine import Engine
 from tablehit.worker.engine.query import Query
+from tablehit.worker.engine.second_opinion import sqlglot_accepts
 from tablehit.worker.inspection import inspect
 from tablehit.worker.intake import take_in
 from tablehit.worker.profile.spellings import check_spellings
@@ -19,12 +20,13 @@ _opener = ThreadPoolExecutor(1)
 
 @lru_cache(maxsize=2)
 def _engine(memory: int) -> Future[Engine]:
-    """Opened on a thread, so that a new worker can read its first file meanwhile."""
+    """Opened on a thread, so that a new worker can load its other libraries meanwhile."""
     return _opener.submit(Engine, memory)
 
 
 def _warm(*_: object) -> Json:
     _engine(USUAL_MEMORY)
+    sqlglot_accepts("SELECT 1")  # loads its dialect
     return {}
 
 

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 import duckdb
 
@@ -92,12 +91,12 @@ def _answer(session: Session, query: Query, target: tuple[str, Format] | None = 
 def _next_effort(effort: Effort, error: duckdb.Error, session: Session, query: Query) -> Effort:
     """What to try after an error. Raises it, in terms of the SQL as written, when nothing is left."""
     if is_overflow(error) and effort.exact and effort.room < Room.FLOAT:
-        return replace(effort, room=Room(effort.room + 1))
+        return effort._replace(room=Room(effort.room + 1))
     if effort.evidence and isinstance(error, duckdb.ConversionException) and not is_overflow(error):
-        return replace(effort, evidence=False)  # DuckDB runs a cast that evidence repeats on rows that do not need it
+        return effort._replace(evidence=False)  # DuckDB runs a cast that evidence repeats on rows that do not need it
     if not isinstance(error, (*BEFORE_DATA, duckdb.NotImplementedException)) or not effort.exact:
         raise error
     if effort.room == Room.USUAL:
         session.register(sole_query(session.parse(query.sql), query.sql))
         session.bind(query.sql)
-    return replace(effort, evidence=False) if effort.evidence else replace(effort, exact=False)
+    return effort._replace(evidence=False) if effort.evidence else effort._replace(exact=False)

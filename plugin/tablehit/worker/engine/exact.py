@@ -1,7 +1,6 @@
 """Rewrites that keep sums, products, averages and medians of exact numbers exact."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
 
 from tablehit.worker.engine import build
@@ -103,7 +102,7 @@ def make_room(node: Node, types: Rewriter) -> Type | None:
         return None
     target = ("HUGEINT",) if first.kind == "integer" else ("DECIMAL", MAX_DIGITS, first.scale)
     types.wrap(given[0], lambda inner: build.cast(inner, *target), first)
-    return replace(result, digits=max(result.digits, BIGINT_DIGITS + 1))
+    return result._replace(digits=max(result.digits, BIGINT_DIGITS + 1))
 
 
 def lossless_casts(node: Node, types: Rewriter) -> Type | None:
@@ -119,7 +118,7 @@ def lossless_casts(node: Node, types: Rewriter) -> Type | None:
         return FLOAT
     result = kind if kind and kind.is_exact else Type("decimal", scale=AVERAGE_PLACES, padded=True)
     node["type_expr"] = build.cast(node, "DECIMAL", MAX_DIGITS, result.scale)["type_expr"]
-    return replace(result, kind="decimal", digits=MAX_DIGITS)
+    return result._replace(kind="decimal", digits=MAX_DIGITS)
 
 
 def keep_integers(node: Node, types: Rewriter) -> Type | None:

@@ -1,7 +1,6 @@
 """The types of the commonest expressions, worked out without a trip to DuckDB. `None` means that it must be asked."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from tablehit.worker.engine.functions import COUNTS, names
 from tablehit.worker.engine.numbers import BIGINT, FLOAT, MAX_DIGITS, OTHER, Type, common, from_literal
@@ -74,9 +73,9 @@ def _call(name: str, given: list[Node], types: list[Type | None]) -> Type | None
     if first == FLOAT:
         return FLOAT if name in ("sum", "avg", "median", "round", "floor", "ceil", "trunc") else None
     if name == "sum":
-        return replace(first, digits=MAX_DIGITS)
+        return first._replace(digits=MAX_DIGITS)
     if name == "round" and (places := whole_number(given[1]) if given[1:] else 0) is not None:
-        return replace(first, scale=min(first.scale, max(places, 0)), padded=False)
+        return first._replace(scale=min(first.scale, max(places, 0)), padded=False)
     return None
 
 
@@ -85,5 +84,5 @@ def _arithmetic(operator: str, left: Type, right: Type) -> Type | None:
     if result is None or not result.is_exact:
         return result
     if operator == "*":
-        return replace(result, digits=left.digits + right.digits, scale=left.scale + right.scale)
-    return replace(result, digits=result.digits + 1)
+        return result._replace(digits=left.digits + right.digits, scale=left.scale + right.scale)
+    return result._replace(digits=result.digits + 1)

@@ -1,8 +1,7 @@
 """The types of numbers, as far as exact arithmetic needs them."""
 
 import re
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
@@ -10,8 +9,7 @@ MAX_DIGITS = 38
 BIGINT_DIGITS = 19
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(NamedTuple):
     kind: Literal["integer", "decimal", "float", "null", "other"]
     digits: int = 0
     """The most that a value can have. Past 38, it may overflow."""

@@ -1,7 +1,6 @@
 """Fetches one page of a result, and counts the whole."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from tablehit.errors import TablehitError
 from tablehit.worker.engine import build
@@ -19,8 +18,7 @@ CHUNK = 2048
 MOST_ROWS = 1 << 60
 
 
-@dataclass(frozen=True)
-class Page:
+class Page(NamedTuple):
     columns: list[str]
     types: list[str]
     rows: list[list[Cell]]

@@ -1,7 +1,6 @@
 """One try at a query: its tree analysed, given evidence, rewritten for exactness, run and reported."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from tablehit.worker.engine import exact, floats, notes, scales
 from tablehit.worker.engine.binder import bind
@@ -45,8 +44,7 @@ REWRITES: tuple[Rewrite, ...] = (
 _SESSION_WORDS = ("user", "current_user", "session_user", "current_role", "current_schema", "current_catalog")
 
 
-@dataclass(frozen=True)
-class Effort:
+class Effort(NamedTuple):
     """What a try includes. Each part is given up if it makes a valid query invalid."""
 
     room: Room = Room.USUAL

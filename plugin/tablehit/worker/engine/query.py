@@ -1,7 +1,7 @@
 """What the engine is asked, and what it gives back."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,8 +17,7 @@ class Query:
     """Refuse SQL whose result does not come from a table: from a model, that is a guess."""
 
 
-@dataclass(frozen=True)
-class TextFilter:
+class TextFilter(NamedTuple):
     """A table's text column, compared with literals."""
 
     table: str

@@ -4,7 +4,6 @@ import logging
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.dialects.duckdb import DuckDB
 
 from tablehit.worker.engine.guard import ONLY_SELECT, refuse
 
@@ -16,7 +15,7 @@ logging.getLogger("sqlglot").disabled = True  # its warnings quote the SQL
 def sqlglot_accepts(sql: str) -> bool:
     """False if sqlglot cannot parse the text. Refuses one that it reads as anything but a single query."""
     try:
-        parsed = sqlglot.parse(sql, read=DuckDB)
+        parsed = sqlglot.parse(sql, read="duckdb")
     except Exception:  # its function builders raise whatever an unexpected argument leads to
         return False
     statements = [statement for statement in parsed if statement and not isinstance(statement, exp.Semicolon)]

@@ -19,7 +19,6 @@ _SHOWN = 5
 _MOST_LITERALS = 50
 _CANDIDATES = 200
 _MOST_COMPARED = 5000
-_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _TOKEN = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[+#]+|(?<=\w)-(?!\s*\w)")
 _MARK = re.compile(r"[\d.]+|[ivx]+|[a-z+#-]|\++")
 """A number, a grade or a sign: values that differ in one are different things."""
@@ -136,7 +135,7 @@ def _is_near(wanted: list[str], held: list[str]) -> bool:
     if marks and marks != held_marks[: len(marks)]:
         return False
     short, long = sorted((wanted, held), key=lambda words: len("".join(words)))
-    if _IS_UNSPACED.search("".join(short)):
+    if re.search(f"[{UNSPACED}]", "".join(short)):
         return min(len(a), len(b)) > 1 and "".join(short) in "".join(long)
     if set(short) <= set(long):
         return min(len(a), len(b)) > 2 and not any(word[0] in "+#-" for word in set(long) - set(short))

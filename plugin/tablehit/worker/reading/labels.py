@@ -4,6 +4,8 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from tablehit.worker.reading.patterns import Pattern
+
 _SUB = "sub[- ]?totals?|zwischensumme|sous[- ]total|subtotale|subtotaal|delsumma|промежуточный итог|소계"
 _GRAND = (
     "grand[- ]totals?|gesamtsumme|gesamtergebnis|gesamtbetrag|endsumme|total g[ée]n[ée]ral|total geral|"
@@ -63,27 +65,27 @@ ANY_LABEL = (
 )
 """For Arrow: text that fails this has no label."""
 
-TOTAL_WORD = re.compile(rf"(?i)(?<![^\W\d])(?:{_SUB}|{_GRAND}|{_TOTAL})(?![^\W\d])|{_CHINESE}")
-SUBTOTAL = re.compile(f"(?i){_SUB}|小 *[计計]")
-RATIO = re.compile(f"(?i)%|(?<![a-z])(?:{RATIO_WORDS})(?![a-z]| (?!(?:of|in|on|to|vs|from|over|am|de)\\b)[a-z])")
+TOTAL_WORD = Pattern(rf"(?i)(?<![^\W\d])(?:{_SUB}|{_GRAND}|{_TOTAL})(?![^\W\d])|{_CHINESE}")
+SUBTOTAL = Pattern(f"(?i){_SUB}|小 *[计計]")
+RATIO = Pattern(f"(?i)%|(?<![a-z])(?:{RATIO_WORDS})(?![a-z]| (?!(?:of|in|on|to|vs|from|over|am|de)\\b)[a-z])")
 """The word must be what the label names: `Growth fund` is a fund."""
-FOOTNOTE = re.compile(
+FOOTNOTE = Pattern(
     r"(?i)(?:(?:data )?sources?|(?:foot)?notes?|n\.?b\.?|quellen?|fuente|fonte|bron|hinweise?|anmerkung(?:en)?|notas?|"
     r"remarks?|источник|примечание)\s*\d*\s*(?:[:：.]|$)|(?:generated|exported|printed|prepared|created|downloaded|"
     r"last updated|erstellt)(?: on| by| at| am| from|:| \d)|end of (?:report|statement|file|data|list)|copyright|"
     r"(?:备?注|附注|说明|(?:数据|资料)?来源|资料|出所|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*\d*[:：]|"
     r"[©※†]|\*+ ?\w|[(\[]\w[)\]] \w|[-=*_]{4,}|\(?\d+ (?:rows?|records?)\b|total(?: \w+)?: ?\d|共 ?\d+ ?[条笔]"
 )
-GROUP = re.compile(rf"(?i)(?:{_BLOC})(?:[\W_].*)?|{_HINT}|all \w+")
+GROUP = Pattern(rf"(?i)(?:{_BLOC})(?:[\W_].*)?|{_HINT}|all \w+")
 """Rows of which a table may list only some parts, so that they need not add up."""
-RESULT = re.compile(rf"(?i)\W*(?:{_RESULT})(?:(?<= )\w.*|\W+(?:or )?loss)?\W*")
+RESULT = Pattern(rf"(?i)\W*(?:{_RESULT})(?:(?<= )\w.*|\W+(?:or )?loss)?\W*")
 """A difference of other rows."""
-RULE = re.compile(r":?[-=*_~]{3,}:?|```\w*")
-PAGE = re.compile(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|续表|[（(]续")
+RULE = Pattern(r":?[-=*_~]{3,}:?|```\w*")
+PAGE = Pattern(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|续表|[（(]续")
 
 _LONGEST = 80
-_BRACKETED_TOTAL = re.compile(rf"(?i)[(\[（]({_SUB}|{_TOTAL}|{_CHINESE})[)\]）]")
-_ASIDES = re.compile(r"[(\[（].*?[)\]）]|^[\W\d_]+|^[一二三四五六七八九十]+、|[\W_]+$")
+_BRACKETED_TOTAL = Pattern(rf"(?i)[(\[（]({_SUB}|{_TOTAL}|{_CHINESE})[)\]）]")
+_ASIDES = Pattern(r"[(\[（].*?[)\]）]|^[\W\d_]+|^[一二三四五六七八九十]+、|[\W_]+$")
 
 
 class Label(Enum):
@@ -105,7 +107,7 @@ class Label(Enum):
 
 
 _RULES = [
-    (label, f"(?i){pattern}")
+    (label, Pattern(f"(?i){pattern}"))
     for label, pattern in (
         (Label.OF_WHICH, rf"(?!(?-i:Davon |Dont )|dont (?:know|care|like))(?:{_OF_WHICH})(?:\W.*)?|(?:其中|うち).*"),
         (Label.CERTAIN, rf"(?:{_SUB}|{_GRAND})(?:\W.*)?|.*\W(?:{_SUB}|{_GRAND})|(?:{_CHINESE})(?:金额|[\W\da-z].*)?"),
@@ -121,8 +123,7 @@ _RULES = [
         (Label.AVERAGE, _AVERAGE),
     )
 ]
-"""Compiled on first use, as most files have no label."""
-_ANY_LABEL = re.compile(ANY_LABEL)
+_ANY_LABEL = Pattern(ANY_LABEL)
 
 
 @lru_cache(maxsize=4096)
@@ -132,4 +133,4 @@ def label_of(text: str) -> Label | None:
     text = _BRACKETED_TOTAL.sub(r" \1", text)
     core = re.sub(r"\d", "9", " ".join(_ASIDES.sub("", text).split()).strip(":： "))
     starred = Label.HINT if re.match(_STARS, text) else None
-    return next((label for label, pattern in _RULES if re.fullmatch(pattern, core)), starred)
+    return next((label for label, pattern in _RULES if pattern.fullmatch(core)), starred)

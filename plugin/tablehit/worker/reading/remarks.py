@@ -1,6 +1,5 @@
 """Notes on a table as a whole: what could mislead someone who adds it up."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,12 +8,13 @@ from math import inf
 import pyarrow.compute as pc
 
 from tablehit.worker.reading.layout.frame import Frame
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.sources.sheet import Sheet
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.wording import counted, examples, rows_named
 from tablehit.worker.tables import ROW, Note, Table
 
-_SCALE = re.compile(
+_SCALE = Pattern(
     r"(?i)单位\s*[:：]\s*\W?\s*(?:人民币)?[十百千万亿]\w*"
     r"|\b(?:in|en) (?:[$£€] ?|\w{3} )?(?:thousands|millions|billions|milliers|tsd|mio)\b"
     r"|[$£€] ?(?:'?000|thousands?|millions?|billions?|m|bn)\b"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,8 +18,7 @@ from tablehit.worker.reading.values.shapes import Kind
 _SAMPLE = 40
 
 
-@dataclass(frozen=True)
-class Remark:
+class Remark(NamedTuple):
     """A note whose columns have no names yet."""
 
     text: str

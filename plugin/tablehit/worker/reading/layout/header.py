@@ -1,7 +1,5 @@
 """Where a table's header is, if it has one."""
 
-import re
-
 import pyarrow.compute as pc
 
 from tablehit.options import ReadOptions
@@ -10,12 +8,13 @@ from tablehit.worker.reading.labels import FOOTNOTE
 from tablehit.worker.reading.layout.levels import Header, is_attribute, whole_header
 from tablehit.worker.reading.layout.name_words import all_names, is_name, names_in
 from tablehit.worker.reading.layout.profile import Profile, is_key_value, is_rule
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 
 _WINDOW = 60
 _LOOK_BACK = 3
 _LONGEST_PAIRS = 8
-_EMAIL_OR_LINK = re.compile(r"\S+@\S+\.\w+|https?://\S+")
+_EMAIL_OR_LINK = Pattern(r"\S+@\S+\.\w+|https?://\S+")
 
 
 def find_header(grid: Grid, start: int, stop: int) -> Header:

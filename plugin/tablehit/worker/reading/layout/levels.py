@@ -1,22 +1,21 @@
 """Headers of several rows: which rows around a row of names belong with it."""
 
-import re
-from dataclasses import dataclass
 from itertools import takewhile
+from typing import NamedTuple
 
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.names import column_names
 from tablehit.worker.reading.layout.profile import Profile, is_key_value, is_rule
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES
 
 _MOST_LEVELS = 5
 _NUMBERING_STUBS = ("栏次", "栏 次", "列次")
-_UNIT = re.compile(r"[(\[（].*[)\]）]|\D*[%/°$€£]\D*|[$€£]'?000|no\.|number|'?000s?|[万千亿]元")
+_UNIT = Pattern(r"[(\[（].*[)\]）]|\D*[%/°$€£]\D*|[$€£]'?000|no\.|number|'?000s?|[万千亿]元")
 
 
-@dataclass(frozen=True)
-class Header:
+class Header(NamedTuple):
     """Rows before `top` are titles, and the body starts at `end`."""
 
     rows: list[Row]

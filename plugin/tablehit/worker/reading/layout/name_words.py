@@ -3,6 +3,7 @@
 import re
 
 from tablehit.worker.reading.grid import Row
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.vocabulary import DATE_HEADER, KEY_HEADER
 
 _ENGLISH = (
@@ -38,11 +39,11 @@ _OTHERS = (
     "описание отдел статус страна тип товар фамилия фио όνομα πόλη الاسم اسم المدينة שם עיר नाम ชื่อ"
 )
 _WORDS = frozenset(f"{_ENGLISH} {_OTHERS}".split())
-_UNSPACED = re.compile(
+_UNSPACED = Pattern(
     r"(?:名|名称|名前|部门|部署|城市|省份|国家|地区|区域|地址|住所|类别|类型|分类|状态|职位|职务|岗位|性别|备注|備考|说明|描述|"
     r"内容|问题|答案|标题|项目|产品|商品|客户|供应商|门店|单位|负责人|金额|数量|이름|성명|부서|도시|지역|주소|구분|명)$"
 )
-_PATTERNS = (re.compile(r"^[A-Za-z]$|[?？]$"), _UNSPACED, KEY_HEADER, DATE_HEADER)
+_PATTERNS = (Pattern(r"^[A-Za-z]$|[?？]$"), _UNSPACED, KEY_HEADER, DATE_HEADER)
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
 
 

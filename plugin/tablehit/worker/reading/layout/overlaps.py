@@ -1,6 +1,5 @@
 """Rows that stay data though their label says that they take in others."""
 
-import re
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -11,10 +10,11 @@ from tablehit.worker.reading.labels import GROUP, RESULT, Label
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.memo_rows import STATEMENT_ROWS, labelled_rows
 from tablehit.worker.reading.layout.sums import Sums
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
-_BALANCE_HEADER = re.compile(r"(?i)balance|\bbal\b|saldo|solde|kontostand|余额")
+_BALANCE_HEADER = Pattern(r"(?i)balance|\bbal\b|saldo|solde|kontostand|余额")
 _MOST_LABEL_COLUMNS = 4
 
 
@@ -48,7 +48,7 @@ def dated_balances(frame: Frame, sums: Sums) -> None:
         frame.remarks.append(Remark(text, columns, examples(row.texts[labelled[row.index][0]] for row in rows)))
 
 
-def _labelled(frame: Frame, sums: Sums, pattern: re.Pattern[str]) -> Iterator[tuple[int, pa.Array]]:
+def _labelled(frame: Frame, sums: Sums, pattern: Pattern) -> Iterator[tuple[int, pa.Array]]:
     """The first columns of words that have such labels, each with a mask of the data rows that do."""
     for at in sorted(frame.profile.words)[:_MOST_LABEL_COLUMNS] if sums.columns else ():
         cells = frame.columns[at]

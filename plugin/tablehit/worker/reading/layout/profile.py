@@ -1,16 +1,16 @@
 """What a run of rows looks like, so that another row can be held against it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import FOOTNOTE, RULE, label_of
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import FIGURES, Kind
 
 _SAMPLE = 24
-_KEY_AND_VALUE = re.compile(r"\D{1,25}(?:：|: |:$)")
+_KEY_AND_VALUE = Pattern(r"\D{1,25}(?:：|: |:$)")
 _COLONS = ":", "："
 _YEARS = range(1900, 2101)
 

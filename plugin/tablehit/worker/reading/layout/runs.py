@@ -1,7 +1,7 @@
 """The runs of rows that a total might add up."""
 
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, minus, plus
@@ -9,15 +9,13 @@ from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, minus, 
 _MOST_STARTS = 12
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     figures: Figures
     parts: int
     whole: bool = False
 
 
-@dataclass(frozen=True)
-class _Mark:
+class _Mark(NamedTuple):
     """A place in the body, by the sums and the count of the data rows before it."""
 
     figures: Figures

@@ -1,6 +1,5 @@
 """Rows whose cells an unquoted delimiter has pushed to the right, as in `Smith, John` or `1,250.00`."""
 
-import re
 from dataclasses import replace
 from functools import reduce
 
@@ -10,13 +9,14 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import count, whole
 from tablehit.worker.reading.cells import Cells, cells_of, compact, is_blank
 from tablehit.worker.reading.layout.frame import Frame, Remark
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, letter, rows_named
 from tablehit.worker.tables import ROW
 
 _WIDEST = 200
 _MOST_JOINS = 6
-_GROUP = re.compile(r"999(?:\.99)?")
+_GROUP = Pattern(r"999(?:\.99)?")
 _LEADING_GROUPS = r"^-?[$€£]?[1-9]\d{0,2}(?:,\d{3})*$"
 
 Texts = dict[int, pa.Array]

@@ -2,8 +2,8 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
 
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.vocabulary import MONTHS
 
 Span = tuple[int, int]
@@ -36,7 +36,8 @@ _STAMPS = (
 )
 _FORMS = (*(rf"{date}(?:(?:T|,? +| at | - ){_TIME}{_ZONE})?" for date in _DATES), *_STAMPS, _TIME)
 PATTERN = "|".join(_FORMS)
-_compiled = cache(re.compile)  # on first use, since most files need one form
+_PATTERNS = [Pattern(form) for form in _FORMS]
+_TWO_NUMBERS = re.compile("9[^9]+9")
 _FIELDS = ("y", "m", "d", "a", "b", "H", "M", "S", "f", "zH", "zM")
 
 
@@ -61,7 +62,9 @@ class DateSpelling:
 
 
 def date_spelling(shape: str) -> DateSpelling | None:
-    match = next(filter(None, (_compiled(form).fullmatch(shape) for form in _FORMS)), None)
+    if shape.strip("9") and not _TWO_NUMBERS.search(shape):  # a code or a name, which need try no form
+        return None
+    match = next(filter(None, (form.fullmatch(shape) for form in _PATTERNS)), None)
     if not match:
         return None
     parts = {name: text for name, text in match.groupdict().items() if text}

@@ -90,7 +90,9 @@ DATE_HEADER = re.compile(
 )
 DURATION_HEADER = re.compile(r"(?i)length|duration|dauer|durée|时长")
 
+_ESCAPES = {ord(sign): "\\" + sign for sign in r"$.*?+()[]\|^{}"}
+
 
 def any_of(words: Iterable[str]) -> str:
     """A pattern for any of these words, longest first, that both `re` and Arrow's RE2 accept."""
-    return "|".join(re.sub(r"[$.*?+()\[\]\\|^{}]", r"\\\g<0>", word) for word in sorted(words, key=len, reverse=True))
+    return "|".join(word.translate(_ESCAPES) for word in sorted(words, key=len, reverse=True))
