@@ -81,6 +81,11 @@ def test_each_amount_in_a_value_has_to_count_once(run, value, figure, repeats):
         ),
         (f"SELECT sum(amount + paid) OVER () {JOIN} LIMIT 1", ["26.00"], True),
         ("SELECT sum(amount - least) FROM orders, (SELECT min(amount) AS least FROM orders)", ["2.00"], False),
+        (
+            "SELECT sum(paid - m) FROM payments JOIN (SELECT id, avg(paid) AS m FROM payments GROUP BY 1) USING (id)",
+            ["0"],
+            False,
+        ),
         (f"PIVOT ({JOIN}) ON shop IN ('a') USING sum(amount) GROUP BY id LIMIT 1", ["1", "10.00"], True),
         (f"PIVOT (SELECT shop, amount {JOIN}) ON shop IN (a) USING sum(amount)", ["17.00"], True),
         (f"WITH j AS (SELECT shop, amount {JOIN}) FROM j PIVOT (sum(amount) FOR shop IN ('a' AS x))", ["17.00"], True),
@@ -99,3 +104,9 @@ def test_each_amount_in_a_value_has_to_count_once(run, value, figure, repeats):
 def test_repeats_are_found_through_subqueries_windows_and_pivots(run, sql, row, repeats):
     result = run(sql, TABLES)
     assert (result.rows, warnings(result)) == ([row], [AMOUNT] * repeats)
+
+
+@pytest.mark.parametrize("other", ["SELECT DISTINCT paid FROM payments", "SELECT paid FROM payments GROUP BY ALL"])
+def test_a_join_that_cannot_be_checked_for_repeats_is_pointed_out(run, other):
+    result = run(f"SELECT sum(x) FROM (SELECT amount AS x {JOIN} UNION ALL {other})", TABLES)
+    assert warnings(result) == ["The join may repeat values of amount, which could not be checked in this query"]

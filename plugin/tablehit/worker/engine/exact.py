@@ -2,12 +2,14 @@
 
 import re
 from decimal import Decimal
+from typing import NamedTuple
 
 from tablehit.worker.engine import build
 from tablehit.worker.engine.inference import SINGLE_FLOATS, cast_target, infer
 from tablehit.worker.engine.numbers import BIGINT_DIGITS, FLOAT, MAX_DIGITS, Type
 from tablehit.worker.engine.rewriter import Rewriter, Room
 from tablehit.worker.engine.tree import Node, arguments, function_name, literal, operands
+from tablehit.worker.engine.zeros import is_zero
 
 AVERAGE_PLACES = 12
 
@@ -35,19 +37,48 @@ def exact_average(node: Node, types: Rewriter) -> Type | None:
 def scale_average(node: Node, types: Rewriter) -> Type | None:
     """Multiplying or dividing a rounded average would magnify its rounding: three times the average 1/3 is 1."""
     name, given = function_name(node), arguments(node)
-    means = [side for side in given if function_name(side) == "tablehit_mean"] if name in ("*", "/") else []
-    if not means or len(given) != 2:
+    fractions = [_fraction(side, types) for side in given] if name in ("*", "/") and len(given) == 2 else []
+    if not any(fractions):
         return None
-    factor = given[1] if given[0] is means[0] else given[0]
-    if name == "/" or means[1:] or (kind := types.ask(factor)) == FLOAT:
-        for mean in means:
-            types.wrap(mean, lambda inner: build.call("/", *arguments(inner)[:2]), FLOAT)
+    kinds = [types.ask(side) for side in given]
+    if name == "/" or FLOAT in kinds:
+        for side, fraction in zip(given, fractions, strict=True):
+            if fraction:
+                types.wrap(side, fraction.as_float, FLOAT)
         return None
-    total, count, *_ = arguments(means[0])
-    summed = types.known(total)
-    if not (kind and kind.is_exact and summed) or (scale := summed.scale + kind.scale) >= MAX_DIGITS:
+    factors = [
+        fraction or _Fraction(side, build.number(1), kind.scale)
+        for side, fraction, kind in zip(given, fractions, kinds, strict=True)
+        if kind and kind.is_exact
+    ]
+    if len(factors) < 2 or (scale := factors[0].scale + factors[1].scale) >= MAX_DIGITS:
         return None
-    return _mean(node, build.call("*", build.cast(total, "DECIMAL", MAX_DIGITS, summed.scale), factor), count, scale)
+    left, right = factors
+    total = build.call("*", build.cast(left.total, "DECIMAL", MAX_DIGITS, left.scale), right.total)
+    return _mean(node, total, build.call("*", left.rows, right.rows), scale)
+
+
+class _Fraction(NamedTuple):
+    total: Node
+    rows: Node
+    scale: int
+
+    def as_float(self, _: Node) -> Node:
+        return build.call("/", self.total, build.call("greatest", self.rows, build.number(1)))
+
+
+def _fraction(value: Node, types: Rewriter) -> _Fraction | None:
+    """An exact average before its rounding, also under a minus sign or with 0 in place of none."""
+    name, given = function_name(value), list(operands(value))
+    if name == "tablehit_mean":
+        total, rows, *_ = arguments(value)
+        return _Fraction(total, rows, kind.scale) if (kind := types.known(total)) else None
+    negates = name == "-" and len(given) == 1
+    fills = value["type"] == "OPERATOR_COALESCE" and len(given) == 2 and is_zero(given[1])
+    if not (negates or fills) or not (inner := _fraction(given[0], types)):
+        return None
+    zero = Node(value.bare(), children=[inner.total, build.number(0)])
+    return inner._replace(total=build.call("-", inner.total) if negates else zero)
 
 
 def _mean(node: Node, total: Node, count: Node, scale: int) -> Type:

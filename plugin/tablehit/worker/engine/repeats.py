@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Block, Field, Source
-from tablehit.worker.engine.functions import SUMS
+from tablehit.worker.engine.functions import COUNTS, SUMS, is_aggregate
 from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.lineage import Trail, is_union_all, trails
 from tablehit.worker.engine.session import Session
@@ -45,8 +45,14 @@ def _with_branches(term: Term) -> Iterator[Term]:
 
 
 def _is_constant(term: Term) -> bool:
-    """One figure for all the rows, such as the overall average, is meant to repeat."""
-    return all(side.source.block and side.source.block.is_single_row for side in term.sides)
+    """One figure for all the rows, or a group's average or extreme, is meant to repeat."""
+    return all(map(_is_a_yardstick, term.trails))
+
+
+def _is_a_yardstick(trail: Trail) -> bool:
+    block, made = trail.source.block, [field.expression for field in trail.field.inputs]
+    typical = all(value and is_aggregate(value) and function_name(value) not in SUMS | COUNTS for value in made)
+    return bool(block and (block.is_single_row or (block.is_grouped and made and typical)))
 
 
 def _by_sides(parts: list[Term]) -> list[Term]:
@@ -67,7 +73,7 @@ def _repeated_term(total: Sum, term: Term, hidden: Hidden) -> Check | None:
         return None
     places = [hidden.lift(side.path, hidden.place(side.source), side.source.owner) for side in sides]
     if not all(places):
-        return None
+        return lambda session: None if any(_cannot_repeat(side, session) for side in sides) else _unchecked(term)
     rows = term.counts or build.not_null(total.value)
     repeats = [
         build.compare(
@@ -85,6 +91,10 @@ def _repeated_term(total: Sum, term: Term, hidden: Hidden) -> Check | None:
         "than once. If that is not meant, aggregate before joining or filter with EXISTS.",
     )
     return lambda session: None if any(_cannot_repeat(side, session) for side in sides) else check(session)
+
+
+def _unchecked(term: Term) -> str:
+    return f"The join may repeat values of {column_names(term.trails)}, which could not be checked in this query."
 
 
 def _joins(trail: Trail) -> list[Source]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import stringzilla
 
-from tablehit.worker.arrays import is_ascii, whole
+from tablehit.worker.arrays import is_ascii, text_bytes, whole
 
 FEW_ROWS = 50_000
 """Up to this many rows, finding a column's distinct values costs next to nothing."""
@@ -100,8 +100,7 @@ class Vocabulary:
     @cached_property
     def _text(self) -> tuple[stringzilla.Str, memoryview]:
         folded = self.folded
-        _, offsets, data = folded.buffers()
-        if not len(folded) or data is None:
+        if not len(folded):
             return stringzilla.Str(""), memoryview(b"")
-        starts = memoryview(offsets).cast("B")[: 4 * (len(folded) + 1)].cast("i")
-        return stringzilla.Str(memoryview(data)[: starts[-1]]), starts
+        starts = memoryview(folded.buffers()[1]).cast("B")[: 4 * (len(folded) + 1)].cast("i")
+        return text_bytes(folded)[: starts[-1]], starts
