@@ -19,6 +19,7 @@ Kind = Literal["tables", "refs", "plans"]
 """Read files, pointers from a path or storage key to its content's hash, and plans that worked."""
 
 _OURS = re.compile(r"[0-9a-f]{64}(-[0-9a-f]+)?(\.\w+\.part)?")
+_TEMPORARY = re.compile(r"tablehit-cache-(\d{1,9})-\w{8}")
 _BLOCK = 4096
 _SWEEP_SECONDS = 600
 _DRAFT_SECONDS = 3600
@@ -38,7 +39,7 @@ class Cache:
         self._swept = 0.0
         self.temporary = root is None or not _usable(root)
         try:
-            self.root = root if root and not self.temporary else Path(tempfile.mkdtemp(prefix="tablehit-"))
+            self.root = root if root and not self.temporary else _temporary_folder()
         except OSError as error:
             raise TablehitError("write_failed", "No folder for the cache can be written. Set cache_dir.") from error
 
@@ -129,6 +130,16 @@ class Cache:
                     with suppress(OSError):
                         if _OURS.fullmatch(path.name):
                             yield path, path.stat()
+
+
+def _temporary_folder() -> Path:
+    """Named after this process, so that the next one can remove it if this one is killed."""
+    import psutil
+
+    for folder in Path(tempfile.gettempdir()).glob("tablehit-cache-*"):
+        if (owner := _TEMPORARY.fullmatch(folder.name)) and not psutil.pid_exists(int(owner[1])):
+            shutil.rmtree(folder, ignore_errors=True)
+    return Path(tempfile.mkdtemp(prefix=f"tablehit-cache-{os.getpid()}-"))
 
 
 def _private(root: Path, kind: str) -> Path:

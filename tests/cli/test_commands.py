@@ -72,6 +72,8 @@ def test_a_reading_flag_is_for_every_file_or_for_one(tablehit, write):
         (["sql", "FROM orders", "orders.csv", "--header-row", "top"], 2, "header_row"),
         (["sql", "FROM orders", "orders.csv", "--encoding", "ordres.csv:gbk"], 2, "ordres.csv"),
         (["sql"], 2, "Usage"),
+        (["ask", "Total?", "orders.csv", "--limit", "0"], 2, "--limit"),
+        (["ask", "Total?", "orders.csv", "-m", "m", "--set", "prompts_dir=nowhere"], 2, "prompts_dir"),
     ],
 )
 def test_errors_go_to_stderr_with_a_fitting_status(tablehit, arguments, status, said):
@@ -97,6 +99,7 @@ def test_the_cache_can_be_shown_forgotten_from_and_cleared(tablehit, write):
 
     tablehit("inspect", "orders.csv", write("other.csv", "a\n1\n"), "--cache-dir", "kept")
     assert [held(), held("forget", "orders.csv"), held("clear")] == [2, 1, 0]
+    assert tablehit("cache", "forget", "ordres.csv").stderr == "ordres.csv was not in the cache.\n"
 
 
 def test_help_and_the_docs_name_every_command(tablehit, project):

@@ -1,6 +1,5 @@
 """The commands, and how any failure becomes a message and an exit status."""
 
-import io
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tablehit.cli.flags import flattened
+from tablehit.cli.process import exit_status
 from tablehit.errors import TablehitError
 from tablehit.text import printable
 
@@ -26,7 +26,13 @@ _COMMANDS = {
 
 def build(only: str | None = None) -> typer.Typer:
     """With `only`, other commands' modules are not loaded."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        context_settings={"help_option_names": ["-h", "--help"]},
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
     app.callback()(_root)
     for name in [only] if only in _COMMANDS and only else _COMMANDS:
         module = import_module(f"tablehit.cli.{_COMMANDS[name]}")
@@ -35,9 +41,6 @@ def build(only: str | None = None) -> typer.Typer:
 
 
 def run() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
         build(sys.argv[1] if sys.argv[1:] else None)(prog_name="tablehit")
     except TablehitError as error:
@@ -50,7 +53,7 @@ def run() -> None:
 
 def _fail(code: str, message: str) -> None:
     print(f"Error: {printable(message)}", file=sys.stderr)
-    sys.exit(2 if code in ("invalid_argument", "invalid_settings") else 1)
+    sys.exit(exit_status(code))
 
 
 def _show_version(asked: bool) -> None:

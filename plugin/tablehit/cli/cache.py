@@ -1,12 +1,14 @@
 """The command `cache`."""
 
 import json
+import sys
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from tablehit.cli.flags import AsJson, SettingFlags
+from tablehit.text import one_line
 
 
 class Action(StrEnum):
@@ -25,8 +27,11 @@ def cache_command(
     if bool(paths) != (action == Action.FORGET):
         raise typer.BadParameter("Name files with forget, and only with it.")
     with settings.analyst() as analyst:
-        if paths:
-            analyst.forget(paths)
+        for path in paths or ():
+            before = analyst.cache_contents()[1]
+            analyst.forget(path)
+            if analyst.cache_contents()[1] == before:
+                print(one_line(f"{path} was not in the cache."), file=sys.stderr)
         folder, held = analyst.cache_contents(clear=action == Action.CLEAR)
         limit = analyst.settings.cache_bytes
     if as_json:

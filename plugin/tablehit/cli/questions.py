@@ -12,6 +12,7 @@ from tablehit.charts.drawing import check_chart_path, save_chart
 from tablehit.charts.spec import MOST_POINTS
 from tablehit.cli import display
 from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags, SettingFlags
+from tablehit.cli.process import exit_status
 from tablehit.cli.status import Status
 from tablehit.files import File
 
@@ -53,10 +54,12 @@ def ask_command(
     hint: Annotated[list[str] | None, typer.Option(help="What a term means. Repeatable.")] = None,
 ) -> None:
     """Answer a question about files: a model writes the SQL, and tablehit checks and runs it."""
+    if not out.limit:
+        raise typer.BadParameter("An answer needs a --limit of 1 or more.")
     files = reading.files(paths)
     out.check(files)
     status = Status()
-    with settings.analyst(status, answer_rows=max(out.limit, 1)) as analyst:
+    with settings.analyst(status, answer_rows=out.limit) as analyst:
         with status:
             answer = analyst.ask(question, files, hints=hint)
         if out.as_json:
@@ -65,7 +68,7 @@ def ask_command(
             display.show_answer(answer)
         if answer.result:
             out.write(analyst, answer.result.sql, files)
-    raise typer.Exit(answer.status == "failed")
+    raise typer.Exit(exit_status(answer.error.code) if answer.error else 0)
 
 
 def sql_command(
