@@ -18,6 +18,11 @@ from tablehit.validation import invalid
 Loader = Callable[[], bytes | Awaitable[bytes]]
 
 
+def not_fetched(error: Exception) -> str:
+    """The text of a storage error may hold a signed URL, so only its type is shown."""
+    return f"it could not be fetched ({type(error).__name__})."
+
+
 class File:
     """A data file: on disk, in memory (`data`), or in storage (`load`).
 

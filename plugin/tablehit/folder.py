@@ -25,6 +25,10 @@ class Folder:
             raise TablehitError("path_refused", f"{name}: not a path inside the folder of data files.")
         return path
 
+    def lacks(self, name: str) -> TablehitError:
+        cause = "it is not in the folder of data files" if self.root.is_dir() else "the folder of data files is missing"
+        return TablehitError("file_not_found", f"{name}: {cause}.")
+
     def file(self, name: str, options: ReadOptions | Mapping[str, Any] | None = None) -> File:
         """The data file at `name`, called by its place in the folder so that no server path shows."""
         path = self.resolve(name)

@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 
 from tablehit.cache import Cache, digest
 from tablehit.errors import TablehitError
-from tablehit.files import File
+from tablehit.files import File, not_fetched
 from tablehit.options import ReadLimits
 from tablehit.pool.messages import Json, StaleEntryError
 from tablehit.pool.pool import Job, Pool
@@ -177,8 +177,8 @@ async def _load(file: File, settings: Settings) -> bytes:
     try:
         async with asyncio.timeout(settings.read_timeout):
             data = await call_host(file.load)
-    except Exception as error:  # the text of a storage error may hold a signed URL, so only its type is shown
-        raise TablehitError("file_unavailable", f"it could not be fetched ({type(error).__name__}).") from error
+    except Exception as error:
+        raise TablehitError("file_unavailable", not_fetched(error)) from error
     if not isinstance(data, bytes | bytearray | memoryview):
         raise TablehitError("file_unavailable", f"its load function returned {type(data).__name__}, not bytes.")
     _check_size(len(data), settings)

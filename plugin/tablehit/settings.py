@@ -32,7 +32,7 @@ class Loadable(BaseSettings):
     @classmethod
     def load(cls, **values: Any) -> Self:
         """From keywords and the environment, with any fault as a `TablehitError`."""
-        subject = f"Invalid settings ({cls.model_config['env_prefix']}<NAME>)"
+        subject = f"Invalid settings (keywords, flags or {cls.model_config['env_prefix']} variables)"
         try:
             return cls(**values)
         except ValidationError as error:

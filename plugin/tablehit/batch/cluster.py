@@ -28,6 +28,8 @@ CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 120.0
 
 _ROSTER_SECONDS = 2.0
+_LAST_BATCH_SECONDS = 0.05
+"""Dask's sender outlives its client by one 10 ms interval, and logs an error if the loop stops first."""
 _TRIES = 4
 _MOST_FILES = 256
 _MOST_BYTES = 1 << 30
@@ -57,6 +59,7 @@ async def connected(address: str) -> AsyncIterator["Cluster"]:
         yield Cluster(client)
     finally:
         await client.close()
+        await asyncio.sleep(_LAST_BATCH_SECONDS)
 
 
 class Cluster:

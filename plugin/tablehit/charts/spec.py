@@ -44,8 +44,12 @@ class _Column:
 
 def chart_spec(result: SqlResult) -> Json:
     """A Vega-Lite spec with the data inline: a line over time, a scatter of two numbers, or else bars."""
-    if result.truncated or result.offset or len(result.rows) > MOST_POINTS:
+    if not isinstance(result, SqlResult):
+        raise _refusal("it needs the result of a query. For an answer, pass its `result`.")
+    if result.result_rows > MOST_POINTS:
         raise _refusal(f"it needs the whole result, of {MOST_POINTS:,} rows at most. Group the rows further.")
+    if result.truncated or result.offset:
+        raise _refusal(f"it needs the whole result, and this is one page. Ask for all {result.result_rows:,} rows.")
     columns = [
         _Column(one_line(name), kind, [row[at] for row in result.rows])
         for at, (name, kind) in enumerate(zip(result.columns, result.types, strict=True))

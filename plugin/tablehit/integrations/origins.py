@@ -65,7 +65,7 @@ def file_in(folder: Folder, hit: SearchResult, _: ChatContext) -> File:
         places = found
     if file := _first(folder, [*places, hit.path]):
         return file
-    raise TablehitError("file_not_found", f"{name}: it is not in the folder of data files.")
+    raise folder.lacks(name)
 
 
 def _first(folder: Folder, places: list[str]) -> File | None:

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 
 from tablehit.answers import Failure
 from tablehit.errors import TablehitError
-from tablehit.files import File, FileLike, is_data_file, told_apart
+from tablehit.files import File, FileLike, is_data_file, not_fetched, told_apart
 from tablehit.folder import Folder
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.runtime import call_host
@@ -87,9 +87,8 @@ class Finder:
                     document.files = _as_files(await call_host(self._source, document.hits[0], chat), document.name)
         except TablehitError as error:
             document.failure = Failure(code=error.code, message=error.message)
-        except Exception as error:  # the text of a storage error may hold a signed URL, so only its type is shown
-            message = f"{document.name}: it could not be fetched ({type(error).__name__})."
-            document.failure = Failure(code="file_unavailable", message=message)
+        except Exception as error:
+            document.failure = Failure(code="file_unavailable", message=f"{document.name}: {not_fetched(error)}")
 
 
 def _in_folder(folder: Folder, document: Document) -> File:
@@ -102,7 +101,7 @@ def _in_folder(folder: Folder, document: Document) -> File:
                 return File(document.name, path=path)
         except (TablehitError, OSError):
             continue
-    raise TablehitError("file_not_found", f"{document.name}: it is not in the folder of data files.")
+    raise folder.lacks(document.name)
 
 
 def _as_files(fetched: Fetched, name: str) -> list[File]:
