@@ -6,13 +6,7 @@ import pytest
 from scripted import ScriptedModel
 from tablehit import Analyst
 
-ORDERS = """region,amount,status
-广州,0.10,paid
-广州,0.20,paid
-上海,10.00,pending
-上海,,paid
-广州,-0.05,paid
-"""
+ORDERS = (Path(__file__).parent.parent / "sample_data/uploads/orders.csv").read_text(encoding="utf-8")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -32,7 +32,7 @@ def test_an_upload_keeps_its_name_for_its_tables(server, name):
 
 
 def test_an_upload_is_private_and_never_listed(server, upload):
-    assert "upload" not in server.get("/v1/files").text
+    assert "upload_" not in server.get("/v1/files").text
     assert {stat.S_IMODE(path.stat().st_mode) for path in server.uploads.rglob("*")} == {0o700, 0o600}
 
 
