@@ -13,6 +13,7 @@ import peers
 from harness import compare, heading, race
 from tablehit import Analyst, ChatContext, DataAnalysisPlugin, EventManager, EventType, SearchResult
 
+_NO_NUMPY = "import sys; sys.modules['numpy'] = None"
 _FROM_CSV = {
     "WeKnora's way": peers.weknora,
     "pandas": peers.pandas_csv,
@@ -64,6 +65,7 @@ def main(analyst: Analyst, folder: Path) -> None:
     processes = {
         "tablehit": lambda least: process("-m", "tablehit", "sql", peers.sql(least), small, "--cache-dir", cache),
         "importing duckdb, pyarrow, sqlglot": lambda _: process("-c", "import duckdb, pyarrow, sqlglot"),
+        "the same with no NumPy": lambda _: process("-c", f"{_NO_NUMPY}; import duckdb, pyarrow, sqlglot"),
     }
     compare("`tablehit sql` as a process, a new file", race(processes, 15, empty_cache))
     compare("`tablehit sql` as a process, a file already read", race(processes, 15))

@@ -1,4 +1,4 @@
-"""What each interface adds to the same work through the library."""
+"""What each interface adds to the same work through the library, on files of every shape."""
 
 import http.client
 import json
@@ -14,10 +14,10 @@ from pathlib import Path
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-import data
 import peers
 from harness import heading, race, row
 from headlines import ask
+from shapes import Shape, shapes
 from tablehit import Analyst, ChatContext, DataAnalysisPlugin, EventManager, EventType, SearchResult
 from tablehit.batch import run_batch
 from tablehit.tools import Toolbox
@@ -54,8 +54,9 @@ def main(analyst: Analyst, folder: Path) -> None:
     DataAnalysisPlugin(events, analyst, files=root)
     stdio = StdioServerParameters(command=sys.executable, args=[*_TABLEHIT[1:], "mcp", "--root", str(root), *flags])
 
-    def through_plugin(name: str, least: int) -> None:
-        chat = ChatContext(query=peers.question(least), merge_result=[SearchResult(knowledge_filename=name)])
+    def through_plugin(names: list[str], least: int) -> None:
+        hits = [SearchResult(knowledge_id=name, knowledge_filename=name) for name in names]
+        chat = ChatContext(query=peers.question(least), merge_result=hits)
         events.trigger(EventType.DATA_ANALYSIS, chat)
         assert chat.merge_result[-1].metadata["status"] == "answered"
 
@@ -67,14 +68,18 @@ def main(analyst: Analyst, folder: Path) -> None:
         return portal.call(mcp.call_tool, tool, arguments).structured_content
 
     def through_command(tool: str, arguments: dict) -> dict:
-        words = [arguments["question"], *flags] if tool == "ask" else [arguments["sql"], *flags[4:]]
-        return json.loads(subprocess.check_output([*_TABLEHIT, tool, *words, root / arguments["files"][0], "--json"]))
+        words = [arguments[key] for key in ("question", "sql") if key in arguments] + arguments["files"]
+        own = flags if tool == "ask" else flags[4:]
+        return json.loads(subprocess.check_output([*_TABLEHIT, tool, *words, *own, "--json"], cwd=root))
 
-    def asking(call, name: str, least: int) -> peers.Answer:
-        return peers.answer(call("ask", {"question": peers.question(least), "files": [name]})["result"]["rows"])
+    def asking(call, names: list[str], least: int) -> peers.Answer:
+        return peers.answer(call("ask", {"question": peers.question(least), "files": names})["result"]["rows"])
 
-    def querying(call, name: str, least: int) -> peers.Answer:
-        return peers.answer(call("sql", {"sql": peers.sql(least), "files": [name]})["rows"])
+    def querying(call, names: list[str], table: str, least: int) -> peers.Answer:
+        return peers.answer(call("sql", {"sql": peers.sql(least, table), "files": names})["rows"])
+
+    def inspecting(call, names: list[str], _: int) -> None:
+        assert call("inspect", {"files": names})["tables"]
 
     def csv_query(name: str, least: int) -> peers.Answer:
         filters = [
@@ -84,36 +89,41 @@ def main(analyst: Analyst, folder: Path) -> None:
         query = {"filters": filters, "group_by": ["region"], "metrics": [{"op": "sum", "column": "amount"}]}
         return peers.answer(toolbox.call("csv_query", {"path": name, **query})["rows"])
 
-    def in_a_batch(name: str) -> float:
-        lines = [{"id": least, "question": peers.question(least), "files": [name]} for least in range(200)]
+    def in_a_batch(names: list[str]) -> float:
+        lines = [{"id": least, "question": peers.question(least), "files": names} for least in range(100)]
         (root / "questions.jsonl").write_text("\n".join(map(json.dumps, lines)))
         began = time.perf_counter()
         run_batch(analyst, root / "questions.jsonl", folder / f"answers-{began}.jsonl", concurrency=1)
         return (time.perf_counter() - began) * 1000 / len(lines)
 
-    columns = []
+    def timings(label: str, shape: Shape) -> dict[str, float]:
+        names = [path.name for path in shape.files]
+        warm = {"tools": toolbox.call, "HTTP": through_http, "MCP": through_mcp}
+        contestants = {
+            "`sql`, library": lambda least: peers.answer(analyst.sql(peers.sql(least, shape.table), shape.files).rows),
+            **{f"`sql`, {way}": partial(querying, call, names, shape.table) for way, call in warm.items()},
+            "`ask`, library": partial(ask, analyst, shape.files),
+            "`ask`, plugin": partial(through_plugin, names),
+            **{f"`ask`, {way}": partial(asking, call, names) for way, call in warm.items()},
+            "`inspect`, library": lambda _: analyst.inspect(shape.files),
+            **{f"`inspect`, {way}": partial(inspecting, call, names) for way, call in warm.items()},
+        }
+        if label != "untidy" and not shape.table.endswith("_all"):  # they take one table of plain numbers
+            contestants["`csv_query`, tools"] = partial(csv_query, names[0])
+            contestants["`csv_inspect`, tools"] = lambda _: toolbox.call("csv_inspect", {"path": names[0]}) and None
+        commands = {
+            "`sql`, command line": partial(querying, through_command, names, shape.table),
+            "`ask`, command line": partial(asking, through_command, names),
+            "`inspect`, command line": partial(inspecting, through_command, names),
+        }
+        return race(contestants, 20) | {"`ask`, batch": in_a_batch(names)} | race(commands, 3)
+
     with (
         _served(["--root", str(root), *flags]) as connection,
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(Client(stdio)) as mcp,
     ):
-        for rows in (1000, 1_000_000):
-            (root / str(rows)).mkdir()
-            path, name = data.write_csv(root / f"{rows}/orders.csv", data.orders(rows)), f"{rows}/orders.csv"
-            warm = {"tools": toolbox.call, "HTTP": through_http, "MCP on stdio": through_mcp}
-            contestants = {
-                "`sql`, library": lambda least, path=path: peers.answer(analyst.sql(peers.sql(least), path).rows),
-                **{f"`sql`, {way}": partial(querying, call, name) for way, call in warm.items()},
-                "`csv_query`, tools": partial(csv_query, name),
-                "`ask`, library": partial(ask, analyst, path),
-                "`ask`, plugin": partial(through_plugin, name),
-                **{f"`ask`, {way}": partial(asking, call, name) for way, call in warm.items()},
-            }
-            commands = {
-                "`sql`, command line": partial(querying, through_command, name),
-                "`ask`, command line": partial(asking, through_command, name),
-            }
-            columns.append(race(contestants, 100) | {"`ask`, batch": in_a_batch(name)} | race(commands, 5))
-    heading("Through each interface, on a file already read", "call", "1,000 rows, ms", "1,000,000 rows, ms")
-    for call in columns[0]:
-        row(call, *(column[call] for column in columns))
+        columns = {label: timings(label, shape) for label, shape in shapes(root).items()}
+    heading("Through each interface, in ms, on files already read", "call", *columns)
+    for call in sorted(columns["small"], key=lambda call: call.partition(",")[0]):
+        row(call, *(column.get(call, "") for column in columns.values()))

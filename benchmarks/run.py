@@ -7,7 +7,9 @@ import os
 import platform
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 
 from harness import instant_model
@@ -19,14 +21,21 @@ PARTS = ("headlines", "shapes", "interfaces", "scale", "endurance", "batch_runs"
 def main(parts: list[str]) -> None:
     if not set(parts) <= set(PARTS):
         raise SystemExit(f"The parts are: {', '.join(PARTS)}")
-    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    model = instant_model()
+    print(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}",
+        flush=True,
+    )
     for part in parts or PARTS:
-        with (
-            tempfile.TemporaryDirectory() as scratch,
-            Analyst(model="instant", base_url=model.url, cache_dir=Path(scratch, "cache")) as analyst,
-        ):
-            import_module(part).main(analyst, Path(scratch))
+        with ProcessPoolExecutor(1, get_context("spawn")) as own:  # so that no part holds another's memory
+            own.submit(_run, part).result()
+
+
+def _run(part: str) -> None:
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        Analyst(model="instant", base_url=instant_model().url, cache_dir=Path(scratch, "cache")) as analyst,
+    ):
+        import_module(part).main(analyst, Path(scratch))
 
 
 if __name__ == "__main__":

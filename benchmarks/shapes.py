@@ -1,7 +1,9 @@
 """The same question on files of other shapes."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -19,36 +21,40 @@ def pandas_untidy(path: Path, least: int) -> peers.Answer:
     return peers.on_frame(frame, least)
 
 
-def main(analyst: Analyst, folder: Path) -> None:
+class Shape(NamedTuple):
+    files: list[Path]
+    table: str
+    pandas: Callable[[int], peers.Answer]
+
+
+def shapes(folder: Path) -> dict[str, Shape]:
+    def one(path: Path, peer: peers.Peer = peers.pandas_csv, table: str = "") -> Shape:
+        return Shape([path], table or path.stem, partial(peer, path))
+
     million = data.orders(1_000_000)
+    weeks = data.write_xlsx(folder / "weeks.xlsx", {f"week {week}": data.orders(500) for week in range(1, 61)})
     months = [data.write_csv(folder / f"orders_{month:02}.csv", data.orders(500)) for month in range(1, 21)]
-    shapes = {
-        "clean, 1,000,000 rows": (data.write_csv(folder / "clean.csv", million), peers.pandas_csv),
-        "untidy, 1,000,000 rows": (data.write_untidy(folder / "untidy.csv", million), pandas_untidy),
-        "GBK, 1,000,000 rows": (
+    return {
+        "small": one(data.write_csv(folder / "small.csv", data.orders(1000))),
+        "large": one(data.write_csv(folder / "large.csv", million)),
+        "untidy": one(data.write_untidy(folder / "untidy.csv", million), pandas_untidy),
+        "GBK": one(
             data.write_gbk(folder / "gbk.csv", million),
             lambda path, least: peers.on_frame(pd.read_csv(path, encoding="gbk"), least),
         ),
-        "1,500 columns, 5,000 rows": (
-            data.write_csv(folder / "wide.csv", data.widened(data.orders(5000), 1500)),
-            peers.pandas_csv,
-        ),
-        "1,000-character texts, 100,000 rows": (
-            data.write_csv(folder / "long.csv", data.with_long_text(data.orders(100_000))),
-            peers.pandas_csv,
-        ),
-        "60 sheets of 500 rows": (
-            data.write_xlsx(folder / "weeks.xlsx", {f"week {week}": data.orders(500) for week in range(1, 61)}),
-            peers.pandas_xlsx,
-        ),
-        "20 files of 500 rows": (
-            months,
-            lambda paths, least: peers.on_frame(pd.concat(map(pd.read_csv, paths)), least),
+        "wide": one(data.write_csv(folder / "wide.csv", data.widened(data.orders(5000), 1500))),
+        "long text": one(data.write_csv(folder / "long.csv", data.with_long_text(data.orders(100_000)))),
+        "60 sheets": one(weeks, peers.pandas_xlsx, "weeks_all"),
+        "20 files": Shape(
+            months, "orders_all", lambda least: peers.on_frame(pd.concat(map(pd.read_csv, months)), least)
         ),
     }
+
+
+def main(analyst: Analyst, folder: Path) -> None:
     heading("Other shapes", "files", "first question, ms", "later question, ms", "pandas, each question, ms")
-    for name, (files, peer) in shapes.items():
-        contestants = {"tablehit": partial(ask, analyst, files), "pandas": partial(peer, files)}
-        first = race(contestants, 3, partial(analyst.cache_contents, clear=True))
+    for name, shape in shapes(folder).items():
+        contestants = {"tablehit": partial(ask, analyst, shape.files), "pandas": shape.pandas}
+        first = race(contestants, 5, partial(analyst.cache_contents, clear=True))
         later = race({"tablehit": contestants["tablehit"]}, 20, start=10)
         row(name, first["tablehit"], later["tablehit"], first["pandas"])
