@@ -61,12 +61,14 @@ _TOTALLED = (
 
 ANY_LABEL = (
     f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|总额"
-    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}|{_SURVEY}|{_BLOC}|{_RESULT})|^{_STARS})"
+    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}|{_SURVEY}|{_BLOC}|{_RESULT})|^{_STARS}|^grand )"
 )
 """For Arrow: text that fails this has no label."""
 
 TOTAL_WORD = Pattern(rf"(?i)(?<![^\W\d])(?:{_SUB}|{_GRAND}|{_TOTAL})(?![^\W\d])|{_CHINESE}")
 SUBTOTAL = Pattern(f"(?i){_SUB}|小 *[计計]")
+CUMULATIVE = Pattern(r"(?i)累[计計]|\bytd\b|to date|cumulative")
+"""A total that takes in earlier periods than the table's."""
 RATIO = Pattern(f"(?i)%|(?<![a-z])(?:{RATIO_WORDS})(?![a-z]| (?!(?:of|in|on|to|vs|from|over|am|de)\\b)[a-z])")
 """The word must be what the label names: `Growth fund` is a fund."""
 FOOTNOTE = Pattern(
@@ -80,6 +82,8 @@ GROUP = Pattern(rf"(?i)(?:{_BLOC})(?:[\W_].*)?|{_HINT}|all \w+")
 """Rows of which a table may list only some parts, so that they need not add up."""
 RESULT = Pattern(rf"(?i)\W*(?:{_RESULT})(?:(?<= )\w.*|\W+(?:or )?loss)?\W*")
 """A difference of other rows."""
+GRAND_STATISTIC = Pattern(rf"(?i)(?:grand |gesamt|总计?)({_AVERAGE}|计数)")
+"""The last row that Excel's Subtotal writes for a function other than the sum."""
 RULE = Pattern(r":?[-=*_~]{3,}:?|```\w*")
 PAGE = Pattern(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|续表|[（(]续")
 

@@ -10,7 +10,16 @@ from tablehit.worker.reading.layout.doubts import doubt_header
 from tablehit.worker.reading.layout.footnotes import footnotes
 from tablehit.worker.reading.layout.frame import Frame
 from tablehit.worker.reading.layout.header import given_header
-from tablehit.worker.reading.layout.memo_rows import averages, balances, of_which, ratios, survey_summaries
+from tablehit.worker.reading.layout.memo_rows import (
+    averages,
+    balances,
+    group_statistics,
+    of_which,
+    ratios,
+    statistics_below,
+    survey_summaries,
+    tallies,
+)
 from tablehit.worker.reading.layout.named_totals import named_totals
 from tablehit.worker.reading.layout.outline import group_heads
 from tablehit.worker.reading.layout.overlaps import dated_balances, groups, results
@@ -23,7 +32,19 @@ from tablehit.worker.reading.layout.totals import totals
 from tablehit.worker.reading.values.conventions import Conventions
 
 TEXT_STEPS = (repeated_headers, ruled_lines, footnotes, sections)
-FIGURE_STEPS = (of_which, balances, survey_summaries, ratios, group_heads, totals, averages, named_totals)
+FIGURE_STEPS = (
+    of_which,
+    balances,
+    survey_summaries,
+    tallies,
+    group_statistics,
+    ratios,
+    group_heads,
+    totals,
+    averages,
+    statistics_below,
+    named_totals,
+)
 WARNING_STEPS = (groups, results, dated_balances)
 
 

@@ -1,10 +1,15 @@
 """Headers that could as well be records. They stay headers, and the answer says so."""
 
+from collections import Counter
+from math import prod
+
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.levels import are_units
 from tablehit.worker.reading.layout.name_words import is_name, names_in
 from tablehit.worker.reading.wording import examples
+
+_UNLIKELY = 0.02
 
 
 def doubt_header(frame: Frame) -> None:
@@ -34,16 +39,30 @@ def _has_a_name(row: Row) -> bool:
 
 
 def _is_like_the_text(frame: Frame, row: Row) -> bool:
-    """Among text alone, each of its cells is written as some cell under it is."""
+    """Among text alone, each of its cells is written as some cell under it is.
+
+    A record would also have a usual value in the columns whose values repeat.
+    """
     table = frame.profile
-    return not table.figures and all(
-        _style(text) in {_style(other.texts[at]) for other in table.rows if at in other.texts}
-        for at, text in row.texts.items()
-    )
+    if table.figures:
+        return False
+    below = {at: [other.texts[at] for other in table.rows if at in other.texts] for at in row.texts}
+    alike = all(any(_are_alike(text, other) for other in below[at]) for at, text in row.texts.items())
+    return alike and prod(_novelty(below[at]) for at, text in row.texts.items() if text not in below[at]) > _UNLIKELY
+
+
+def _are_alike(text: str, other: str) -> bool:
+    return _style(text) == _style(other) and len(other) <= 4 * max(len(text), 4)
 
 
 def _style(text: str) -> tuple[bool, ...]:
-    return text.isupper(), text[0].islower(), "_" in text, any(map(str.isdigit, text))
+    sentence = text.endswith("。") or (text.endswith(".") and text.count(" ") > 1)
+    return text.isupper(), text[0].islower(), "_" in text, any(map(str.isdigit, text)), sentence
+
+
+def _novelty(texts: list[str]) -> float:
+    """How likely one more value is to be new: about the share of those that were seen only once."""
+    return (list(Counter(texts).values()).count(1) + 1) / (len(texts) + 1)
 
 
 def _is_like_the_amounts(frame: Frame, row: Row) -> bool:

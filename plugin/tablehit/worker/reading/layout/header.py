@@ -141,7 +141,7 @@ def _outdone(row: Row, after: list[Row]) -> bool:
         below = Profile(after[at + 1 :])
         if not below.figures:
             slight = 2 * len(row.texts) <= len(other.texts) or row.figures or FOOTNOTE.match(row.text)
-            return not other.figures and bool(other.after_gap or slight)
+            return not other.figures and bool(other.after_gap or (slight and not _has_like_digits(other, below)))
         if _is_overlong(other, below):
             return False
         named = below.named(other)
@@ -151,6 +151,14 @@ def _outdone(row: Row, after: list[Row]) -> bool:
         if below.fits(other):
             return False
     return False
+
+
+def _has_like_digits(row: Row, below: Profile) -> bool:
+    """`9104 p` over `920 p`: a cell that starts with a digit, as all under it do."""
+    return bool(below.rows) and any(
+        text[0].isdigit() and all(other.texts.get(at, "")[:1].isdigit() for other in below.rows)
+        for at, text in row.texts.items()
+    )
 
 
 def _leads_pairs(row: Row, after: list[Row]) -> bool:

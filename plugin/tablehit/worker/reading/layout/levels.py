@@ -50,8 +50,9 @@ def is_attribute(header: Row, row: Row, below: Profile) -> bool:
 
 
 def _is_gloss(row: Row, below: Profile) -> bool:
-    """One phrase over the figures, such as `2015=100`."""
-    return row.lone and row.first > min(below.used) and bool(below.clashes(row))
+    """One phrase over the figures, such as `2015=100`, or a dash for no unit where records fill several columns."""
+    no_unit = row.text == "-" and row.first in below.figures and len(below.always) > 2
+    return row.lone and row.first > min(below.used) and (no_unit or bool(below.clashes(row)))
 
 
 def _numbers_columns(row: Row) -> bool:

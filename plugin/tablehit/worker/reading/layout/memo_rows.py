@@ -1,19 +1,24 @@
 """Rows that restate others without being their total: parts, ratios, averages and balances."""
 
 from functools import reduce
+from itertools import groupby
 from statistics import median
 
 import pyarrow.compute as pc
 
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.labels import RATIO, RATIO_WORDS, Label, label_of
-from tablehit.worker.reading.layout.frame import Frame
-from tablehit.worker.reading.layout.sums import Sums
+from tablehit.worker.reading.labels import GRAND_STATISTIC, RATIO, RATIO_WORDS, Label, label_of
+from tablehit.worker.reading.layout.frame import Frame, Remark
+from tablehit.worker.reading.layout.profile import displaced
+from tablehit.worker.reading.layout.sums import Sums, agrees
 from tablehit.worker.reading.values.shapes import Kind, Shape
+from tablehit.worker.reading.wording import examples, rows_named
 
 STATEMENT_ROWS = 500
 """Ratios stand in statements, which are short, and not in lists of records."""
+_FOOT = 6
+_SUMMARIES = ("total", "subtotal", "ratio")
 
 
 def labelled_rows(frame: Frame, *wanted: Label) -> dict[int, tuple[int, Label]]:
@@ -96,8 +101,17 @@ def ratios(frame: Frame, sums: Sums) -> None:
 
 
 def averages(frame: Frame, sums: Sums) -> None:
-    """At the foot. Evidence: the label, and a total before it or the right figure, since `Average` is also a grade."""
+    """At the foot. Evidence: the label, and a total before it or the right figure, since `Average` is also a grade.
+
+    Under a subtotal, it must also lack much of what a record has.
+    """
     found = labelled_rows(frame, Label.AVERAGE)
+    for index in found:
+        if (
+            frame.aside.get(index - 1) in _SUMMARIES
+            and len(frame.profile.used - frame.grid.row(index).texts.keys()) > 1
+        ):
+            frame.aside[index] = "ratio"
     end = frame.stop
     while end - 1 in found or end - 1 in frame.aside:
         end -= 1
@@ -109,12 +123,58 @@ def averages(frame: Frame, sums: Sums) -> None:
     summaries = [(sum(c) / len(c), median(c), min(c), max(c)) if c else () for c in columns]
     for index, figures in sums.rows(foot).items():
         right = any(abs(x - y) < abs(y) / 200 for x, summary in zip(figures, summaries, strict=True) for y in summary)
-        if (right and not frame.is_dated(frame.grid.row(index))) or frame.aside.get(index - 1) in (
-            "total",
-            "subtotal",
-            "ratio",
-        ):
+        if (right and not frame.is_dated(frame.grid.row(index))) or frame.aside.get(index - 1) in _SUMMARIES:
             frame.aside[index] = "ratio"
+
+
+def statistics_below(frame: Frame, sums: Sums) -> None:
+    """Under any label. Evidence: after a gap, sparse rows hold the records' mean, and else only extremes or counts."""
+    if not sums.columns or not count(frame.grid.gaps[max(frame.header.end + 3, frame.stop - _FOOT) : frame.stop]):
+        return
+    last = frame.grid.rows(index for index in frame.body[3:][-_FOOT:] if index not in frame.aside)
+    foot = last[max((at for at, row in enumerate(last) if row.after_gap), default=len(last)) :]
+    records = [len(row.texts) for row in frame.profile.rows if foot and row.index < foot[0].index]
+    if not records or any(len(row.texts) >= median(records) or frame.is_dated(row) for row in foot):
+        return
+    kept = frame.data_mask()[: foot[0].index - frame.header.end]
+    columns = [sums.floats(frame.columns[at])[: len(kept)].filter(kept) for at in sums.columns]
+    summaries = [[kernel(c).as_py() for kernel in (pc.mean, pc.min, pc.max, pc.sum, pc.count)] for c in columns]
+    found = [
+        {at for x, own in zip(row, summaries, strict=True) for at, y in enumerate(own) if x and y and agrees(x, y, 1)}
+        for row in sums.rows([row.index for row in foot]).values()
+    ]
+    if all(found) and any(0 in kinds and not kinds & {1, 2} for kinds in found):
+        frame.aside.update({row.index: "ratio" for row in foot})
+        text = f"The data leaves out {rows_named([row.number for row in foot])}, equal to statistics of the rows above"
+        frame.remarks.append(
+            Remark(f"{text}; set totals to false if that is wrong.", (), examples(row.text for row in foot))
+        )
+
+
+def group_statistics(frame: Frame, sums: Sums) -> None:
+    """`East Average`, `East Count`. Evidence: a `Grand Average` at the foot, and an `East` in the same column."""
+    for row in frame.grid.rows(frame.body[-_FOOT:] if sums.columns else ()):
+        at = next((at for at, text in row.texts.items() if GRAND_STATISTIC.fullmatch(text)), None)
+        if at is None or frame.is_dated(row):
+            continue
+        cells, ending = frame.columns[at], GRAND_STATISTIC.sub(r" \1", row.texts[at])
+        ends = pc.ends_with(cells.texts, ending, ignore_case=True)
+        grouped = pc.is_in(pc.utf8_slice_codeunits(cells.texts, 0, -len(ending)), cells.texts)
+        if found := frame.found(cells.spread(pc.and_(ends, grouped))):
+            frame.aside.update(dict.fromkeys([*found, row.index], "ratio"))
+
+
+def tallies(frame: Frame, sums: Sums) -> None:
+    """`Answered`, `Skipped`. Evidence: a block ends in rows with different labels where its records have numbers."""
+    if len(frame.body) > STATEMENT_ROWS or not sums.columns or not frame.columns[min(frame.columns)].blanks:
+        return
+    rows = frame.grid.rows(index for index in frame.body if index not in frame.aside)
+    for _, pairs in groupby(enumerate(displaced(rows)), lambda pair: pair[1].index - pair[0]):
+        run = [row for _, row in pairs]
+        labels, after = {row.texts[row.first] for row in run}, run[-1].index + 1
+        closes = after == frame.stop or after in frame.aside or frame.grid.row(after).after_gap
+        if closes and len(labels) == len(run) > 1 and not any(map(label_of, labels)):
+            frame.aside.update({row.index: "subtotal" for row in run})
 
 
 def _is_percent(shape: Shape) -> bool:

@@ -8,13 +8,14 @@ import pyarrow.compute as pc
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.outline import indented_parents
-from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, beyond_chance, minus
+from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, beyond_chance, digits_of, minus
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
 _MOST_ROWS = 1000
 """Such totals stand in tables that people read whole."""
 _CHANCE = 0.001
+_PRICE_DIGITS = 3
 
 
 def named_totals(frame: Frame, sums: Sums) -> None:
@@ -41,7 +42,10 @@ def _all_dated(frame: Frame) -> bool:
 
 
 def _point_out_parents(frame: Frame, data: list[int], rows: dict[int, Figures], before: list[Figures]) -> None:
-    """Rows that are the sum of a run just above or below them, as a region is of its districts."""
+    """Rows that are the sum of a run just above or below them, as a region is of its districts.
+
+    Chance is reckoned in the largest step that the parts share, so multiples of one price prove nothing.
+    """
     key = max(range(len(before[0])), key=lambda column: abs(before[-1][column]))
     places = {round(figures[key], 4): at for at, figures in enumerate(before)}
     parents, possible = [], []
@@ -59,7 +63,12 @@ def _point_out_parents(frame: Frame, data: list[int], rows: dict[int, Figures], 
                     parents.append(index)
                     break
                 if own and len(found) == sum(map(bool, rows[index])):
-                    possible.append(index)
+                    parts = [rows[part][key] for part in data[start:stop]]
+                    step = gcd(*(round(part * 100) for part in parts)) / 100
+                    if digits_of([step]) < _PRICE_DIGITS:
+                        possible.append(index)
+                    if own not in parts and 2 * len(data) * step < _CHANCE * abs(own):
+                        parents.append(index)
     if _too_many_for_chance(len(set(possible)), [rows[index][key] for index in data]):
         parents += possible
     parents = sorted({*parents, *indented_parents(frame, rows)})

@@ -7,12 +7,13 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import pick
 from tablehit.worker.reading.labels import Label, label_of
 from tablehit.worker.reading.layout.frame import Frame, Remark
-from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, plus
+from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, agrees, plus
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, letter, rows_named
 from tablehit.worker.tables import ROW
 
 _MOST_ROWS = 1000
+_MOST_LEVELS = 4
 
 
 def group_heads(frame: Frame, sums: Sums) -> None:
@@ -25,28 +26,37 @@ def group_heads(frame: Frame, sums: Sums) -> None:
         return
     figures = sums.rows(rows)
     stated = figures.pop(rows[-1])
-    heads = _heads(figures)
-    total = [sum(column) for column in zip(*(figures[index] for index in heads), strict=True)]
-    if 1 < len(heads) < len(figures) / 2 and agreeing(stated, total):
+    depth, additive = _nesting(stated, reduce(plus, figures.values(), [0.0] * len(stated)), len(figures))
+    heads = _heads({index: [own[at] for at in additive] for index, own in figures.items()}, depth) if depth else {}
+    if list(heads.values()).count(0) > 1 and len(heads) < depth * (len(figures) - len(heads)):
         frame.aside.update(dict.fromkeys(heads, "subtotal"))
         named = frame.grid.rows(heads)
         text = f"The data leaves out {rows_named([row.number for row in named])}, each the sum of the rows under it."
         frame.remarks.append(Remark(text, (), examples(row.texts[row.first] for row in named)))
 
 
-def _heads(figures: dict[int, Figures]) -> list[int]:
-    """The first row of each group, or none if the last group is left open."""
-    heads: list[int] = []
-    parts: Figures | None = None
+def _nesting(stated: Figures, actual: Figures, rows: int) -> tuple[int, list[int]]:
+    """Each level of groups counts the total once more. Gives how many there are, and the columns that show it."""
+    for depth in range(1, _MOST_LEVELS + 1):
+        additive = [at for at, x in enumerate(stated) if x and agrees(x, actual[at] / (depth + 1), rows)]
+        if additive and 3 * len(additive) >= sum(map(bool, stated)):
+            return depth, additive
+    return 0, []
+
+
+def _heads(figures: dict[int, Figures], depth: int) -> dict[int, int]:
+    """The first row and the level of each group, with groups nested this deep; none if the last is left open."""
+    heads: dict[int, int] = {}
+    unclosed: list[tuple[Figures, Figures]] = []
     for index, own in figures.items():
-        if parts is not None:
-            parts = plus(parts, own)
-            if len(agreeing(figures[heads[-1]], parts)) == sum(map(bool, figures[heads[-1]])):
-                parts = None
+        if len(unclosed) == depth:
+            unclosed = [(stated, plus(parts, own)) for stated, parts in unclosed]
+            while unclosed and len(agreeing(*unclosed[-1])) == sum(map(bool, unclosed[-1][0])):
+                unclosed.pop()
         elif any(own):
-            heads.append(index)
-            parts = [0.0] * len(own)
-    return heads if parts is None else []
+            heads[index] = len(unclosed)
+            unclosed.append((own, [0.0] * len(own)))
+    return {} if unclosed else heads
 
 
 def indented_parents(frame: Frame, figures: dict[int, Figures]) -> list[int]:

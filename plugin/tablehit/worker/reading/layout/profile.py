@@ -21,6 +21,8 @@ class Profile:
     def __init__(self, rows: Sequence[Row], *, body: bool = False) -> None:
         full = [row for row in rows if not row.lone] or list(rows)
         sample = ([row for row in full[: 2 * _SAMPLE] if _is_ordinary(row)] or full)[:_SAMPLE]
+        if strays := displaced(sample):
+            sample = [row for row in sample if row not in strays]
         if max((len(row.texts) for row in sample), default=0) > 3:
             while len(sample[-1].texts) <= 2:  # a legend or numbered notes under a short table
                 sample.pop()
@@ -104,6 +106,17 @@ def is_key_value(row: Row) -> bool:
 def is_rule(row: Row) -> bool:
     """A line drawn with dashes or asterisks."""
     return all(RULE.fullmatch(text) for text in row.texts.values())
+
+
+def displaced(rows: Sequence[Row]) -> list[Row]:
+    """Rows of just a label and a number, whose label stands where every row that starts further left has a number."""
+    pairs = [row for row in rows if len(row.texts) == 2 and row.figures == [row.first + 1]]
+    numeric = {
+        at
+        for at in {row.first for row in pairs}
+        if {row.shapes[at].kind for row in rows if row.first < at and row.figures and at in row.texts} == {Kind.NUMBER}
+    }
+    return [row for row in pairs if row.first in numeric and row.shapes[row.first].kind == Kind.WORD]
 
 
 def _is_ordinary(row: Row) -> bool:

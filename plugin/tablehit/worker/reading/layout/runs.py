@@ -64,6 +64,9 @@ class Runs:
         """Whether figures are of the size of the whole table's sums."""
         return any(x and abs(x - y) < abs(y) / 4 for x, y in zip(figures, self._sums[self._stop], strict=True))
 
+    def follows_a_total(self, index: int) -> bool:
+        return self.any_total and self._mark(index).rows == self._since_total.rows
+
     def passed(self, index: int, figures: Figures, is_total: bool) -> None:
         if is_total:
             self.any_total, self._since_total = True, self._mark(index)

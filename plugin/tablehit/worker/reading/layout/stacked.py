@@ -48,7 +48,7 @@ def stacked_tables(grid: Grid) -> list[Frame]:
     if len(twins) > _MOST_TWINS:  # a grouped report, whose titles are sections
         cuts = sorted(set(cuts) - set(twins))
     frames = [_frame(grid, start, stop) for start, stop in pairwise([*cuts, len(grid)])]
-    while len(frames) > 1 and frames[1].header.top not in echoes and _is_preamble(frames[0]):
+    while len(frames) > 1 and frames[1].header.top not in echoes and _is_preamble(*frames[:2]):
         frames[1].start = frames[0].start
         del frames[0]
     return frames
@@ -109,6 +109,7 @@ def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
     marked = rows[0].after_gap or bool(above and above[-1].lone)
     if sum(bool(row.figures) for row in earlier) < 2 - marked and not (marked and len(earlier) > 1):
         return None
+    titled = bool(above) and above[-1].lone and above[-1].after_gap
     rows = rows[: next((at for at, row in enumerate(rows) if at > 1 and row.after_gap), len(rows))]
     for at, row in enumerate(rows[: 3 if marked else 1]):
         after = Profile(rows[at + 1 :])
@@ -118,7 +119,8 @@ def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
             return None
         if not after.figures:
             return row if _heads_text(row, above, after) else None
-        if 2 * len(after.named(row)) > len(after.figures) and 2 * len(row.spread.keys() & after.used) > len(after.used):
+        named = 2 * len(after.named(row)) + titled > len(after.figures)
+        if named and 2 * len(row.spread.keys() & after.used) > len(after.used):
             return row if _heads_figures(row, above, after, marked) else None
     return None
 
@@ -167,8 +169,8 @@ def _retitled(titles: list[Row], again: list[Row]) -> bool:
     )
 
 
-def _is_preamble(frame: Frame) -> bool:
-    """A leading block is a table of its own if it has a header and at least two records with figures in line.
+def _is_preamble(frame: Frame, below: Frame) -> bool:
+    """A leading block is a table of its own if it has the next one's names, or a header and figures in line.
 
     Two columns of text are one if usual column names stand across the top, and not down the side.
     """
@@ -178,8 +180,12 @@ def _is_preamble(frame: Frame) -> bool:
     ):
         return False
     rows = [row for row in frame.grid.rows(frame.body) if not row.lone]
-    if not frame.header.rows or len(rows) < 2 or any(map(is_key_value, rows)):
+    if not frame.header.rows or not rows or any(map(is_key_value, rows)):
         return True
+    if _share_names(frame, below):
+        return False
+    if len(rows) == 1:
+        return not _is_a_table_of_one(frame, rows[0], below)
     if len(frame.names) > 2:
         return not frame.profile.figures and len(rows) < 3
     if len(rows) > 2 and all_names(frame.header.rows[-1]) and not any(is_name(row.texts[row.first]) for row in rows):
@@ -188,3 +194,22 @@ def _is_preamble(frame: Frame) -> bool:
     labelled = sum(bool(label_of(row.texts[row.first])) for row in rows)
     dates_only = set(frame.profile.figures.values()) == {Kind.DATE} and len(rows) < 3
     return len(rows) < _LONGEST_PAIRS and (not aligned or labelled > 1 or dates_only)
+
+
+def _is_a_table_of_one(frame: Frame, record: Row, below: Frame) -> bool:
+    """Evidence: names over its numbers, and a heading over each table.
+
+    Without those, one line above dated records is taken for their summary, as on a bank statement.
+    """
+    names = frame.header.rows[-1]
+    if names.figures or not frame.of_kind(Kind.NUMBER) or not record.texts.keys() <= frame.names.keys():
+        return False
+    if len(names.texts) == 2 and (not is_name(names.texts[max(names.texts)]) or is_name(record.texts[record.first])):
+        return False
+    return bool(frame.titles and below.titles) or not below.of_kind(Kind.DATE)
+
+
+def _share_names(frame: Frame, other: Frame) -> bool:
+    """Half of them, and that of some column of numbers."""
+    shared = {at for at, name in frame.names.items() if name in other.names.values()}
+    return 2 * len(shared) >= len(frame.names) and bool(shared.intersection(frame.of_kind(Kind.NUMBER)))

@@ -8,7 +8,7 @@ from itertools import islice
 import pyarrow.compute as pc
 
 from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.labels import SUBTOTAL, TOTAL_WORD, Label, label_of
+from tablehit.worker.reading.labels import CUMULATIVE, SUBTOTAL, TOTAL_WORD, Label, label_of
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.memo_rows import labelled_rows
 from tablehit.worker.reading.layout.runs import Run, Runs
@@ -20,6 +20,7 @@ _LABELS = (Label.CERTAIN, Label.TOTAL, Label.TOTAL_OF, Label.NAMED, Label.HINT)
 _VAGUE = (None, Label.HINT, Label.NAMED)
 _MOST_REPORTED = 3
 _FEW = 2
+_LONGEST_GROUP = 1000
 _MOST_POINTED_OUT = 12
 
 
@@ -44,7 +45,7 @@ class _Suspect:
 def totals(frame: Frame, sums: Sums) -> None:
     """Rows with a total's label, or with none where the others have one, are judged from the top down."""
     labelled: dict[int, tuple[int, Label | None]] = dict.fromkeys(_unlabelled(frame, sums), (-1, None))
-    labelled |= _misplaced(frame) | labelled_rows(frame, *_LABELS)
+    labelled |= _misplaced(frame) | dict.fromkeys(_starred(frame), (-1, None)) | labelled_rows(frame, *_LABELS)
     if not labelled:
         return
     suspects = _judged(frame, sums, labelled, {})
@@ -57,7 +58,11 @@ def totals(frame: Frame, sums: Sums) -> None:
         frame.aside[suspect.row.index] = "total" if whole and not SUBTOTAL.search(suspect.text) else "subtotal"
     frame.remarks += islice(filter(None, (_mismatch(frame, sums, suspect) for suspect in found)), _MOST_REPORTED)
     _report_inferred(frame, [suspect for suspect in found if _rests_on_arithmetic(frame, suspect)])
-    _report_kept(frame, [suspect for suspect in suspects if not suspect.is_total and _is_doubtful(frame, suspect)])
+    if unused := _unused_lines(frame, suspects):
+        text = f"The data includes {rows_named(unused)}, like a form's unused lines; a count or an average may be off."
+        frame.remarks.append(Remark(text))
+    kept = [suspect for suspect in suspects if not suspect.is_total and suspect.row.number not in unused[-1:]]
+    _report_kept(frame, [suspect for suspect in kept if _is_doubtful(frame, suspect)])
 
 
 def _judged(
@@ -102,7 +107,7 @@ def _rests_on_arithmetic(frame: Frame, suspect: _Suspect) -> bool:
     return suspect.label in _VAGUE
 
 
-def _misplaced(frame: Frame) -> dict[int, tuple[int, Label]]:
+def _misplaced(frame: Frame) -> dict[int, tuple[int, Label | None]]:
     """The last row hints at a total by a word under dates or numbers, or by none where every other row has one."""
     last = next((index for index in reversed(frame.body) if index not in frame.aside), None)
     if last is None:
@@ -113,7 +118,11 @@ def _misplaced(frame: Frame) -> dict[int, tuple[int, Label]]:
         not _has_word(row, at) and all(_has_word(other, at) for other in others) for at in table.words
     )
     hinted = row.first in table.clashes(row) or (lacking and row.first not in row.figures)
-    return {last: (row.first, Label.HINT)} if hinted else {}
+    if hinted:
+        return {last: (row.first, Label.HINT)}
+    stub = min(frame.columns)
+    nameless = len(others) > 2 and stub in table.words and row.first > stub and frame.columns[stub].blanks == 1
+    return {last: (-1, None)} if nameless else {}
 
 
 def _has_word(row: Row, at: int) -> bool:
@@ -129,12 +138,21 @@ def _unlabelled(frame: Frame, sums: Sums) -> list[int]:
     return found if 2 * len(found) <= len(frame.body) else []
 
 
+def _starred(frame: Frame) -> list[int]:
+    """Ledger reports mark each level of total with stars, in a first column of their own, on rows that lack a cell."""
+    cells = frame.columns[min(frame.columns)]
+    if not cells.blanks or any(shape.text.strip("*") for shape in cells.census):
+        return []
+    widths, starred = frame.grid.widths[frame.header.end : frame.stop], cells.filled()
+    return frame.found(pc.and_(starred, pc.less_equal(widths, pc.max(widths.filter(pc.invert(starred))))))
+
+
 def _is_total(frame: Frame, suspect: _Suspect, runs: Runs) -> bool:
     """The vaguer the label, the more the arithmetic and the place must show. A dated row is presumed a record."""
     row, label, run = suspect.row, suspect.label, suspect.run
     dated = frame.is_dated(row)
     if label == Label.CERTAIN:
-        return suspect.adds_up or not dated or not _is_complete(frame, row)
+        return suspect.adds_up or not dated or not _is_complete(frame, row) or runs.follows_a_total(row.index)
     if suspect.adds_up and run.parts > 1:
         return not dated or label in (Label.TOTAL, Label.TOTAL_OF) or run.parts > 2
     if label is None:  # under a group of one
@@ -187,8 +205,15 @@ def _names_a_group(frame: Frame, suspect: _Suspect) -> bool:
     if not name or index == frame.header.end:
         return False
     heads = [at for at in range(index - 1, max(index - 50, -1), -1) if frame.aside.get(at) == "section"]
-    rows = frame.grid.rows([index - 1, *heads])
-    return any(text.rstrip(":：").casefold() == name for row in rows for text in row.texts.values())
+    before = index - 1
+    while frame.aside.get(before) == "ratio":
+        before -= 1
+    texts = [text for row in frame.grid.rows([before, *heads]) for text in row.texts.values()]
+    if any(text.rstrip(":：").casefold() == name for text in texts):
+        return True
+    above = frame.grid.columns[suspect.column].between(max(index - _LONGEST_GROUP, frame.header.end), index)
+    written_once = above.spread(above.texts).drop_null()[-1:].to_pylist()
+    return [text.casefold() for text in written_once] == [name]
 
 
 def _closes(frame: Frame, row: Row) -> bool:
@@ -228,7 +253,7 @@ def _mismatch(frame: Frame, sums: Sums, suspect: _Suspect) -> Remark | None:
         if stated and not agrees(stated, actual, run.parts) and "%" not in frame.names.get(at, "") + texts[at]
         if not suspect.adds_up or abs(stated - actual) < abs(actual) / 4
     ]
-    if not wrong or not run.parts:
+    if not wrong or not run.parts or CUMULATIVE.search(suspect.text):
         return None
     text = f"The total that row {suspect.row.number} states is not the sum of the rows that it closes."
     return Remark(text, tuple(wrong), examples(texts[at] for at in wrong))
@@ -238,8 +263,20 @@ def _is_doubtful(frame: Frame, suspect: _Suspect) -> bool:
     if suspect.passed_over:
         return True
     if suspect.label is None:
-        return _closes(frame, suspect.row) and not _lacks_little(frame, suspect.row)
+        run = suspect.run
+        outweighs = run.parts > 2 and any(x > y > 0 for x, y in zip(suspect.figures, run.figures, strict=True))
+        last = suspect.row.index + 1 == frame.stop
+        return _closes(frame, suspect.row) and (not _lacks_little(frame, suspect.row) or (last and outweighs))
     return suspect.label in (Label.TOTAL, Label.TOTAL_OF) and not frame.is_dated(suspect.row)
+
+
+def _unused_lines(frame: Frame, suspects: list[_Suspect]) -> list[int]:
+    """A form's formulas, filled down past its records: a block ends in like rows with a zero and no description."""
+    kept = [suspect for suspect in suspects if suspect.label is None and not suspect.is_total]
+    if not kept or 0 not in kept[-1].figures or not _is_doubtful(frame, kept[-1]):
+        return []
+    like = [suspect.row.number for suspect in kept if suspect.row.texts == kept[-1].row.texts]
+    return like if len(like) > 1 else []
 
 
 def _report_inferred(frame: Frame, inferred: list[_Suspect]) -> None:

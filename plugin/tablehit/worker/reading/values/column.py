@@ -7,9 +7,10 @@ from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.dates import read_dates, read_times
 from tablehit.worker.reading.values.numbers import read_numbers
-from tablehit.worker.reading.values.shapes import FIGURES, Kind
+from tablehit.worker.reading.values.shapes import FIGURES, Kind, Shape
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.values.words import read_booleans, read_text
@@ -17,6 +18,7 @@ from tablehit.worker.reading.wording import counted
 from tablehit.worker.tables import Note
 
 _LONG = 10_000
+_FLAGGED = Pattern(r"-?9[9.,]* [a-z]{1,3}")
 
 KINDS: tuple[tuple[Callable[[Source], Verdict], tuple[ColumnType, ...]], ...] = (
     (read_booleans, ("boolean",)),
@@ -62,8 +64,15 @@ def _unread(source: Source, typed: Typed) -> list[Note]:
 
 def _mixed(source: Source) -> list[Note]:
     """Say why a column of mostly figures is text, since it then sorts and compares as text."""
-    if KEY_HEADER.search(source.name) or not source.mostly(lambda shape: shape.kind in FIGURES):
+    if KEY_HEADER.search(source.name):
         return []
+    if not source.mostly(lambda shape: shape.kind in FIGURES):
+        flagged = source.count(lambda shape: shape.number) and source.mostly(lambda s: s.number or _is_flagged(s))
+        return (
+            [source.note("is text, since letters follow its figures.", source.data.mask(_is_flagged))]
+            if flagged
+            else []
+        )
     if source.count(lambda shape: shape.kind == Kind.WORD):
         return [
             source.note("is text, since it mixes figures with words.", source.data.mask(lambda s: s.kind == Kind.WORD))
@@ -71,3 +80,8 @@ def _mixed(source: Source) -> list[Note]:
     if source.mostly(lambda shape: (shape.number and shape.number.bare) or (shape.date and not shape.date.has_date)):
         return []
     return [source.note("is text, since its figures cannot all be read in one way.", source.data.filled())]
+
+
+def _is_flagged(shape: Shape) -> bool:
+    """`12.5 p`, as statistics offices mark a provisional figure."""
+    return shape.kind == Kind.WORD and bool(_FLAGGED.fullmatch(shape.text))
