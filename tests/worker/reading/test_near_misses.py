@@ -72,3 +72,44 @@ def test_a_spelling_is_read_only_with_its_evidence(read, header, cell, value):
 def test_credits_among_unmarked_amounts_are_pointed_out(read):
     (table,) = read("Payee,Amount\nShop,100.00\nRefund,50.00 CR\nCafe,20.00\n")
     assert [note.examples for note in table.notes if note.caveat] == [("50.00 CR",)]
+
+
+def figures(rng, rows):
+    """Columns as records have them: alike from row to row, and often blank or zero."""
+    base, step, block = rng.choice([1, 10_000, 10_000_000]), rng.choice([1, 7]), rng.choice([1, 2, 5])
+    prices = [f"{rng.uniform(1, 5000):.2f}" for _ in range(rng.choice([3, 30]))]
+    makers = [
+        lambda at: base + at // block * step,
+        lambda at: rng.choice(prices),
+        lambda at: prices[at // block % len(prices)],
+        lambda at: rng.randint(1000, 99_999),
+        lambda at: rng.choice(["", "-"]) + prices[at // 4 % len(prices)],
+    ]
+    make, gap, share = rng.choice(makers), rng.choice(["", 0]), rng.choice([0, 0.1, 0.5])
+    return [gap if at > 2 and rng.random() < share else make(at) for at in range(rows)]
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_unlabelled_records_that_repeat_their_neighbours_figures_are_no_totals(read, seed):
+    rng = random.Random(seed)
+    rows, blank = rng.choice([40, 300, 3000]), rng.choice([0.03, 0.1, 0.3])
+    names = ["" if at > 2 and rng.random() < blank else f"item{at}x" for at in range(rows)]
+    columns = [names, *(figures(rng, rows) for _ in range(rng.randint(1, 3)))]
+    lines = [",".join(map(str, row)) for row in zip(*columns, strict=True)]
+    (table,) = read("\n".join([",".join(["name", "price", "amount", "fee"][: len(columns)]), *lines]))
+    assert [run for run in table.set_aside if run.kind != "header"] == []
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "flag,comment,amount,discount|0,late,1097.45,5|1,early,,0|1,,,10",
+        "amount,model,visits|2009.58,,2|1253.31,A1,1|4111.88,F2,1|3282.73,,2|144.17,D4,1|2340.59,B5,1|2988.39,,2|5,E7,2",
+        "rate,comment|17%,Note: fragile|9%,ok|,Note: fragile|12%,ok|8%,late|,Note: fragile",
+        "comment,rate,status|ok,,paid|Note: fragile,,open|late,5%,paid|ok,,void|Note: fragile,,paid",
+        "item,price|a,1|b,|c,3||d,|e,|f,5|g,||h,|i,7",
+    ],
+)
+def test_records_with_blanks_are_not_totals_notes_or_headings_by_chance(read, rows):
+    (table,) = read(rows.replace("|", "\n"))
+    assert len(table.data) == len([row for row in rows.split("|") if row]) - 1

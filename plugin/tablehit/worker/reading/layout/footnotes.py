@@ -18,6 +18,8 @@ def footnotes(frame: Frame) -> None:
     for row in _upwards(frame):
         if row.index not in frame.aside and not _is_labelled(row, frame.profile) and not _is_slight(row, frame.profile):
             break
+        if FOOTNOTE.match(row.texts[row.first]) and row.index not in frame.aside and frame.starts_like_a_record(row):
+            break
         tail.insert(0, row)
     if len(tail) == len(frame.body):
         tail = tail[1:]

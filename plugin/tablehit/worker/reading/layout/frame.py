@@ -85,6 +85,15 @@ class Frame:
     def data_mask(self) -> pa.Array:
         return all_but(len(self.body), (index - self.header.end for index in self.aside))
 
+    def starts_like_a_record(self, row: Row) -> bool:
+        """Whether its first text is also in that column of an early row that has figures or all the usual cells."""
+        table, early = self.profile, self.grid.rows(self.body[:_SAMPLE])
+        return any(
+            table.matches(other) or (not other.lone and table.always <= other.texts.keys())
+            for other in early
+            if other is not row and other.texts.get(row.first) == row.texts[row.first]
+        )
+
     def is_dated(self, row: Row) -> bool:
         """A row with a date of its own is a record of something that happened."""
         return any(row.shapes[at].kind == Kind.DATE for at in self.profile.matches(row))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.outline import indented_parents
-from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, beyond_chance, digits_of, minus
+from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, beyond_chance, digits_of, minus, new_sums
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
@@ -25,10 +25,11 @@ def named_totals(frame: Frame, sums: Sums) -> None:
     data = [index for index in frame.body if index not in frame.aside]
     rows, before = sums.rows(data), sums.before([*data, frame.stop], frame.aside)
     for index in (data[-1], data[0]):
-        found = agreeing(rows[index], minus(before[frame.stop], rows[index]), len(data) - 1)
+        own, others, parts = rows[index], minus(before[frame.stop], rows[index]), len(data) - 1
+        found = agreeing(own, others, parts) and new_sums(own, others, parts, sums.around(index, parts))
         row = frame.grid.row(index)
         positive = any(pc.min(array).as_py() >= 0 for array in sums.arrays)
-        if found and positive and not frame.is_dated(row) and beyond_chance(found, len(data) - 1):
+        if found and positive and not frame.is_dated(row) and beyond_chance(found, parts):
             frame.aside[index] = "total"
             text = f"Row {row.number} is the sum of all the others, so it was taken for their total and is not data."
             frame.remarks.append(Remark(text, (), examples([row.texts[row.first]])))

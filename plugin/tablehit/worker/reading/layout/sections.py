@@ -15,7 +15,7 @@ def sections(frame: Frame) -> None:
     lone = frame.lone_rows()
     probed = frame.grid.rows(lone[:_PROBE])
     patterned = _head_groups(frame, probed)
-    spaced = sum(row.after_gap or row.index == frame.header.end for row in probed) > 1
+    spaced = _are_set_off(frame, probed)
     if not any(_kind(frame, row, patterned, spaced) for row in probed):
         return
     for row in frame.grid.rows(lone):
@@ -28,7 +28,7 @@ def _kind(frame: Frame, row: Row, patterned: bool, spaced: bool) -> str | None:
     text, table = row.texts[row.first], frame.profile
     if row.shapes[row.first].kind == Kind.MISSING or row.continued or label_of(text) in (Label.CERTAIN, Label.TOTAL):
         return None
-    if table.figures and (FOOTNOTE.match(text) or PAGE.search(text)):
+    if table.figures and (FOOTNOTE.match(text) or PAGE.search(text)) and not frame.starts_like_a_record(row):
         return "footnote"
     merged = len(row.spread) > max(1, len(table.used) / 2) and not any(row.spans == other.spans for other in table.rows)
     if row.first > min(table.used):
@@ -37,6 +37,12 @@ def _kind(frame: Frame, row: Row, patterned: bool, spaced: bool) -> str | None:
     set_off = spaced and (row.after_gap or row.index == frame.header.end)
     announced = bool(table.figures) and not table.matches(row) and (set_off or text.endswith((":", "：")))
     return "section" if merged or misplaced or announced or patterned else None
+
+
+def _are_set_off(frame: Frame, lone: list[Row]) -> bool:
+    """Evidence: several follow a gap, and they are most of them or the body opens with one. Else it is chance."""
+    set_off = sum(row.after_gap or row.index == frame.header.end for row in lone)
+    return set_off > 1 and (2 * set_off >= len(lone) or lone[0].index == frame.header.end)
 
 
 def _head_groups(frame: Frame, lone: list[Row]) -> bool:

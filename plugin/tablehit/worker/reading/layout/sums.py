@@ -16,6 +16,7 @@ from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 
 Figures = Sequence[float]
 _MOST_COLUMNS = 40
+_FARTHEST = 50
 
 
 class Sums:
@@ -38,6 +39,11 @@ class Sums:
 
     def rows(self, indices: Sequence[int]) -> dict[int, Figures]:
         return self._picked(self.arrays, indices)
+
+    def around(self, index: int, parts: int) -> list[list[float]]:
+        """For each column, the figures of the other rows that are about that near."""
+        at, reach = index - self.frame.header.end, min(parts + 1, _FARTHEST)
+        return [[*a[max(at - reach, 0) : at].to_pylist(), *a[at + 1 : at + 1 + reach].to_pylist()] for a in self.arrays]
 
     def before(self, indices: Iterable[int], without: Iterable[int]) -> dict[int, Figures]:
         """The sums of the body's rows before each of these, leaving some out."""
@@ -80,6 +86,15 @@ def agreeing(stated: Figures, actual: Figures, parts: int = 0) -> list[float]:
     """The stated figures, zeros aside, that agree; none unless they are a third of them, as rates do not add up."""
     found = [x for x, y in zip(stated, actual, strict=True) if x and agrees(x, y, parts)]
     return found if 3 * len(found) >= sum(map(bool, stated)) else []
+
+
+def new_sums(stated: Figures, actual: Figures, parts: int, nearby: list[list[float]]) -> list[float]:
+    """The stated figures that agree, but not with any one figure nearby."""
+    return [
+        x
+        for x, y, others in zip(stated, actual, nearby, strict=True)
+        if x and agrees(x, y, parts) and not any(agrees(abs(x), abs(other), parts) for other in others)
+    ]
 
 
 def digits_of(found: Figures) -> int:

@@ -12,7 +12,7 @@ from tablehit.worker.reading.labels import CUMULATIVE, SUBTOTAL, TOTAL_WORD, Lab
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.memo_rows import labelled_rows
 from tablehit.worker.reading.layout.runs import Run, Runs
-from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, agrees, digits_of
+from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, agrees, digits_of, new_sums
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
@@ -33,6 +33,8 @@ class _Suspect:
     run: Run
     """The rows that it adds up, or else those that it closes."""
     adds_up: bool
+    proof: list[float]
+    """The figures that add up without merely repeating one nearby, as records do all the time."""
     is_total: bool = False
     passed_over: bool = False
     """It adds up, as few others do, but in too few digits to rule out chance."""
@@ -74,8 +76,10 @@ def _judged(
     for row in frame.grid.rows(indices):
         column, label = labelled[row.index]
         run = runs.summed_by(row.index, figures[row.index])
-        lucky = run is not None and label in tries and _may_be_chance(frame, row, figures[row.index], run, tries[label])
-        suspect = _Suspect(row, figures[row.index], column, label, run or runs.nearest(row.index), bool(run))
+        own, nearby = figures[row.index], run and sums.around(row.index, run.parts)
+        proof = new_sums(own, run.figures, run.parts, nearby) if run and nearby else []
+        suspect = _Suspect(row, own, column, label, run or runs.nearest(row.index), bool(run), proof)
+        lucky = run is not None and label in tries and _may_be_chance(frame, suspect, tries[label])
         suspect.is_total = _is_total(frame, suspect, runs) and not (lucky and _rests_on_arithmetic(frame, suspect))
         suspect.passed_over = lucky and suspect.run.parts > 1 and tries[label] <= _MOST_POINTED_OUT
         runs.passed(row.index, suspect.figures, suspect.is_total)
@@ -87,18 +91,33 @@ def _without_a_pattern(suspects: list[_Suspect]) -> dict[Label | None, int]:
     """The vague labels under which only the odd row adds up, and how many rows have each."""
     tries = Counter(suspect.label for suspect in suspects)
     hits = Counter(suspect.label for suspect in suspects if suspect.is_total or suspect.adds_up)
-    return {
-        label: tries[label] for label in _VAGUE if hits[label] and (hits.total() < 2 or 2 * hits[label] <= tries[label])
-    }
+
+    def is_regular(label: Label | None) -> bool:
+        own = [suspect for suspect in suspects if suspect.label == label]
+        telling = sum(map(_is_telling, own))
+        groups_of_one = all(_is_exact(one) and (one.proof or one.run.parts == 1) for one in own)
+        return hits.total() > 1 and (groups_of_one or (2 * hits[label] > len(own) and 3 * telling >= hits[label]))
+
+    return {label: tries[label] for label in _VAGUE if hits[label] and not is_regular(label)}
 
 
-def _may_be_chance(frame: Frame, row: Row, figures: Figures, run: Run, tries: int) -> bool:
+def _is_exact(suspect: _Suspect) -> bool:
+    figures, run = suspect.figures, suspect.run
+    return suspect.adds_up and len(agreeing(figures, run.figures, run.parts)) == sum(map(bool, figures))
+
+
+def _is_telling(suspect: _Suspect) -> bool:
+    """Where some of its figures do not add up, one small count that does is no sign of a total."""
+    return bool(suspect.proof) and (_is_exact(suspect) or sum(len(f"{abs(x):g}") for x in suspect.proof) > _FEW)
+
+
+def _may_be_chance(frame: Frame, suspect: _Suspect, tries: int) -> bool:
     """Not if it adds up the whole table, closes a block as one of few, or agrees in more digits than tries explain."""
-    if run.parts < 2:
+    if suspect.run.parts < 2 or not (_is_exact(suspect) or _is_telling(suspect)):
         return True
-    if run.whole or (tries <= _FEW and _closes(frame, row)):
+    if suspect.run.whole or (tries <= _FEW and _closes(frame, suspect.row)):
         return False
-    return digits_of(agreeing(figures, run.figures, run.parts)) < 2 + len(str(tries)) + (tries > _FEW)
+    return digits_of(suspect.proof) < 2 + len(str(tries)) + (tries > _FEW)
 
 
 def _rests_on_arithmetic(frame: Frame, suspect: _Suspect) -> bool:
