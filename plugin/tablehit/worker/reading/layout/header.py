@@ -32,6 +32,8 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
             continue
         below = Profile(rows[at + 1 :])
         if not below.rows and (row.figures or at):
+            if not records and _names_an_empty_table(row):
+                return Header([row], row.index, row.index + 1)
             break
         if _is_overlong(row, below):
             continue
@@ -83,6 +85,11 @@ def _heads(row: Row, below: Profile, records: list[Row]) -> bool:
     if any(row.shapes[at].kind == Kind.DATE for at in values):
         return False
     return len(named) >= len(values) or (bool(named) and len(numbers) > 2 and numbers == sorted(set(numbers)))
+
+
+def _names_an_empty_table(row: Row) -> bool:
+    """A report with a title and nothing to list ends on its header. Evidence: mostly usual names."""
+    return not row.figures and names_in(row) >= max(2, len(row.texts) / 2)
 
 
 def _is_overlong(row: Row, below: Profile) -> bool:
