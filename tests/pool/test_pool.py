@@ -4,48 +4,15 @@ import multiprocessing
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 
 from scripted import plan
+from steadiness.processes import RUNAWAY, is_gone, is_working, until, workers_of
 from tablehit import Analyst, TablehitError
 
 TOTAL = "SELECT sum(amount) FROM orders"
-UNSTOPPABLE = "SELECT levenshtein(repeat(region, 200000), repeat(status, 200000)) FROM orders"
-
-
-def workers_of(process=None):
-    found = set()
-    for child in (process or psutil.Process()).children():
-        try:
-            if "tablehit.worker" in child.cmdline():
-                found.add(child)
-        except psutil.Error:
-            continue
-    return found
-
-
-def until(condition):
-    for _ in range(3000):
-        if condition():
-            return True
-        time.sleep(0.01)
-    return False
-
-
-def is_gone(process):
-    try:
-        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
-def is_working(process):
-    start = process.cpu_times().user
-    return until(lambda: process.cpu_times().user > start + 0.1)
 
 
 @pytest.fixture
@@ -63,7 +30,7 @@ def test_a_query_that_ignores_interrupts_is_killed_and_the_next_one_works(own, o
     analyst, worker = own
     worker.suspend()  # as deaf as any native code can be
     with pytest.raises(TablehitError, match="query_timeout") as raised:
-        analyst.with_options(query_timeout=0.2).sql(UNSTOPPABLE, [orders])
+        analyst.with_options(query_timeout=0.2).sql(RUNAWAY, [orders])
     assert raised.value.code == "timeout"
     assert until(lambda: is_gone(worker))
     assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
@@ -89,7 +56,7 @@ def test_runaway_queries_do_not_hold_up_others_and_cancelling_stops_them(own, or
 
     async def main():
         patient = analyst.with_options(query_timeout=600)
-        runaways = [asyncio.create_task(patient.sql_async(UNSTOPPABLE, [orders])) for _ in range(3)]
+        runaways = [asyncio.create_task(patient.sql_async(RUNAWAY, [orders])) for _ in range(3)]
         await asyncio.to_thread(is_working, worker)
         assert (await analyst.sql_async(TOTAL, [orders])).rows == [["10.25"]]
         assert not any(task.done() for task in runaways)
@@ -114,7 +81,7 @@ def test_a_job_whose_worker_is_killed_goes_to_another(own, orders):
 def test_closing_ends_work_in_progress(own, orders):
     analyst, worker = own
     with ThreadPoolExecutor() as threads:
-        running = threads.submit(analyst.sql, UNSTOPPABLE, [orders])
+        running = threads.submit(analyst.sql, RUNAWAY, [orders])
         assert is_working(worker)
         analyst.close()
         assert "closed" in str(running.exception(30))
@@ -155,11 +122,11 @@ def test_a_busy_worker_does_not_outlive_a_killed_host(orders):
 import tablehit
 analyst = tablehit.Analyst(query_timeout=600)
 print(analyst.inspect({str(orders)!r}).tables[0].row_count, flush=True)
-analyst.sql({UNSTOPPABLE!r}, {str(orders)!r})
+analyst.sql({RUNAWAY!r}, {str(orders)!r})
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as host:
         assert host.stdout.readline() == b"5\n"
-        (worker,) = workers_of(psutil.Process(host.pid))
+        (worker,) = workers_of(host.pid)
         assert is_working(worker)
         host.kill()
     assert until(lambda: is_gone(worker))

@@ -1,7 +1,6 @@
 """Each format is known by its content, and a file that cannot be read says why."""
 
 import io
-import zipfile
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -10,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 import xlwt
 
+from steadiness.workbooks import zipped
 from tablehit import TablehitError
 from tablehit.options import ReadLimits
 
@@ -18,14 +18,6 @@ PRICES = [["Item", "Price"], ["Lamp, tall", Decimal("2.5")], ["Desk", Decimal(30
 
 def rows(table):
     return [[column.name for column in table.columns], *(list(row.values())[:-1] for row in table.data.to_pylist())]
-
-
-def zipped(members):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return file.getvalue()
 
 
 def ods(table_rows):
