@@ -70,7 +70,9 @@ def main(analyst: Analyst, folder: Path) -> None:
     def through_command(tool: str, arguments: dict) -> dict:
         words = [arguments[key] for key in ("question", "sql") if key in arguments] + arguments["files"]
         own = flags if tool == "ask" else flags[4:]
-        return json.loads(subprocess.check_output([*_TABLEHIT, tool, *words, *own, "--json"], cwd=root))
+        return json.loads(
+            subprocess.check_output([*_TABLEHIT, tool, *words, *own, "--json"], cwd=root, stderr=subprocess.DEVNULL)
+        )
 
     def asking(call, names: list[str], least: int) -> peers.Answer:
         return peers.answer(call("ask", {"question": peers.question(least), "files": names})["result"]["rows"])

@@ -71,6 +71,12 @@ def rewrite(texts: pa.Array, mask: pa.Array, change: Callable[[str], str]) -> pa
     return pc.replace_with_mask(texts, mask, pa.array(changed, pa.string()))
 
 
+def blanks_as_nulls(texts: pa.Array) -> pa.Array:
+    """The same array, if it has no empty text."""
+    lengths = pc.binary_length(texts)
+    return pc.if_else(lengths.cast(pa.bool_()), texts, NO_TEXT) if pc.min(lengths).as_py() == 0 else texts
+
+
 def index_type(values: int) -> pa.DataType:
     """The narrowest that can number this many values. Narrow indices are quicker to write, count and scan."""
     return pa.int8() if values < 1 << 7 else pa.int16() if values < 1 << 15 else pa.int32()

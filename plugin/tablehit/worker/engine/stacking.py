@@ -1,6 +1,7 @@
 """Builds the Arrow tables that are made of several others."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tablehit.worker.catalog import Combined
 from tablehit.worker.engine.numbers import MAX_DIGITS
@@ -21,13 +22,11 @@ def with_aside(table: Table) -> pa.Table:
 
 def stack(combined: Combined) -> pa.Table:
     """The members' rows one after another, each with its source's label and its place."""
-    from pyarrow import compute  # slow to import, and most queries never need it
-
     tables = [member.table.data for member in combined.members]
     named = [dict(zip(map(str.casefold, table.column_names), table.columns, strict=True)) for table in tables]
     columns = [_chain([member[column.name.casefold()] for member in named]) for column in combined.columns[:-1]]
     labels = [_repeated(label, table.num_rows) for label, table in zip(combined.labels, tables, strict=True)]
-    places = [compute.add(table[ROW].cast(pa.int64()), index * MEMBER_STRIDE) for index, table in enumerate(tables)]
+    places = [pc.add(table[ROW].cast(pa.int64()), index * MEMBER_STRIDE) for index, table in enumerate(tables)]
     names = [column.name for column in combined.columns]
     return pa.table([*columns, pa.chunked_array(labels), _chain(places)], names=[*names, ""])
 

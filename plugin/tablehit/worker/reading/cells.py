@@ -8,7 +8,17 @@ from math import isqrt
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import NO_TEXT, encoded, gather, index_type, is_ascii, lookup, rewrite, text_bytes, whole
+from tablehit.worker.arrays import (
+    blanks_as_nulls,
+    encoded,
+    gather,
+    index_type,
+    is_ascii,
+    lookup,
+    rewrite,
+    text_bytes,
+    whole,
+)
 from tablehit.worker.reading import labels
 from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Kind, Shape, respell, shape_of
 
@@ -101,10 +111,6 @@ class Cells:
 _NO_CELLS = Cells(pa.nulls(0, pa.string()), pa.nulls(0, pa.string()), pa.nulls(0, pa.int8()), [], None)
 
 
-def is_blank(texts: pa.Array | pa.ChunkedArray) -> pa.Array:
-    return whole(pc.invert(pc.binary_length(pc.utf8_ltrim(texts, _PADDING)).cast(pa.bool_())).fill_null(True))
-
-
 def _trimmed(texts: pa.Array) -> pa.Array:
     """Text as someone would type it: no padding, plain spaces, composed accents. Null where nothing is left."""
     data, result = text_bytes(texts), texts
@@ -117,9 +123,7 @@ def _trimmed(texts: pa.Array) -> pa.Array:
         result = pc.replace_substring(result, _NO_BREAK, " ")
     if not plain and any(start in data for start in _COMBINING):
         result = pc.utf8_normalize(result, "NFC")
-    lengths = pc.binary_length(result)
-    if pc.min(lengths).as_py() == 0:
-        return pc.if_else(lengths.cast(pa.bool_()), result, NO_TEXT)
+    result = blanks_as_nulls(result)
     return texts if result is texts or result.equals(texts) else result
 
 

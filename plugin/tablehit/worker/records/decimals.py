@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.errors import TablehitError
+from tablehit.worker.arrays import text_bytes
 from tablehit.worker.records.rows import Rows, trimmed
 from tablehit.worker.tables import ROW, Column
 
@@ -48,15 +49,26 @@ def check_digits(digits: int) -> None:
 
 def plain_cells(rows: Rows, column: Column) -> pa.Array:
     """Whether each cell is a plain decimal, and null for a blank. Where points group thousands, 1.500 is not one."""
-    plain = rows.each(column, lambda text: pc.match_substring_regex(trimmed(text), _PLAIN))
+    plain = rows.each(column, lambda text: _are_plain(trimmed(text)))
     if column.type not in ("integer", "decimal"):
         return plain
-    doubtful = pc.and_(plain, rows.each(column, lambda text: pc.equal(Decimals.of(trimmed(text)).places, 3)))
+    doubtful = pc.and_(plain, rows.each(column, _have_three_places))
     if not doubtful.true_count:
         return plain
     ours = pc.if_else(doubtful, rows.each(column, trimmed), None).cast(pa.float64())
     readers = rows.typed(column.name).cast(pa.float64(), safe=False)
     return pc.and_not(plain, pc.greater(pc.abs(readers), pc.multiply(pc.abs(ours), 999)).fill_null(False))
+
+
+def _are_plain(text: pa.Array) -> pa.Array:
+    digits = pc.ascii_is_decimal(text)
+    return pc.match_substring_regex(text, _PLAIN) if digits.false_count else digits
+
+
+def _have_three_places(text: pa.Array) -> pa.Array:
+    if "." not in text_bytes(text):
+        return pa.repeat(False, len(text))
+    return pc.equal(pc.binary_slice(trimmed(text).view(pa.binary()), -4, -3), b".")
 
 
 def column_decimals(rows: Rows, column: Column) -> Decimals:

@@ -8,9 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.errors import TablehitError
-from tablehit.worker.arrays import whole
+from tablehit.worker.arrays import blanks_as_nulls, gather, is_ascii, text_bytes, whole
 from tablehit.worker.catalog import Catalog, Entry
 from tablehit.worker.tables import ROW, Column
+
+_SPACES = "".join(filter(str.isspace, map(chr, range(128))))
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,12 @@ class Rows:
     def each(self, column: Column, function: Callable[[pa.Array], pa.Array]) -> pa.Array:
         """`function` of the cells' text, in which a missing cell is empty. Repeated text is computed once."""
         cells = self._cells(column)
-        if pa.types.is_dictionary(cells.type) and len(cells.dictionary) < len(cells):
-            texts = pa.concat_arrays([cells.dictionary.cast(pa.string()), pa.array([""])]).fill_null("")
-            return function(texts).take(cells.indices.cast(pa.int32()).fill_null(len(texts) - 1))
-        return function(cells.cast(pa.string()).fill_null(""))
+        if not pa.types.is_dictionary(cells.type) or len(cells.dictionary) >= len(cells):
+            return function(_filled(cells))
+        if not cells.null_count:
+            return gather(function(_filled(cells.dictionary)), cells.indices)
+        texts = pa.concat_arrays([_filled(cells.dictionary), pa.array([""])])
+        return gather(function(texts), cells.indices.cast(pa.int32()).fill_null(len(texts) - 1))
 
     def text(self, column: Column) -> pa.Array:
         return self.each(column, lambda text: text)
@@ -87,5 +91,11 @@ def listing(named: list[Column] | list[Entry]) -> str:
 
 def trimmed(text: pa.Array) -> pa.Array:
     """Without the spaces around each cell; a blank cell is null."""
-    text = pc.utf8_trim_whitespace(text)
-    return pc.if_else(pc.equal(text, ""), pa.scalar(None, pa.string()), text)
+    if not is_ascii(text) or text_bytes(text).find_first_of(_SPACES) >= 0:
+        text = pc.utf8_trim_whitespace(text)
+    return blanks_as_nulls(text)
+
+
+def _filled(cells: pa.Array) -> pa.Array:
+    text = cells if cells.type == pa.string() else cells.cast(pa.string())
+    return text.fill_null("") if text.null_count else text

@@ -4,6 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.pool.messages import Json
+from tablehit.worker.arrays import each
 from tablehit.worker.records.decimals import plain_cells
 from tablehit.worker.records.reply import check_size, source
 from tablehit.worker.records.rows import Rows
@@ -18,7 +19,7 @@ def csv_inspect(rows: Rows, file_bytes: int, arguments: Json) -> Json:
         "bytes": file_bytes,
         "headers": _headers(rows.entry.table),
         "totalRows": len(rows),
-        "columns": [_counts(rows, column) for column in columns],
+        "columns": each(lambda column: _counts(rows, column), columns, len(rows)),
         "sample": sample,
     }
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.worker.arrays import count, whole
-from tablehit.worker.reading.cells import Cells, cells_of, compact, is_blank
+from tablehit.worker.reading.cells import Cells, cells_of, compact
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
@@ -133,7 +133,7 @@ def _fit(texts: Texts, sound: dict[int, Cells], last: int) -> pa.Array:
     fit = pc.greater(reduce(pc.add, (own.is_valid().cast(pa.int16()) for own in texts.values())), 1)
     for at, own in texts.items():
         if at > last:
-            fit = pc.and_(fit, is_blank(own))
+            fit = pc.and_(fit, pc.invert(cells_of(own).filled()))
         elif at in sound:
             others = sound[at]
             if others.count(Kind.NUMBER) + others.count(Kind.DATE) > 2 * others.count(Kind.WORD):
