@@ -8,6 +8,8 @@ import time
 from tablehit.pool.messages import MEMORY_EXIT
 
 _WATCH_SECONDS = 0.2
+_HEAD_START = 1.0 if sys.platform == "linux" else _WATCH_SECONDS
+"""Lets the first jobs go ahead of psutil's import, for longer where the watch has no memory cap to enforce."""
 _TRIFLE = 1 << 20
 
 
@@ -42,7 +44,7 @@ class Confinement:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:
-        time.sleep(_WATCH_SECONDS)  # lets the first job go ahead of the import
+        time.sleep(_HEAD_START)
         import psutil
 
         try:
