@@ -10,7 +10,7 @@ import polars as pl
 Answer = dict[str, float]
 Peer = Callable[[Path, int], Answer]
 
-_database = duckdb.connect()
+_database = duckdb.connect().execute("SET enable_progress_bar = false")
 
 
 def question(least: int) -> str:

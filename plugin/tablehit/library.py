@@ -14,7 +14,7 @@ from tablehit.cache import Cache, digest
 from tablehit.errors import TablehitError
 from tablehit.files import File, not_fetched
 from tablehit.options import ReadLimits
-from tablehit.pool.messages import Json, StaleEntryError
+from tablehit.pool.messages import HUGE_FILE, Json, StaleEntryError
 from tablehit.pool.pool import Job, Pool
 from tablehit.progress import OnProgress, Progress
 from tablehit.runtime import call_host, in_thread
@@ -126,6 +126,8 @@ class Library:
             late=f"reading it took more than {settings.read_timeout:g} s (read_timeout).",
             blob=data,
         )
+        if size >= HUGE_FILE:
+            self._pool.start_spare()
         reply = await self._stored(job)
         sha256: str = reply["sha256"]
         self.cache.touch("tables", f"{sha256}-{order.variant}")

@@ -110,6 +110,16 @@ def test_workers_get_no_keys(monkeypatch, orders):
         assert "secret" not in worker.environ().values()
 
 
+def test_a_huge_file_brings_a_spare_worker_for_what_comes_next(own, write, monkeypatch):
+    analyst, _ = own
+    monkeypatch.setattr("tablehit.library.HUGE_FILE", 10)
+    before = workers_of()
+    analyst.inspect(write("short.csv", "a\n1\n"))
+    assert workers_of() == before
+    assert analyst.sql("SELECT sum(a) FROM long", write("long.csv", "a\n" + "1\n" * 10)).rows == [["10"]]
+    assert until(lambda: len(workers_of() - before) == 1)
+
+
 def test_a_dropped_analyst_takes_its_workers_with_it(orders):
     others = workers_of()
     Analyst().inspect([orders])

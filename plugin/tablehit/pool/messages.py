@@ -7,6 +7,8 @@ from typing import IO, Any
 Json = dict[str, Any]
 
 USUAL_MEMORY = 2 << 30
+HUGE_FILE = 128 << 20
+"""Reading one takes seconds, and leaves its worker holding too much memory to be kept."""
 MEMORY_EXIT = 77
 """A worker's exit status when it passes its memory cap."""
 

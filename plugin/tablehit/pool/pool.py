@@ -54,6 +54,12 @@ class Pool:
                     raise TablehitError("limit_exceeded", out_of_memory(job.memory)) from None
         raise TablehitError("worker_failed", "The worker process was killed twice. The machine may be out of memory.")
 
+    def start_spare(self) -> None:
+        """For a job that is about to occupy a worker for long and may use it up, so that the next need not wait."""
+        ready = len(self._idle) + len(self._starting)
+        if ready == 1 and ready + len(self._busy) < self._most:
+            self._start()
+
     async def tell_idle(self, job: Job) -> None:
         workers, self._idle = self._idle, []
         self._busy.update(workers)

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.pool.messages import Json, StaleEntryError
+from tablehit.pool.messages import HUGE_FILE, Json, StaleEntryError
 from tablehit.stamps import FINE_TICK, seconds_unsettled, stamp
 from tablehit.worker import store
 from tablehit.worker.shelf import Shelf
@@ -20,7 +20,6 @@ from tablehit.worker.tables import Book, Table
 
 _TRIES = 3
 _LARGE_FILE = 8 << 20
-_HUGE_FILE = 128 << 20
 
 
 def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
@@ -62,13 +61,13 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
 def _allocator_for(size: int) -> Iterator[None]:
     """mimalloc reads a large file a tenth sooner, but for a huge one would hold too much memory."""
     usual = pa.default_memory_pool()
-    if _LARGE_FILE < size < _HUGE_FILE and "mimalloc" in pa.supported_memory_backends():
+    if _LARGE_FILE < size < HUGE_FILE and "mimalloc" in pa.supported_memory_backends():
         pa.set_memory_pool(pa.mimalloc_memory_pool())
     try:
         yield
     finally:
         pa.set_memory_pool(usual)
-        if size >= _HUGE_FILE:
+        if size >= HUGE_FILE:
             usual.release_unused()  # the system can then use it to buffer the entry's writing
 
 
