@@ -20,6 +20,21 @@ def rows(table):
     return [[column.name for column in table.columns], *(list(row.values())[:-1] for row in table.data.to_pylist())]
 
 
+def test_a_huge_file_is_read_as_a_smaller_one_would_be(read, monkeypatch):
+    """Its repetitive columns are parsed another way, even those that stop repeating after the first rows."""
+    kinds = ["paid", " paid", "", '"a, b"', "né"]
+    lines = (
+        f"{n},{kinds[n % 5]},{n % 7}.50,{'x' if n < 9000 else f'y{n}'},\n" + "\n" * (n == 50) for n in range(250_000)
+    )
+    text = f"Orders\nid,status,price,code,empty\n{''.join(lines)}Total,,,,\n"
+    (usual,) = read(text)
+    monkeypatch.setattr("tablehit.worker.reading.sources.delimited.HUGE_FILE", 1)
+    (huge,) = read(text)
+    assert (huge.columns, huge.notes, huge.set_aside) == (usual.columns, usual.notes, usual.set_aside)
+    assert (len(huge.data), huge.data.to_pydict()) == (250_000, usual.data.to_pydict())
+    assert huge.cells.to_pydict() == usual.cells.to_pydict()
+
+
 def ods(table_rows):
     spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
     table = f'<table:table table:name="Data">{table_rows}</table:table>'

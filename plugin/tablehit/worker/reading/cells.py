@@ -129,6 +129,8 @@ def _trimmed(texts: pa.Array) -> pa.Array:
 
 def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One array, dictionary-encoded if its first rows show that it repeats itself."""
+    if pa.types.is_dictionary(raw.type):
+        return encoded(raw)
     raw = whole(raw) if len(raw) < _LONG_COLUMN else raw  # a wide file's columns come in many small pieces
     head = raw[: min(6 * isqrt(len(raw)), _SAMPLE)]
     repeats = len(raw) > _SHORT_COLUMN and len(head) - len(pc.unique(head)) > min(_REPEATS, len(head) // 2)

@@ -1,6 +1,7 @@
 """CSV and its relatives, parsed by Arrow with every field as text."""
 
 import re
+from itertools import zip_longest
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +9,7 @@ import pyarrow.csv as arrow_csv
 
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
+from tablehit.pool.messages import HUGE_FILE
 from tablehit.worker.reading.sources.delimiter import NONE, find_delimiter, named_delimiter, split
 from tablehit.worker.reading.sources.encoding import undecodable
 from tablehit.worker.reading.sources.sheet import Document, Sheet, check_size, row_numbers
@@ -15,6 +17,8 @@ from tablehit.worker.reading.sources.sheet import Document, Sheet, check_size, r
 _SAMPLE_BYTES = 100_000
 _BLOCK_BYTES = 1 << 20
 _BLOCK_BYTES_A_COLUMN = 4096
+_DISTINCT_SHARE = 0.8
+_DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 _GUARDS = {'="': r'^="([^"]*)"\s*$', "`": "^`([^`]*)$", "'": r"^'([-+]\d[\d.,]*|\d{3,})$"}
 """How exports keep Excel from dropping a code's zeros, by the mark that starts the field."""
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -32,13 +36,15 @@ def read_delimited(text: bytes, document: Document, options: ReadOptions, limits
     if quoted:
         text = _usual_quotes(text, sample, delimiter)
     checked = options.encoding is None and document.decisions["encoding"] != "utf-8"  # all ASCII, or transcoded
-    table = _parse(text, delimiter, max(map(len, split(sample, delimiter)), default=1), quoted, limits, checked=checked)
+    width = max(map(len, split(sample, delimiter)), default=1)
+    guards = [guarded for mark, guarded in _GUARDS.items() if delimiter + mark in sample or f"\n{mark}" in sample]
+    repetitive = _repetitive(sample, delimiter) if len(text) >= HUGE_FILE and not guards else set()
+    table = _parse(text, delimiter, width, quoted, limits, checked=checked, repetitive=repetitive)
     if quoted:
         _check_quotes(text, delimiter)
     columns = table.columns
-    for mark, guarded in _GUARDS.items():
-        if delimiter + mark in sample or f"\n{mark}" in sample:
-            columns = [pc.replace_substring_regex(column, guarded, r"\1") for column in columns]
+    for guarded in guards:
+        columns = [pc.replace_substring_regex(column, guarded, r"\1") for column in columns]
     document.sheets.append(Sheet(None, row_numbers(len(table)), dict(enumerate(columns))))
     if delimiter != NONE:
         document.delimiter = delimiter
@@ -56,9 +62,17 @@ def _usual_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
     return text
 
 
-def _parse(text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLimits, *, checked: bool) -> pa.Table:
+def _repetitive(sample: str, delimiter: str) -> set[int]:
+    """The columns that repeat themselves early on. Parsed as dictionaries, they take a third of the memory."""
+    rows = split(sample, delimiter, most=len(sample))
+    return {at for at, cells in enumerate(zip_longest(*rows)) if len(set(cells)) < _DISTINCT_SHARE * len(rows)}
+
+
+def _parse(
+    text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLimits, *, checked: bool, repetitive: set[int]
+) -> pa.Table:
     """Short rows are padded. A row wider than any before it, or longer than a block, means another go."""
-    block = max(_BLOCK_BYTES, width * _BLOCK_BYTES_A_COLUMN)
+    block = max(_BLOCK_BYTES * (4 if repetitive else 1), width * _BLOCK_BYTES_A_COLUMN)
     if len(text) < block and not text.endswith((b"\n", b"\r")):
         text += b"\n"
     while True:
@@ -72,7 +86,7 @@ def _parse(text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLi
                     delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False, pad_short_rows=True
                 ),
                 arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
+                    column_types={name: _DICTIONARY if int(name) in repetitive else pa.string() for name in names},
                     null_values=[""],
                     strings_can_be_null=True,
                     check_utf8=not checked,

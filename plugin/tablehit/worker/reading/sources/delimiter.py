@@ -22,9 +22,9 @@ def named_delimiter(name: str) -> str:
     return delimiter
 
 
-def split(sample: str, delimiter: str) -> list[list[str]]:
+def split(sample: str, delimiter: str, most: int = _SAMPLE_ROWS) -> list[list[str]]:
     rows = csv.reader(io.StringIO(sample, newline=""), delimiter=delimiter, skipinitialspace=True)
-    return list(islice((row for row in rows if len(row) > 1 or "".join(row).strip()), _SAMPLE_ROWS))
+    return list(islice((row for row in rows if len(row) > 1 or "".join(row).strip()), most))
 
 
 def find_delimiter(sample: str) -> str:
