@@ -35,10 +35,6 @@ def count(mask: pa.Array) -> int:
     return int(mask.true_count)
 
 
-def pick(array: pa.Array, positions: Sequence[int]) -> pa.Array:
-    return array.take(pa.array(positions, pa.int32()))
-
-
 def gather(values: pa.Array, keys: pa.Array) -> pa.Array:
     """`values[key]` for each key. The keys came from numbering these values, so their bounds need no check."""
     return pc.call_function("array_take", [values, keys], _UNCHECKED)

@@ -93,11 +93,18 @@ class Grid:
     def row(self, index: int) -> Row:
         return self.rows([index])[0]
 
+    def untrimmed(self, indices: pa.Array, position: int) -> pa.Array:
+        """These rows' cells of one column, as the file has them."""
+        places = pc.search_sorted(self.raw[ROW], self.numbers.take(indices))
+        return whole(self.raw[letter(position)].take(places)).cast(pa.string())
+
+    def indents(self, indices: list[int], position: int) -> list[int]:
+        """How many spaces each of these cells starts with."""
+        texts = self.untrimmed(pa.array(indices, pa.int32()), position).to_pylist()
+        return [len(text) - len(text.lstrip()) if text else 0 for text in texts]
+
     def indent(self, index: int, position: int) -> int:
-        """How many spaces a cell starts with."""
-        at = pc.search_sorted(self.raw[ROW], self.numbers[index]).as_py()
-        text = self.raw[letter(position)][at].as_py() or ""
-        return len(text) - len(text.lstrip())
+        return self.indents([index], position)[0]
 
     def part(self, start: int, stop: int, positions: Iterable[int]) -> "Grid":
         """Some columns of some rows, without the rows that are then blank."""

@@ -94,6 +94,10 @@ class Frame:
             if other is not row and other.texts.get(row.first) == row.texts[row.first]
         )
 
+    def ends_a_block(self, row: Row) -> bool:
+        after = row.index + 1
+        return after == self.stop or after in self.aside or self.grid.gaps[after].as_py()
+
     def is_dated(self, row: Row) -> bool:
         """A row with a date of its own is a record of something that happened."""
         return any(row.shapes[at].kind == Kind.DATE for at in self.profile.matches(row))

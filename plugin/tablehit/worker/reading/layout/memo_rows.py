@@ -171,9 +171,8 @@ def tallies(frame: Frame, sums: Sums) -> None:
     rows = frame.grid.rows(index for index in frame.body if index not in frame.aside)
     for _, pairs in groupby(enumerate(displaced(rows)), lambda pair: pair[1].index - pair[0]):
         run = [row for _, row in pairs]
-        labels, after = {row.texts[row.first] for row in run}, run[-1].index + 1
-        closes = after == frame.stop or after in frame.aside or frame.grid.row(after).after_gap
-        if closes and len(labels) == len(run) > 1 and not any(map(label_of, labels)):
+        labels = {row.texts[row.first] for row in run}
+        if frame.ends_a_block(run[-1]) and len(labels) == len(run) > 1 and not any(map(label_of, labels)):
             frame.aside.update({row.index: "subtotal" for row in run})
 
 

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.outline import indented_parents
-from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, beyond_chance, digits_of, minus, new_sums
+from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, beyond_chance, digits_of, minus
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
@@ -26,7 +26,7 @@ def named_totals(frame: Frame, sums: Sums) -> None:
     rows, before = sums.rows(data), sums.before([*data, frame.stop], frame.aside)
     for index in (data[-1], data[0]):
         own, others, parts = rows[index], minus(before[frame.stop], rows[index]), len(data) - 1
-        found = agreeing(own, others, parts) and new_sums(own, others, parts, sums.around(index, parts))
+        found = agreeing(own, others, parts) and sums.proof(index, own, others, parts)
         row = frame.grid.row(index)
         positive = any(pc.min(array).as_py() >= 0 for array in sums.arrays)
         if found and positive and not frame.is_dated(row) and beyond_chance(found, parts):

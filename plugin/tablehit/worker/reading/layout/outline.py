@@ -2,15 +2,11 @@
 
 from functools import reduce
 
-import pyarrow.compute as pc
-
-from tablehit.worker.arrays import pick
 from tablehit.worker.reading.labels import Label, label_of
 from tablehit.worker.reading.layout.frame import Frame, Remark
-from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, agrees, plus
+from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, agrees, all_agree, plus
 from tablehit.worker.reading.values.shapes import Kind
-from tablehit.worker.reading.wording import examples, letter, rows_named
-from tablehit.worker.tables import ROW
+from tablehit.worker.reading.wording import examples, rows_named
 
 _MOST_ROWS = 1000
 _MOST_LEVELS = 4
@@ -51,7 +47,7 @@ def _heads(figures: dict[int, Figures], depth: int) -> dict[int, int]:
     for index, own in figures.items():
         if len(unclosed) == depth:
             unclosed = [(stated, plus(parts, own)) for stated, parts in unclosed]
-            while unclosed and len(agreeing(*unclosed[-1])) == sum(map(bool, unclosed[-1][0])):
+            while unclosed and all_agree(*unclosed[-1]):
                 unclosed.pop()
         elif any(own):
             heads[index] = len(unclosed)
@@ -61,13 +57,10 @@ def _heads(figures: dict[int, Figures], depth: int) -> dict[int, int]:
 
 def indented_parents(frame: Frame, figures: dict[int, Figures]) -> list[int]:
     """The rows that are the sum of those indented one step under them."""
-    raw, stub = frame.grid.raw, min(frame.profile.words)
-    places = pc.search_sorted(raw[ROW], pick(frame.grid.numbers, list(figures)))
-    labels = raw[letter(stub)].take(places).to_pylist()
+    depths = frame.grid.indents(list(figures), min(frame.profile.words))
     children: dict[int, list[Figures]] = {}
     above: list[tuple[int, int]] = []
-    for (index, own), label in zip(figures.items(), labels, strict=True):
-        depth = len(label) - len(label.lstrip()) if label else 0
+    for (index, own), depth in zip(figures.items(), depths, strict=True):
         above = [(parent, outer) for parent, outer in above if outer < depth]
         if above:
             children.setdefault(above[-1][0], []).append(own)

@@ -6,13 +6,12 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import count, whole
+from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells, cells_of, compact
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
-from tablehit.worker.reading.wording import examples, letter, rows_named
-from tablehit.worker.tables import ROW
+from tablehit.worker.reading.wording import examples, rows_named
 
 _WIDEST = 200
 _MOST_JOINS = 6
@@ -80,10 +79,9 @@ def _pads_its_fields(frame: Frame) -> bool:
 def _raw(frame: Frame, rows: pa.Array) -> Texts:
     """These rows' untrimmed cells, in every position from the first column to the last."""
     grid = frame.grid
-    places = pc.search_sorted(grid.raw[ROW], grid.numbers.take(rows))
     nothing = pa.nulls(len(rows), pa.string())
     return {
-        at: whole(grid.raw[letter(at)].take(places)).cast(pa.string()) if at in grid.columns else nothing
+        at: grid.untrimmed(rows, at) if at in grid.columns else nothing
         for at in range(min(grid.columns), max(grid.columns) + 1)
     }
 

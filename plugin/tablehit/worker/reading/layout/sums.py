@@ -40,10 +40,16 @@ class Sums:
     def rows(self, indices: Sequence[int]) -> dict[int, Figures]:
         return self._picked(self.arrays, indices)
 
-    def around(self, index: int, parts: int) -> list[list[float]]:
-        """For each column, the figures of the other rows that are about that near."""
+    def proof(self, index: int, stated: Figures, actual: Figures, parts: int) -> list[float]:
+        """The row's figures that agree with these sums, but not with any one figure nearby."""
         at, reach = index - self.frame.header.end, min(parts + 1, _FARTHEST)
-        return [[*a[max(at - reach, 0) : at].to_pylist(), *a[at + 1 : at + 1 + reach].to_pylist()] for a in self.arrays]
+
+        def repeats(x: float, column: pa.Array) -> bool:
+            nearby = column[max(at - reach, 0) : at].to_pylist() + column[at + 1 : at + 1 + reach].to_pylist()
+            return any(agrees(abs(x), abs(other), parts) for other in nearby)
+
+        each_column = zip(stated, actual, self.arrays, strict=True)
+        return [x for x, y, column in each_column if x and agrees(x, y, parts) and not repeats(x, column)]
 
     def before(self, indices: Iterable[int], without: Iterable[int]) -> dict[int, Figures]:
         """The sums of the body's rows before each of these, leaving some out."""
@@ -88,13 +94,9 @@ def agreeing(stated: Figures, actual: Figures, parts: int = 0) -> list[float]:
     return found if 3 * len(found) >= sum(map(bool, stated)) else []
 
 
-def new_sums(stated: Figures, actual: Figures, parts: int, nearby: list[list[float]]) -> list[float]:
-    """The stated figures that agree, but not with any one figure nearby."""
-    return [
-        x
-        for x, y, others in zip(stated, actual, nearby, strict=True)
-        if x and agrees(x, y, parts) and not any(agrees(abs(x), abs(other), parts) for other in others)
-    ]
+def all_agree(stated: Figures, actual: Figures, parts: int = 0) -> bool:
+    """Zeros aside."""
+    return all(agrees(x, y, parts) for x, y in zip(stated, actual, strict=True) if x)
 
 
 def digits_of(found: Figures) -> int:

@@ -12,7 +12,7 @@ from tablehit.worker.reading.labels import CUMULATIVE, SUBTOTAL, TOTAL_WORD, Lab
 from tablehit.worker.reading.layout.frame import Frame, Remark
 from tablehit.worker.reading.layout.memo_rows import labelled_rows
 from tablehit.worker.reading.layout.runs import Run, Runs
-from tablehit.worker.reading.layout.sums import Figures, Sums, agreeing, agrees, digits_of, new_sums
+from tablehit.worker.reading.layout.sums import Figures, Sums, agrees, all_agree, digits_of
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.wording import examples, rows_named
 
@@ -76,8 +76,8 @@ def _judged(
     for row in frame.grid.rows(indices):
         column, label = labelled[row.index]
         run = runs.summed_by(row.index, figures[row.index])
-        own, nearby = figures[row.index], run and sums.around(row.index, run.parts)
-        proof = new_sums(own, run.figures, run.parts, nearby) if run and nearby else []
+        own = figures[row.index]
+        proof = sums.proof(row.index, own, run.figures, run.parts) if run else []
         suspect = _Suspect(row, own, column, label, run or runs.nearest(row.index), bool(run), proof)
         lucky = run is not None and label in tries and _may_be_chance(frame, suspect, tries[label])
         suspect.is_total = _is_total(frame, suspect, runs) and not (lucky and _rests_on_arithmetic(frame, suspect))
@@ -102,8 +102,7 @@ def _without_a_pattern(suspects: list[_Suspect]) -> dict[Label | None, int]:
 
 
 def _is_exact(suspect: _Suspect) -> bool:
-    figures, run = suspect.figures, suspect.run
-    return suspect.adds_up and len(agreeing(figures, run.figures, run.parts)) == sum(map(bool, figures))
+    return suspect.adds_up and all_agree(suspect.figures, suspect.run.figures, suspect.run.parts)
 
 
 def _is_telling(suspect: _Suspect) -> bool:
@@ -237,8 +236,7 @@ def _names_a_group(frame: Frame, suspect: _Suspect) -> bool:
 
 def _closes(frame: Frame, row: Row) -> bool:
     """Whether it stands at the foot of the table or of a block."""
-    after = row.index + 1
-    return after == frame.stop or after in frame.aside or row.after_gap or frame.grid.gaps[after].as_py()
+    return row.after_gap or frame.ends_a_block(row)
 
 
 def _closes_a_group(frame: Frame, suspect: _Suspect) -> bool:

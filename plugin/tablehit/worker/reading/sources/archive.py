@@ -21,6 +21,8 @@ class Archive(ZipFile):
             raise encrypted()
         if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
             raise damaged()  # no workbook format allows the others, and zipfile unpacks them without a bound
+        self.by_path = {name.replace("\\", "/").lower(): name for name in self.namelist()}
+        """Each member's name under its path in lower case. Writers are careless about case and slashes."""
 
     def open(self, name: str | ZipInfo, *arguments: Any, **keywords: Any) -> IO[bytes]:
         """A member that is longer than stated fails its checksum, where zipfile would give just its start."""

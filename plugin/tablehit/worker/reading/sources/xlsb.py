@@ -4,9 +4,9 @@ import struct
 from collections.abc import Iterator
 from functools import cached_property
 from xml.etree import ElementTree
-from zipfile import ZipFile
 
 from tablehit.options import ReadLimits
+from tablehit.worker.reading.sources.archive import Archive
 from tablehit.worker.reading.sources.sheet import check_unpacked
 from tablehit.worker.reading.sources.workbook import check_span
 
@@ -18,9 +18,8 @@ _number = struct.Struct("<I").unpack_from
 
 
 class XlsbSurvey:
-    def __init__(self, archive: ZipFile, limits: ReadLimits) -> None:
+    def __init__(self, archive: Archive, limits: ReadLimits) -> None:
         self._archive, self._limits = archive, limits
-        self._members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
         self._text = 0
 
     def check(self, sheet: str) -> None:
@@ -64,7 +63,7 @@ class XlsbSurvey:
         return [_number(data, at + 1)[0] for kind, at in _records(data) if kind == _STRING]
 
     def _read(self, path: str) -> bytes:
-        name = self._members.get(path.lower())
+        name = self._archive.by_path.get(path.lower())
         return self._archive.read(name) if name else b""
 
 

@@ -7,11 +7,11 @@ from a blank, and allocates the whole rectangle up to a stray far cell.
 import posixpath
 import re
 from xml.etree import ElementTree
-from zipfile import ZipFile
 
 import pyarrow as pa
 
 from tablehit.options import ReadLimits, ReadOptions
+from tablehit.worker.reading.sources.archive import Archive
 from tablehit.worker.reading.sources.rendering import NumberFormat
 from tablehit.worker.reading.sources.sheet import EPOCH_1900, EPOCH_1904, Document, choose_sheets
 from tablehit.worker.reading.sources.xlsx_cells import Workbook
@@ -27,7 +27,7 @@ _STRING_TAG = re.compile(rb"<si[\s/][^>]*>")
 _YES = ("1", "true")
 
 
-def read_xlsx(archive: ZipFile, main: str, options: ReadOptions, limits: ReadLimits) -> Document:
+def read_xlsx(archive: Archive, main: str, options: ReadOptions, limits: ReadLimits) -> Document:
     root = ElementTree.fromstring(archive.read(main))
     by_id, by_type = _parts(archive, main)
     sheets = {sheet.attrib["name"]: sheet.attrib for sheet in root.iterfind("{*}sheets/{*}sheet")}
@@ -43,9 +43,9 @@ def read_xlsx(archive: ZipFile, main: str, options: ReadOptions, limits: ReadLim
     return Document([read_sheet(name, archive, path, book) for name, path in paths.items()], notes, epoch=book.epoch)
 
 
-def _parts(archive: ZipFile, main: str) -> tuple[dict[str, str], dict[str, str]]:
-    """The archive's members, by relationship id and by type. Writers are careless about case and slashes."""
-    members = {name.replace("\\", "/").lower(): name for name in archive.namelist()}
+def _parts(archive: Archive, main: str) -> tuple[dict[str, str], dict[str, str]]:
+    """The archive's members, by relationship id and by type."""
+    members = archive.by_path
     folder, name = posixpath.split(main.replace("\\", "/").lower())
     by_id, by_type = {}, {}
     for link in ElementTree.fromstring(archive.read(members[f"{folder}/_rels/{name}.rels"])):
@@ -55,13 +55,13 @@ def _parts(archive: ZipFile, main: str) -> tuple[dict[str, str], dict[str, str]]
     return by_id, by_type
 
 
-def _shared_strings(archive: ZipFile, path: str | None) -> pa.Array:
+def _shared_strings(archive: Archive, path: str | None) -> pa.Array:
     parts = stretches(archive, path, b"si") if path else ()
     strings = (rich_text(pieces(_STRING_TAG.sub(b"<si>", xml), "<si>")) for xml in parts)
     return pa.concat_arrays([pa.array([], pa.string()), *strings])
 
 
-def _formats(archive: ZipFile, path: str | None) -> list[NumberFormat]:
+def _formats(archive: Archive, path: str | None) -> list[NumberFormat]:
     """The number format of each cell style."""
     if path is None:
         return []
