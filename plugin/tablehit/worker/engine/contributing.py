@@ -9,7 +9,7 @@ from tablehit.worker.engine.blocks import Block, Field, Source
 from tablehit.worker.engine.functions import COUNTS, SUMS, is_aggregate, names
 from tablehit.worker.engine.hidden import Hidden
 from tablehit.worker.engine.paging import Page
-from tablehit.worker.engine.tree import Node, arguments, fingerprint, function_name, operands, walk
+from tablehit.worker.engine.tree import Node, arguments, fingerprint, function_name, operands, order_keys, walk
 from tablehit.worker.engine.zeros import from_cells, is_zero, varies, without_zero
 
 _KEEP_NULLS = names("list array_agg first last arbitrary json_group_array")
@@ -100,7 +100,7 @@ def _values(call: Node) -> list[Node]:
     given = [argument for argument in arguments(call) if varies(argument)]
     if function_name(call) in SUMS:
         given = [without_zero(value) for value in given]
-    return given or [key["expression"] for key in call["order_bys"].get("orders", ())]  # WITHIN GROUP
+    return given or order_keys(call)
 
 
 def _count(call: Node, hidden: Hidden) -> Node:

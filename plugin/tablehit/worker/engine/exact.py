@@ -8,7 +8,7 @@ from tablehit.worker.engine import build
 from tablehit.worker.engine.inference import SINGLE_FLOATS, cast_target, infer
 from tablehit.worker.engine.numbers import BIGINT_DIGITS, FLOAT, MAX_DIGITS, Type
 from tablehit.worker.engine.rewriter import Rewriter, Room
-from tablehit.worker.engine.tree import Node, arguments, function_name, literal, operands
+from tablehit.worker.engine.tree import Node, arguments, function_name, literal, operands, order_keys
 from tablehit.worker.engine.zeros import is_zero
 
 AVERAGE_PLACES = 12
@@ -95,7 +95,7 @@ def exact_median(node: Node, types: Rewriter) -> Type | None:
     if name not in ("median", "quantile_cont", "mad") or not given:
         return None
     if name == "quantile_cont" and len(given) == 1:  # WITHIN GROUP (ORDER BY value)
-        given = [key["expression"] for key in node.get("order_bys", {}).get("orders", ())[:1]] + given
+        given = order_keys(node)[:1] + given
     value, kind = given[0], types.ask(given[0])
     is_middle = name == "median" or Decimal(literal(given[-1], "NUMERIC") or 0) == Decimal("0.5")
     if kind and kind.is_exact and is_middle and _can_be_exact(types):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tablehit.worker.engine import build
 from tablehit.worker.engine.functions import COUNTS, names
 from tablehit.worker.engine.numbers import BIGINT, FLOAT, MAX_DIGITS, OTHER, Type, common, from_literal
 from tablehit.worker.engine.tree import Node, arguments, fold, function_name, whole_number
@@ -36,6 +37,15 @@ def alternatives(node: Node) -> list[Node]:
         return list(node["children"])
     name = function_name(node)
     return arguments(node) if name in ("greatest", "least") else arguments(node)[1:] if name == "if" else []
+
+
+def conditions(node: Node) -> list[Node] | None:
+    """What picks each of the `alternatives` of a CASE, IF or COALESCE but the last, tried in order."""
+    if node["class"] == "CASE":
+        return [check["when_expr"] for check in node["case_checks"]]
+    if node["type"] == "OPERATOR_COALESCE":
+        return [build.not_null(choice) for choice in node["children"][:-1]]
+    return given[:1] if function_name(node) == "if" and len(given := arguments(node)) == 3 else None
 
 
 def cast_target(node: Node) -> tuple[str, list[int | None]]:

@@ -8,7 +8,7 @@ from tablehit.worker.engine.blocks import Block, Field
 from tablehit.worker.engine.functions import ADDING
 from tablehit.worker.engine.lineage import Trail, trails
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.tree import Node, arguments, function_name
+from tablehit.worker.engine.tree import Node, arguments, function_name, order_keys
 
 Check = Callable[[Session], str | None]
 """Runs after the query, and gives a warning if one is due."""
@@ -81,5 +81,5 @@ def find_sums(blocks: list[Block], functions: frozenset[str] = ADDING) -> list[S
 def _aggregated(call: Node) -> list[Node]:
     given = arguments(call)
     if function_name(call).startswith("quantile") and len(given) == 1:  # WITHIN GROUP (ORDER BY value)
-        return [key["expression"] for key in call.get("order_bys", {}).get("orders", ())]
+        return order_keys(call)
     return given

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Field
 from tablehit.worker.engine.hidden import Hidden
+from tablehit.worker.engine.inference import alternatives, conditions
 from tablehit.worker.engine.lineage import Trail, trails
-from tablehit.worker.engine.tree import Node, arguments, function_name, operands
+from tablehit.worker.engine.tree import Node, function_name, operands
 
 
 class Term(NamedTuple):
@@ -67,19 +68,10 @@ class _Splitter(NamedTuple):
 
 def _choices(value: Node) -> list[tuple[Node, Node]]:
     """The alternatives of a CASE, IF or COALESCE, each with the condition under which it is taken."""
-    if value["class"] == "CASE":
-        tests = [(check["when_expr"], check["then_expr"]) for check in value["case_checks"]]
-        otherwise = value["else_expr"]
-    elif value["type"] == "OPERATOR_COALESCE":
-        *others, otherwise = value["children"]
-        tests = [(build.not_null(other), other) for other in others]
-    elif function_name(value) == "if" and len(given := arguments(value)) == 3:
-        tests, otherwise = [(given[0], given[1])], given[2]
-    else:
+    if (tests := conditions(value)) is None:
         return []
-    taken = build.case([(test, build.number(at)) for at, (test, _) in enumerate(tests)], build.number(len(tests)))
-    choices = [*(choice for _, choice in tests), otherwise]
-    return [(choice, build.compare(taken, "EQUAL", build.number(at))) for at, choice in enumerate(choices)]
+    taken = build.case([(test, build.number(at)) for at, test in enumerate(tests)], build.number(len(tests)))
+    return [(choice, build.compare(taken, "EQUAL", build.number(at))) for at, choice in enumerate(alternatives(value))]
 
 
 def _is_numeric(columns: list[Trail]) -> bool:

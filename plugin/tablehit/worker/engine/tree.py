@@ -59,6 +59,11 @@ def expressions(value: Any) -> Iterator[Node]:
             yield from operands(value)
 
 
+def order_keys(call: Node) -> list[Node]:
+    """What an aggregate sorts by, which under WITHIN GROUP is also its value."""
+    return [key["expression"] for key in call.get("order_bys", {}).get("orders", ())]
+
+
 def operands(node: Node) -> Iterator[Node]:
     """The expressions directly under a node. A subquery's belong to its own block."""
     for key, value in node.items():

@@ -6,8 +6,8 @@ from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Field
 from tablehit.worker.engine.functions import is_aggregate, names
 from tablehit.worker.engine.hidden import Hidden
-from tablehit.worker.engine.inference import alternatives
-from tablehit.worker.engine.tree import Node, arguments, function_name, literal, operands, walk
+from tablehit.worker.engine.inference import alternatives, conditions
+from tablehit.worker.engine.tree import Node, function_name, literal, operands, walk
 
 _NEED_ALL = names("* / // abs round floor ceil trunc")
 _REFERENCES = ("COLUMN_REF", "POSITIONAL_REFERENCE", "SUBQUERY", "STAR")
@@ -54,16 +54,12 @@ def _of_choices(value: Node, choices: list[Node], hidden: Hidden) -> Node | None
         None if is_zero(choice) else build.all_of(build.not_null(choice), test)
         for choice, test in zip(choices, inner, strict=True)
     ]
-    if value["class"] == "CASE":
-        conditions = [check["when_expr"] for check in value["case_checks"]]
-    elif function_name(value) == "if":
-        conditions = arguments(value)[:1]
-    elif value["type"] == "OPERATOR_COALESCE" and sum(map(bool, tests)) > 1:
-        conditions = [build.not_null(choice) for choice in choices[:-1]]  # a later choice may fail where not needed
-    else:
+    picks = conditions(value)
+    # Of several choices, a later one may fail in the rows that do not need it, so they are tested in order.
+    if picks is None or (value["type"] == "OPERATOR_COALESCE" and sum(map(bool, tests)) < 2):
         return build.any_of(*tests)
     *outcomes, otherwise = (test or build.null() for test in tests)
-    return build.case(list(zip(conditions, outcomes, strict=False)), otherwise)
+    return build.case(list(zip(picks, outcomes, strict=True)), otherwise)
 
 
 def _of_field(field: Field, hidden: Hidden) -> Node | None:
