@@ -27,12 +27,12 @@ def cache_command(
     if bool(paths) != (action == Action.FORGET):
         raise typer.BadParameter("Name files with forget, and only with it.")
     with settings.analyst() as analyst:
-        for path in paths or ():
-            before = analyst.cache_contents()[1]
-            analyst.forget(path)
-            if analyst.cache_contents()[1] == before:
-                print(one_line(f"{path} was not in the cache."), file=sys.stderr)
         folder, held = analyst.cache_contents(clear=action == Action.CLEAR)
+        for path in paths or ():
+            analyst.forget(path)
+            before, held = held, analyst.cache_contents()[1]
+            if held == before:
+                print(one_line(f"{path} was not in the cache."), file=sys.stderr)
         limit = analyst.settings.cache_bytes
     if as_json:
         print(json.dumps({"folder": str(folder), **held, "max_bytes": limit}))
