@@ -7,7 +7,6 @@ import stat
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path, PurePath
 
 from tablehit.cache import Cache, digest
@@ -17,6 +16,7 @@ from tablehit.options import ReadLimits
 from tablehit.pool.messages import HUGE_FILE, Json, StaleEntryError
 from tablehit.pool.pool import Job, Pool
 from tablehit.progress import OnProgress, Progress
+from tablehit.reader_version import reader_version
 from tablehit.runtime import call_host, in_thread
 from tablehit.settings import Settings
 from tablehit.stamps import stamp
@@ -53,7 +53,7 @@ class Library:
             options = replace(options, hidden_sheets=True)
         limits = ReadLimits(max_file_bytes=settings.max_file_bytes, max_columns=settings.max_columns)
         how = {"suffix": PurePath(file.name).suffix.lower(), "options": vars(options), "limits": vars(limits)}
-        order = _Order(file, settings, progress, dict(how), digest(_reader_version(), how)[:16])
+        order = _Order(file, settings, progress, dict(how), digest(reader_version(), how)[:16])
         try:
             return f"{await self._content(order, damaged)}-{order.variant}"
         except TablehitError as error:
@@ -201,14 +201,3 @@ async def _sha256(data: bytes) -> str:
 def _sha256_of_file(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-@cache
-def _reader_version() -> str:
-    """A digest of the reader's own source, so that any change to it rebuilds the entries."""
-    worker = Path(__file__).parent / "worker"
-    sources = [
-        *sorted((worker / "reading").rglob("*.py")),
-        *(worker / f"{name}.py" for name in ("arrays", "tables", "store")),
-    ]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
