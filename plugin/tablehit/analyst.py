@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from tablehit.answers import AskResult
+from tablehit.common.event_loop import in_thread
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import Files, as_files
 from tablehit.planning.question import Hints, History, Question
-from tablehit.pool.messages import Json
 from tablehit.progress import OnProgress, Progress
+from tablehit.resources import Services
 from tablehit.results import InspectResult, SqlResult
-from tablehit.runtime import in_thread
-from tablehit.service import Services
 from tablehit.settings import Settings
-from tablehit.workspace import Workspace
+from tablehit.storage.file_set import Workspace
 
 if TYPE_CHECKING:
     from tablehit.planning.client import OpenAIClient

@@ -32,6 +32,6 @@ class AskResult(Result):
     usage: Usage
 
     def _repr_html_(self) -> str | None:
-        from tablehit.frames import as_html
+        from tablehit.render.notebook import as_html
 
         return as_html(self.result, self.assumptions) if self.result else None

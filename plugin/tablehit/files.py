@@ -10,9 +10,9 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
 
+from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.options import DATA_SUFFIXES, ReadOptions
-from tablehit.text import encodable
 from tablehit.validation import invalid
 
 Loader = Callable[[], bytes | Awaitable[bytes]]

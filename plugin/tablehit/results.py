@@ -132,7 +132,7 @@ class SqlResult(Result):
 
     def to_arrow(self, *, partial: bool = False) -> "pa.Table":
         """The returned rows, typed. A table cannot say that it was cut, so that needs `partial`."""
-        from tablehit.frames import as_arrow
+        from tablehit.render.notebook import as_arrow
 
         if self.returned_rows < self.result_rows and not partial:
             shown = f"{self.returned_rows:,} of {self.result_rows:,} rows"
@@ -146,6 +146,6 @@ class SqlResult(Result):
         return self.to_arrow(partial=partial).to_pandas(types_mapper=pd.ArrowDtype)
 
     def _repr_html_(self) -> str:
-        from tablehit.frames import as_html
+        from tablehit.render.notebook import as_html
 
         return as_html(self)

@@ -17,9 +17,9 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
+from tablehit.common.protocol import USUAL_MEMORY
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits
-from tablehit.pool.messages import USUAL_MEMORY
 from tablehit.validation import invalid
 
 

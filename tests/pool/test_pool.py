@@ -112,7 +112,7 @@ def test_workers_get_no_keys(monkeypatch, orders):
 
 def test_a_huge_file_brings_a_spare_worker_for_what_comes_next(own, write, monkeypatch):
     analyst, _ = own
-    monkeypatch.setattr("tablehit.library.HUGE_FILE", 10)
+    monkeypatch.setattr("tablehit.storage.loader.HUGE_FILE", 10)
     before = workers_of()
     analyst.inspect(write("short.csv", "a\n1\n"))
     assert workers_of() == before

@@ -7,7 +7,7 @@ from importlib.metadata import packages_distributions
 import pytest
 
 from tablehit import TablehitError
-from tablehit.reader_version import LIBRARIES, digest_of
+from tablehit.storage.reader_version import LIBRARIES, digest_of
 
 
 def test_a_change_in_any_folder_or_library_changes_the_version(write, tmp_path):

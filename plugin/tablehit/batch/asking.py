@@ -20,9 +20,9 @@ from tablehit.batch.ledger import Ledger
 from tablehit.batch.offline import request_line
 from tablehit.batch.options import RunOptions
 from tablehit.batch.pace import RATE_LIMIT_TRIES, Pace
+from tablehit.common.event_loop import in_thread
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json
-from tablehit.runtime import in_thread
 
 Attempt = Callable[[Analyst, Asked, Exchange], Awaitable[AskResult | Json]]
 """Where a question is tried: here, or on a cluster."""

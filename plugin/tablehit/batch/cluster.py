@@ -18,11 +18,11 @@ from tablehit.batch.exchange import Exchange, Turn, failed
 from tablehit.batch.items import Asked
 from tablehit.batch.placement import Placement
 from tablehit.batch.remote import Errand, portable, run_errand
+from tablehit.common.event_loop import in_thread
+from tablehit.common.file_stamp import stamp
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import File
-from tablehit.pool.messages import Json
-from tablehit.runtime import in_thread
-from tablehit.stamps import stamp
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 120.0

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from tablehit.analyst import Analyst
 from tablehit.answers import AskResult, Failure, Usage
 from tablehit.batch.items import Asked
-from tablehit.cache import digest
+from tablehit.common.protocol import Json
+from tablehit.common.text import printable
 from tablehit.errors import TablehitError
 from tablehit.files import Files
 from tablehit.planning.loop import Send
 from tablehit.planning.question import Question
 from tablehit.planning.reply import content_of, parse_plan
-from tablehit.pool.messages import Json
-from tablehit.text import printable
+from tablehit.storage.cache import digest
 
 UNNAMED_MODEL = "MODEL_NAME"
 """What requests name when they are exported before a model is chosen."""

@@ -5,9 +5,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from tablehit.batch.items import Item
-from tablehit.cache import digest
+from tablehit.common.file_stamp import stamp
 from tablehit.settings import Settings
-from tablehit.stamps import stamp
+from tablehit.storage.cache import digest
 
 _SHAPING = {"extra_body", "temperature", "repairs", "prompt_tokens", "share_values", "hidden_sheets", "answer_rows"}
 

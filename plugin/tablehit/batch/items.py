@@ -9,11 +9,11 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError, f
 
 from tablehit.answers import Failure
 from tablehit.batch.options import RunOptions, paths
-from tablehit.cache import digest
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import File, as_files
 from tablehit.options import ReadOptions
-from tablehit.pool.messages import Json
+from tablehit.storage.cache import digest
 from tablehit.validation import invalid
 
 Id = StrictInt | Annotated[str, Field(min_length=1)]

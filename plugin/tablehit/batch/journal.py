@@ -8,8 +8,8 @@ from datetime import date
 from pathlib import Path
 
 from tablehit.batch.answers import not_ours
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json
 
 _APPLICATION = int.from_bytes(b"thit")
 _VERSION = 1

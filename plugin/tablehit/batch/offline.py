@@ -14,8 +14,8 @@ from tablehit.batch.journal import Journal, transaction
 from tablehit.batch.outputs import check_target, published
 from tablehit.batch.sources import json_lines
 from tablehit.batch.summary import Imported
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json
 
 MOST_REQUESTS = 50_000
 MOST_BYTES = 200_000_000

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from tablehit.atomic import replacing
 from tablehit.batch.answers import not_ours
+from tablehit.common.atomic import replacing
 from tablehit.errors import TablehitError
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from tablehit.cache import digest
+from tablehit.storage.cache import digest
 
 _WORTH_A_COPY = 4
 """A worker takes this many questions at once before another is made to read the same files."""

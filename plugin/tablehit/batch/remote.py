@@ -12,10 +12,10 @@ from tablehit.analyst import Analyst
 from tablehit.answers import AskResult
 from tablehit.batch.exchange import Exchange, Turn, attempt
 from tablehit.batch.items import Asked
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import File
 from tablehit.options import ReadOptions
-from tablehit.pool.messages import Json
 from tablehit.settings import Settings
 
 _MACHINES_OWN = {

@@ -12,11 +12,11 @@ from typing import BinaryIO
 from tablehit.batch.answers import Answer
 from tablehit.batch.items import Item
 from tablehit.batch.outputs import check_target, published
+from tablehit.common.formula_escape import csv_text, write_text
+from tablehit.common.text import one_line, printable
 from tablehit.errors import TablehitError
-from tablehit.explain import display_rows, evidence_lines
+from tablehit.render.evidence_text import display_rows, evidence_lines
 from tablehit.results import SqlResult
-from tablehit.spreadsheets import csv_text, write_text
-from tablehit.text import one_line, printable
 
 _WIDTHS = {"id": 14, "question": 50, "status": 12, "answer": 45, "notes": 60, "files": 24, "sql": 60, "as_of": 12}
 _MARK = "Answers from tablehit batch"

@@ -11,9 +11,9 @@ from pydantic_core import from_json, to_json
 from tablehit.analyst import Analyst
 from tablehit.batch.items import Item, item_of
 from tablehit.batch.options import Questions, RunOptions
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import is_data_file
-from tablehit.pool.messages import Json
 
 Numbered = Iterator[tuple[int, Json | str]]
 """Each line's number, with its fields or with what is wrong with it."""

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from tablehit.common.protocol import Json
+from tablehit.common.text import one_line
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json
 from tablehit.results import SqlResult
-from tablehit.text import one_line
 
 MOST_POINTS = 5000
 

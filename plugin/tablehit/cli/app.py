@@ -8,8 +8,8 @@ import typer
 
 from tablehit.cli.flags import flattened
 from tablehit.cli.process import exit_status
+from tablehit.common.text import printable
 from tablehit.errors import TablehitError
-from tablehit.text import printable
 
 _COMMANDS = {
     "ask": "questions",

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tablehit.cli.flags import AsJson, SettingFlags
-from tablehit.text import one_line
+from tablehit.common.text import one_line
 
 
 class Action(StrEnum):

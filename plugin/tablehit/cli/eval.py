@@ -11,7 +11,7 @@ import typer
 from tablehit.batch.scoring import Miss, Score, evaluate
 from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags
 from tablehit.cli.runs import MoreFiles, QuestionList, RunFlags, running, summary_lines
-from tablehit.text import one_line
+from tablehit.common.text import one_line
 
 _ROWS_SHOWN = 5
 

@@ -17,9 +17,9 @@ from tablehit.analyst import Analyst
 from tablehit.batch.exchange import UNNAMED_MODEL
 from tablehit.batch.summary import Summary
 from tablehit.cli.flags import ModelFlags, ReadFlags
+from tablehit.common.text import one_line
 from tablehit.files import File
 from tablehit.progress import Progress
-from tablehit.text import one_line
 
 QuestionList = Annotated[Path, typer.Argument(metavar="QUESTIONS", help="A JSONL, CSV or Excel list of questions.")]
 MoreFiles = Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="The same as --files.")]

@@ -4,8 +4,8 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Self
 
+from tablehit.common.text import one_line
 from tablehit.progress import Progress
-from tablehit.text import one_line
 
 if TYPE_CHECKING:
     import rich.progress

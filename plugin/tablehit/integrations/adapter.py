@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_serializer
 
 from tablehit.analyst import Analyst
+from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.folder import Folder
 from tablehit.integrations.history import History, Messages, as_history
@@ -17,7 +18,6 @@ from tablehit.integrations.saving import saved_settings
 from tablehit.pipeline.analysis import Analysis, AnalystSource
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.pipeline.finding import FileSource
-from tablehit.runtime import call_host
 
 AnalystOrSettings = AnalystSource | Mapping[str, Any] | None
 

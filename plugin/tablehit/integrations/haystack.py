@@ -12,6 +12,7 @@ from haystack.tools.tool import Tool as HaystackTool
 from haystack.utils import deserialize_callable, serialize_callable
 
 from tablehit.analyst import Analyst
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.folder import Folder
 from tablehit.integrations.adapter import Adapter, AnalystOrSettings
@@ -19,7 +20,6 @@ from tablehit.integrations.calls import keyword_calls
 from tablehit.integrations.origins import Chunk, chunk
 from tablehit.integrations.saving import saved_settings
 from tablehit.pipeline.finding import FileSource
-from tablehit.pool.messages import Json
 from tablehit.tools import Tool, Toolbox
 
 

@@ -8,10 +8,10 @@ from llama_index.core.postprocessor.types import BaseNodePostprocessor
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 from llama_index.core.tools import FunctionTool, ToolMetadata
 
+from tablehit.common.protocol import Json
 from tablehit.integrations.adapter import Adapter
 from tablehit.integrations.calls import keyword_calls
 from tablehit.integrations.origins import Chunk, chunk
-from tablehit.pool.messages import Json
 from tablehit.tools import Tool, Toolbox
 
 

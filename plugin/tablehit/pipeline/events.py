@@ -8,8 +8,8 @@ from contextvars import copy_context
 from enum import StrEnum
 from typing import Any, Protocol
 
+from tablehit.common.event_loop import in_thread
 from tablehit.pipeline.chat import ChatContext
-from tablehit.runtime import in_thread
 
 
 class EventType(StrEnum):

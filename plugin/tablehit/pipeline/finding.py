@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
 from tablehit.answers import Failure
+from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.files import File, FileLike, is_data_file, not_fetched, told_apart
 from tablehit.folder import Folder
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
-from tablehit.runtime import call_host
 
 Fetched = FileLike | bytes | Iterable[FileLike] | None
 Fetch = Callable[[SearchResult, ChatContext], Fetched | Awaitable[Fetched]]

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from tablehit.answers import AskResult
-from tablehit.explain import display_rows, evidence_lines
+from tablehit.render.evidence_text import display_rows, evidence_lines
+from tablehit.render.templates import render
 from tablehit.results import SqlResult
 from tablehit.settings import Settings
-from tablehit.templates import render
 
 _MOST_COLUMNS = 40
 _CELL_CHARS = 1000

@@ -8,12 +8,12 @@ from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import openai
 
+from tablehit.common.event_loop import in_thread, on_caller_loop
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.planning.endpoint import Endpoint
 from tablehit.planning.failures import BadRequestError, retry_after, status_failure
 from tablehit.planning.quirks import Quirks
-from tablehit.pool.messages import Json
-from tablehit.runtime import in_thread, on_caller_loop
 
 OpenAIClient = openai.OpenAI | openai.AsyncOpenAI
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Self
 
+from tablehit.common.protocol import Json
 from tablehit.options import ColumnType
-from tablehit.pool.messages import Json
 
 Row = list[str | None]
 

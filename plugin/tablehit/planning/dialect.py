@@ -3,15 +3,15 @@
 from dataclasses import dataclass, field
 from functools import cache
 
+from tablehit.common.protocol import Json
+from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.planning.budget import Messages, fit, tokens
 from tablehit.planning.context import Context
 from tablehit.planning.question import Question
 from tablehit.planning.reply import Plan, parse_plan, strict_schema
-from tablehit.pool.messages import Json
+from tablehit.render.templates import render
 from tablehit.settings import Settings
-from tablehit.templates import render
-from tablehit.text import encodable
 
 _TURN_CHARS = 600
 _DESCRIPTION_CHARS = 800

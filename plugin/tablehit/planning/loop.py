@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from tablehit.answers import AskResult, Failure, Usage
-from tablehit.cache import digest
+from tablehit.common.protocol import Json
+from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.files import as_files
 from tablehit.planning.context import Context
@@ -16,11 +17,10 @@ from tablehit.planning.endpoint import endpoint_of, require_model
 from tablehit.planning.models import Models
 from tablehit.planning.question import Question
 from tablehit.planning.reply import Plan, UnusableReplyError, content_of
-from tablehit.pool.messages import Json
 from tablehit.progress import Progress
 from tablehit.results import SqlResult
-from tablehit.text import encodable
-from tablehit.workspace import Workspace
+from tablehit.storage.cache import digest
+from tablehit.storage.file_set import Workspace
 
 if TYPE_CHECKING:
     from tablehit.planning.client import OpenAIClient

@@ -5,9 +5,9 @@ from collections import OrderedDict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tablehit.common.event_loop import in_thread
 from tablehit.planning.endpoint import Endpoint, endpoint_of, require_key
 from tablehit.progress import OnProgress
-from tablehit.runtime import in_thread
 from tablehit.settings import Settings
 
 if TYPE_CHECKING:

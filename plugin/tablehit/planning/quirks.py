@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Self
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 
 _ABOUT_FORMAT = re.compile(r"response_format|json|schema|structured|grammar", re.IGNORECASE)
 _ABOUT_SYSTEM = re.compile(r"system.{0,30}(role|message|instruction)|role.{0,60}system|developer instr", re.IGNORECASE)

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
+from tablehit.common.protocol import Json
+from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json
-from tablehit.text import encodable
 
 _THINKING = re.compile(r"\A.*</(?:think|thinking|reasoning)>|<(?:think|thinking|reasoning)>.*\Z", re.DOTALL)
 _FENCED_SQL = re.compile(r"```(?:sql|duckdb)?\s*((?:SELECT|WITH|FROM)\b.*?)```", re.DOTALL | re.IGNORECASE)

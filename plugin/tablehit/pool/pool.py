@@ -7,8 +7,8 @@ from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tablehit.common.protocol import MEMORY_EXIT, Json, StaleEntryError, out_of_memory
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import MEMORY_EXIT, Json, StaleEntryError, out_of_memory
 from tablehit.pool.process import WorkerDiedError, WorkerProcess
 from tablehit.pool.spawn import usable_cores
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
 
-from tablehit.pool.messages import Json, receive, send
+from tablehit.common.event_loop import settle
+from tablehit.common.protocol import Json, receive, send
 from tablehit.pool.spawn import spawn
-from tablehit.runtime import settle
 
 
 class WorkerDiedError(Exception):

@@ -12,9 +12,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from tablehit.common.text import printable
 from tablehit.errors import ErrorCode, TablehitError
 from tablehit.server.faults import unexpected
-from tablehit.text import printable
 from tablehit.validation import invalid
 
 DIFY_PATH = "/retrieval"

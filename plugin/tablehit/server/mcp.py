@@ -7,10 +7,10 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from tablehit.common.text import printable
 from tablehit.errors import TablehitError
+from tablehit.render.templates import render
 from tablehit.server.faults import unexpected
-from tablehit.templates import render
-from tablehit.text import printable
 from tablehit.tools import Toolbox
 
 _READ_ONLY = types.ToolAnnotations(

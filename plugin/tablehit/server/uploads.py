@@ -17,13 +17,13 @@ from typing import BinaryIO
 import anyio
 
 from tablehit.analyst import Analyst
+from tablehit.common.event_loop import in_thread
+from tablehit.common.text import one_line
 from tablehit.errors import TablehitError
 from tablehit.files import File, is_data_file
 from tablehit.options import DATA_SUFFIXES
-from tablehit.runtime import in_thread
 from tablehit.server.errors import RefusalError
 from tablehit.server.settings import ServerSettings
-from tablehit.text import one_line
 
 _ID = re.compile(r"upload_[0-9a-f]{32}\.[a-z]+")
 _PREFIX = "tablehit-upload-"

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from tablehit.analyst import Analyst
 from tablehit.answers import AskResult
+from tablehit.common.protocol import Json
 from tablehit.files import File
 from tablehit.folder import Folder
 from tablehit.options import ReadOptions
 from tablehit.pipeline.hit import answer_text, result_text
-from tablehit.pool.messages import Json
 from tablehit.results import SqlResult
 from tablehit.tools.spelling import Several
 from tablehit.tools.tool import Arguments, Tool

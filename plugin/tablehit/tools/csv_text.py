@@ -8,8 +8,8 @@ from pydantic import Field, StrictInt, model_validator
 from tablehit.analyst import Analyst
 from tablehit.errors import TablehitError
 from tablehit.folder import Folder
+from tablehit.render.templates import render
 from tablehit.settings import Settings
-from tablehit.templates import render
 from tablehit.tools.csv_parsing import Parsed, parse
 from tablehit.tools.spelling import Cell, Delimiter, fault, spelled
 from tablehit.tools.tool import Arguments, Tool

@@ -9,11 +9,11 @@ from pathlib import Path
 from pydantic import Field
 
 from tablehit.analyst import Analyst
+from tablehit.common.event_loop import in_thread
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import is_data_file
 from tablehit.folder import Folder
-from tablehit.pool.messages import Json
-from tablehit.runtime import in_thread
 from tablehit.tools.tool import Arguments, Tool
 
 _HIDDEN = (".", "~$")  # the second is the lock file of an open workbook

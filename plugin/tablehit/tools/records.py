@@ -6,9 +6,9 @@ from functools import partial
 from pydantic import Field
 
 from tablehit.analyst import Analyst
+from tablehit.common.protocol import Json
 from tablehit.folder import Folder
 from tablehit.options import ReadOptions
-from tablehit.pool.messages import Json
 from tablehit.tools.clauses import Filter, Metric, SortKey
 from tablehit.tools.spelling import Delimiter, Several
 from tablehit.tools.tool import Arguments, Tool

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 
 
 def portable_schema(model: type[BaseModel], meanings: Mapping[str, str]) -> Json:

@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, model_validator
 
 from tablehit.analyst import Analyst
+from tablehit.common.protocol import Json
 from tablehit.folder import Folder
-from tablehit.pool.messages import Json
+from tablehit.render.templates import render
 from tablehit.settings import Settings
-from tablehit.templates import render
 from tablehit.tools.schema import portable_schema
 
 

@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 
 from tablehit.analyst import Analyst
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.folder import Folder
-from tablehit.pool.messages import Json
-from tablehit.templates import render
+from tablehit.render.templates import render
 from tablehit.tools.analysis import ASK, INSPECT, SQL
 from tablehit.tools.csv_text import CSV
 from tablehit.tools.listing import LIST_FILES

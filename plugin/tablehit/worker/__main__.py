@@ -7,8 +7,8 @@ import sys
 import traceback
 from pathlib import Path
 
+from tablehit.common.protocol import Json, StaleEntryError, out_of_memory, receive, send
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json, StaleEntryError, out_of_memory, receive, send
 from tablehit.worker.confinement import Confinement
 
 _OBJECTS_A_COLLECTION = 20_000

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 
-from tablehit.pool.messages import MEMORY_EXIT
+from tablehit.common.protocol import MEMORY_EXIT
 
 _WATCH_SECONDS = 0.2
 _HEAD_START = 1.0 if sys.platform == "linux" else _WATCH_SECONDS

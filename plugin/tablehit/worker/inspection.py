@@ -1,6 +1,6 @@
 """The inspect job: what was read, decided and set aside."""
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 from tablehit.worker.catalog import Catalog, Combined, Entry
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from tablehit.common.file_stamp import FINE_TICK, seconds_unsettled, stamp
+from tablehit.common.protocol import HUGE_FILE, Json, StaleEntryError
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.pool.messages import HUGE_FILE, Json, StaleEntryError
-from tablehit.stamps import FINE_TICK, seconds_unsettled, stamp
 from tablehit.worker import store
 from tablehit.worker.shelf import Shelf
 from tablehit.worker.tables import Book, Table

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 
-from tablehit.pool.messages import USUAL_MEMORY, Json
+from tablehit.common.protocol import USUAL_MEMORY, Json
 from tablehit.worker.engine import Engine
 from tablehit.worker.engine.query import Query
 from tablehit.worker.engine.second_opinion import sqlglot_accepts

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from pathlib import Path
 
-from tablehit.pool.messages import StaleEntryError
+from tablehit.common.protocol import StaleEntryError
 from tablehit.worker import store
 from tablehit.worker.catalog import Catalog
 from tablehit.worker.tables import Book

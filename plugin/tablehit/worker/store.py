@@ -13,8 +13,8 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import xxhash
 
-from tablehit.atomic import replacing
-from tablehit.pool.messages import StaleEntryError
+from tablehit.common.atomic import replacing
+from tablehit.common.protocol import StaleEntryError
 from tablehit.worker.tables import ROW, Book, Column, Note, SetAside, Table
 
 _WORD = struct.Struct("<Q")

@@ -2,7 +2,7 @@ from datetime import date, datetime
 
 import pyarrow as pa
 
-from tablehit.explain import evidence_lines
+from tablehit.render.evidence_text import evidence_lines
 from tablehit.worker.catalog import Catalog
 from worker.engine import made
 

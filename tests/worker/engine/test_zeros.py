@@ -2,7 +2,7 @@
 
 import pytest
 
-from tablehit.explain import display_rows
+from tablehit.render.evidence_text import display_rows
 from worker.engine import made
 
 LEDGER = made.catalog(

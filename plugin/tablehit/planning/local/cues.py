@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from tablehit.naming import words
+from tablehit.common.name_words import words
 from tablehit.planning.local.words import FILLERS, stems
 
 _CUES = {

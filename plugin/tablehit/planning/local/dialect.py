@@ -2,6 +2,7 @@
 
 from itertools import cycle
 
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.planning.budget import Messages, tokens
 from tablehit.planning.context import Context
@@ -13,7 +14,6 @@ from tablehit.planning.local.schema import Schema
 from tablehit.planning.local.translate import translate
 from tablehit.planning.question import Question
 from tablehit.planning.reply import Plan
-from tablehit.pool.messages import Json
 from tablehit.settings import Settings
 
 _REPLY_TOKENS = 200

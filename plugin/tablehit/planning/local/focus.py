@@ -2,7 +2,7 @@
 
 import re
 
-from tablehit.naming import words
+from tablehit.common.name_words import words
 from tablehit.planning.local.schema import Column, Schema, Table
 from tablehit.planning.local.words import ASKING, FILLERS, chinese_remainder, stems
 

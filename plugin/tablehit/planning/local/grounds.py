@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from tablehit.naming import words
+from tablehit.common.name_words import words
 from tablehit.planning.local import cues
 from tablehit.planning.local.focus import Focus
 from tablehit.planning.local.links import is_id

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tablehit.naming import words
+from tablehit.common.name_words import words
 from tablehit.planning.context import ColumnView, TableView
 from tablehit.planning.local.words import stems
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tablehit.naming import words
+from tablehit.common.name_words import words
 
 _PLURAL = re.compile(r"(?<=[a-z]{2})(ies|es|(?<!s)s|y|e)$")
 _PREFIX = 5

@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from tablehit.naming import words
+from tablehit.common.name_words import words
 from tablehit.worker.engine import build
 from tablehit.worker.engine.blocks import Field, Origin
 from tablehit.worker.engine.functions import names

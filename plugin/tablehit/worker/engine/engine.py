@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import duckdb
 
+from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
-from tablehit.text import encodable
 from tablehit.worker.catalog import Catalog
 from tablehit.worker.engine.database import open_database
 from tablehit.worker.engine.export import Format, write_result

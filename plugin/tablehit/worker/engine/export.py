@@ -9,8 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from tablehit.common.formula_escape import csv_text
 from tablehit.errors import TablehitError
-from tablehit.spreadsheets import csv_text
 from tablehit.worker.catalog import distinct_names
 from tablehit.worker.engine.paging import CHUNK, Page
 from tablehit.worker.engine.session import Session

@@ -11,9 +11,9 @@ from typing import Any
 
 import xlsxwriter
 
+from tablehit.common.formula_escape import write_text
 from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
-from tablehit.spreadsheets import write_text
 from tablehit.worker.engine.paging import Page
 from tablehit.worker.engine.strings import Cell, column_type, float_text
 

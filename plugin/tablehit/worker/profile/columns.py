@@ -7,7 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 from tablehit.worker.arrays import by_frequency, each, whole
 from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold
 from tablehit.worker.tables import Column, Table

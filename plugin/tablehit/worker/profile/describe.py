@@ -3,7 +3,7 @@
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 from tablehit.worker.catalog import Catalog, Entry
 from tablehit.worker.engine.ranges import runs
 from tablehit.worker.inspection import combined_table

@@ -8,7 +8,7 @@ from itertools import islice
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.naming import words
+from tablehit.common.name_words import words
 from tablehit.worker.catalog import Catalog, Entry
 from tablehit.worker.profile.columns import ColumnProfile, profile_of
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from tablehit.naming import parted
+from tablehit.common.name_words import parted
 from tablehit.worker.profile.vocabulary import UNSPACED, Vocabulary, fold_all
 
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 from tablehit.worker.catalog import CELLS, ROWS, Catalog
 from tablehit.worker.engine.query import Outcome, TextFilter, after_steps
 from tablehit.worker.profile.columns import cell_text, profile_of

@@ -5,7 +5,7 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 from tablehit.worker.records.decimals import column_decimals, given_decimals
 from tablehit.worker.records.rows import Rows, trimmed
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 from tablehit.worker.records.decimals import check_digits, column_decimals
 from tablehit.worker.records.groups import Groups
 from tablehit.worker.records.rows import trimmed

@@ -3,8 +3,8 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json
 from tablehit.worker.records.decimals import column_decimals
 from tablehit.worker.records.filters import matching
 from tablehit.worker.records.groups import Groups

@@ -3,8 +3,8 @@
 import json
 from collections import defaultdict
 
+from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.pool.messages import Json
 from tablehit.worker.catalog import Entry
 from tablehit.worker.tables import Column, Table
 

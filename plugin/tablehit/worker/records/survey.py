@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.pool.messages import Json
+from tablehit.common.protocol import Json
 from tablehit.worker.arrays import each
 from tablehit.worker.records.decimals import plain_cells
 from tablehit.worker.records.reply import check_size, source

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
+from tablehit.common.protocol import HUGE_FILE
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.pool.messages import HUGE_FILE
 from tablehit.worker.reading.sources.delimiter import NONE, find_delimiter, named_delimiter, split
 from tablehit.worker.reading.sources.encoding import undecodable
 from tablehit.worker.reading.sources.sheet import Document, Sheet, check_size, row_numbers

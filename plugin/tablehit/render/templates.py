@@ -8,8 +8,8 @@ from pathlib import Path
 
 import jinja2
 
+from tablehit.common.text import code_block, encodable, markdown, one_line
 from tablehit.errors import TablehitError
-from tablehit.text import code_block, encodable, markdown, one_line
 
 _SQL_TYPES = {"integer": "BIGINT", "float": "DOUBLE", "text": "VARCHAR"}
 _MARKUP = re.compile(r"<(?=[|｜]|\s*/\s*tables)", re.IGNORECASE)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from tablehit.atomic import replacing
+from tablehit.common.atomic import replacing
 from tablehit.errors import TablehitError
 
 Kind = Literal["tables", "refs", "plans"]

@@ -5,11 +5,11 @@ import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tablehit.cache import Cache
-from tablehit.library import Library
+from tablehit.common.event_loop import Runtime
 from tablehit.pool.pool import Pool
-from tablehit.runtime import Runtime
 from tablehit.settings import Settings
+from tablehit.storage.cache import Cache
+from tablehit.storage.loader import Library
 
 if TYPE_CHECKING:
     from tablehit.planning.models import Models

@@ -6,14 +6,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
+from tablehit.common.protocol import Json, StaleEntryError
 from tablehit.errors import TablehitError
 from tablehit.files import File
-from tablehit.library import Library
-from tablehit.pool.messages import Json, StaleEntryError
 from tablehit.pool.pool import Job, Pool
 from tablehit.progress import OnProgress, Progress
 from tablehit.results import SqlResult
 from tablehit.settings import Settings
+from tablehit.storage.loader import Library
 
 _GRACE = 1.0
 """Seconds for DuckDB to stop a query by itself, which spares the worker."""

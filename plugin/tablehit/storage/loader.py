@@ -9,17 +9,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
-from tablehit.cache import Cache, digest
+from tablehit.common.event_loop import call_host, in_thread
+from tablehit.common.file_stamp import stamp
+from tablehit.common.protocol import HUGE_FILE, Json, StaleEntryError
 from tablehit.errors import TablehitError
 from tablehit.files import File, not_fetched
 from tablehit.options import ReadLimits
-from tablehit.pool.messages import HUGE_FILE, Json, StaleEntryError
 from tablehit.pool.pool import Job, Pool
 from tablehit.progress import OnProgress, Progress
-from tablehit.reader_version import reader_version
-from tablehit.runtime import call_host, in_thread
 from tablehit.settings import Settings
-from tablehit.stamps import stamp
+from tablehit.storage.cache import Cache, digest
+from tablehit.storage.reader_version import reader_version
 
 _MEMORY_PER_BYTE = 6
 _EARLIER_CONTENTS = 100

@@ -1,6 +1,6 @@
 import pytest
 
-from tablehit.explain import display_rows, evidence_lines
+from tablehit.render.evidence_text import display_rows, evidence_lines
 from tablehit.results import SqlResult
 
 

@@ -4,9 +4,9 @@ import html
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from tablehit.explain import display_rows, evidence_lines
+from tablehit.common.text import printable
+from tablehit.render.evidence_text import display_rows, evidence_lines
 from tablehit.results import SqlResult
-from tablehit.text import printable
 
 if TYPE_CHECKING:
     import pyarrow as pa

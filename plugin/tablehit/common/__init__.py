@@ -1,0 +1,1 @@
+"""Standard-library helpers and the message types that both the host and its workers import."""

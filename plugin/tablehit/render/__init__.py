@@ -1,0 +1,1 @@
+"""Results and templates as text, tables and notebook output."""

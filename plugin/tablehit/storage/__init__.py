@@ -1,0 +1,1 @@
+"""The cache of read files, and the loading of files into it."""
