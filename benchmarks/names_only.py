@@ -12,7 +12,7 @@ import duckdb
 import pandas as pd
 
 from tablehit.batch.gold import Gold
-from tablehit.planning.reply import content_of, parse_plan
+from tablehit.planning.prompt.reply import content_of, parse_plan
 
 INSTRUCTIONS = """Decide whether the question needs analysis of the table. If it does, write one DuckDB SELECT that \
 answers it. Every column is VARCHAR, so cast before you compute or compare numbers. Reply with JSON: {"sql": "..."}. \

@@ -21,7 +21,7 @@ from tablehit.settings import Settings
 from tablehit.storage.file_set import Workspace
 
 if TYPE_CHECKING:
-    from tablehit.planning.client import OpenAIClient
+    from tablehit.planning.client.client import OpenAIClient
     from tablehit.planning.loop import Relay
 
 T = TypeVar("T")

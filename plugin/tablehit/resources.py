@@ -12,7 +12,7 @@ from tablehit.storage.cache import Cache
 from tablehit.storage.loader import Library
 
 if TYPE_CHECKING:
-    from tablehit.planning.models import Models
+    from tablehit.planning.client.registry import Models
 
 
 class Service:
@@ -33,7 +33,7 @@ class Service:
     @property
     def models(self) -> "Models":
         if self._models is None:
-            from tablehit.planning.models import Models
+            from tablehit.planning.client.registry import Models
 
             self._models = Models()
         return self._models

@@ -75,7 +75,7 @@ class Asking:
                         break
                     if cold and not item.asked.sql:  # the client library loads while the first files are read
                         cold = False
-                        group.create_task(in_thread(import_module, "tablehit.planning.client"))
+                        group.create_task(in_thread(import_module, "tablehit.planning.client.client"))
                     group.create_task(self._settle(item, key, earlier, ticket, attempt))
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None

@@ -12,8 +12,8 @@ from tablehit.common.text import printable
 from tablehit.errors import TablehitError
 from tablehit.files import Files
 from tablehit.planning.loop import Send
+from tablehit.planning.prompt.reply import content_of, parse_plan
 from tablehit.planning.question import Question
-from tablehit.planning.reply import content_of, parse_plan
 from tablehit.storage.cache import digest
 
 UNNAMED_MODEL = "MODEL_NAME"

@@ -11,19 +11,19 @@ from tablehit.common.protocol import Json
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.files import as_files
-from tablehit.planning.context import Context
-from tablehit.planning.dialect import Dialect, Fault
-from tablehit.planning.endpoint import endpoint_of, require_model
-from tablehit.planning.models import Models
+from tablehit.planning.client.endpoint import endpoint_of, require_model
+from tablehit.planning.client.registry import Models
+from tablehit.planning.prompt.builder import Dialect, Fault
+from tablehit.planning.prompt.context import Context
+from tablehit.planning.prompt.reply import Plan, UnusableReplyError, content_of
 from tablehit.planning.question import Question
-from tablehit.planning.reply import Plan, UnusableReplyError, content_of
 from tablehit.progress import Progress
 from tablehit.results import SqlResult
 from tablehit.storage.cache import digest
 from tablehit.storage.file_set import Workspace
 
 if TYPE_CHECKING:
-    from tablehit.planning.client import OpenAIClient
+    from tablehit.planning.client.client import OpenAIClient
 
 Send = Callable[[Json], Awaitable[Json]]
 Relay = Callable[[Json, Send], Awaitable[Json]]
@@ -81,7 +81,7 @@ class Inquiry:
     def _dialect(self) -> type[Dialect]:
         if self._settings.local_model is None:
             return Dialect
-        from tablehit.planning.local.dialect import LocalDialect
+        from tablehit.planning.local.sql.builder import LocalDialect
 
         return LocalDialect
 

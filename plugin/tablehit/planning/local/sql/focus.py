@@ -3,8 +3,8 @@
 import re
 
 from tablehit.common.name_words import words
-from tablehit.planning.local.schema import Column, Schema, Table
-from tablehit.planning.local.words import ASKING, FILLERS, chinese_remainder, stems
+from tablehit.planning.local.sql.schema import Column, Schema, Table
+from tablehit.planning.local.sql.words import ASKING, FILLERS, chinese_remainder, stems
 
 _SCORE_NEEDED = (0, 1, 1, 2)
 """To be the first table shown, the second, and so on."""

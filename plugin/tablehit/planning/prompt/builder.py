@@ -6,10 +6,10 @@ from functools import cache
 from tablehit.common.protocol import Json
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
-from tablehit.planning.budget import Messages, fit, tokens
-from tablehit.planning.context import Context
+from tablehit.planning.prompt.budget import Messages, fit, tokens
+from tablehit.planning.prompt.context import Context
+from tablehit.planning.prompt.reply import Plan, parse_plan, strict_schema
 from tablehit.planning.question import Question
-from tablehit.planning.reply import Plan, parse_plan, strict_schema
 from tablehit.render.templates import render
 from tablehit.settings import Settings
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from tablehit.errors import TablehitError
-from tablehit.planning.local.focus import Focus
-from tablehit.planning.local.schema import Column, Step, Table
-from tablehit.planning.local.sketch import Phrase, Sketch, columns_of, literal
+from tablehit.planning.local.sql.focus import Focus
+from tablehit.planning.local.sql.schema import Column, Step, Table
+from tablehit.planning.local.sql.sketch import Phrase, Sketch, columns_of, literal
 
 _NEGATIVE = ("!=", "<>", "NOT")
 

@@ -12,15 +12,15 @@ import psutil
 import pytest
 
 from tablehit import Analyst, TablehitError
-from tablehit.planning.local import server as server_module
-from tablehit.planning.local.server import LocalServer
+from tablehit.planning.local.runtime import server as server_module
+from tablehit.planning.local.runtime.server import LocalServer
 from tablehit.settings import Settings
 
 
 def model_processes(parent=None):
     children = psutil.Process(parent).children()
     alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
-    return [child for child in alive if "tablehit.planning.local.child" in child.cmdline()]
+    return [child for child in alive if "tablehit.planning.local.runtime.child" in child.cmdline()]
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_callers_share_one_private_server_that_restarts_without_the_hub(local, b
 
 def test_the_server_ends_when_its_host_is_killed():
     script = (
-        "from tablehit.planning.local.server import LocalServer; from tablehit.settings import Settings\n"
+        "from tablehit.planning.local.runtime.server import LocalServer; from tablehit.settings import Settings\n"
         "server = LocalServer('', Settings().model_dir, lambda step: None); server.start(); print(flush=True); input()"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as host:

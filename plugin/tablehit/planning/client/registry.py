@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tablehit.common.event_loop import in_thread
-from tablehit.planning.endpoint import Endpoint, endpoint_of, require_key
+from tablehit.planning.client.endpoint import Endpoint, endpoint_of, require_key
 from tablehit.progress import OnProgress
 from tablehit.settings import Settings
 
 if TYPE_CHECKING:
-    from tablehit.planning.client import Connections, ModelClient, OpenAIClient
-    from tablehit.planning.local.server import LocalServer
+    from tablehit.planning.client.client import Connections, ModelClient, OpenAIClient
+    from tablehit.planning.local.runtime.server import LocalServer
 
 _MOST_CLIENTS = 256
 
 
 def _connect() -> "Connections":
-    from tablehit.planning.client import Connections
+    from tablehit.planning.client.client import Connections
 
     return Connections()
 
@@ -48,7 +48,7 @@ class Models:
         connections = await asyncio.shield(self.warm_up())
         key = endpoint, settings.model, own
         if key not in self._clients:
-            from tablehit.planning.client import ModelClient
+            from tablehit.planning.client.client import ModelClient
 
             self._clients[key] = ModelClient(own or connections.client(endpoint), endpoint, borrowed=bool(own))
             if len(self._clients) > _MOST_CLIENTS:
@@ -63,7 +63,7 @@ class Models:
             await task.result().close()
 
     async def _start(self, name: str, folder: Path, progress: OnProgress) -> Endpoint:
-        from tablehit.planning.local.server import LocalServer
+        from tablehit.planning.local.runtime.server import LocalServer
 
         if (name, folder) not in self._local:
             self._local[name, folder] = LocalServer(name, folder, progress)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import date
 
 from tablehit.common.name_words import words
-from tablehit.planning.local import cues
-from tablehit.planning.local.focus import Focus
-from tablehit.planning.local.links import is_id
-from tablehit.planning.local.periods import Period, periods
-from tablehit.planning.local.schema import Column, Table
-from tablehit.planning.local.sketch import Phrase, columns_of
-from tablehit.planning.local.words import ASKING, stems
+from tablehit.planning.local.rules import cues
+from tablehit.planning.local.rules.periods import Period, periods
+from tablehit.planning.local.sql.focus import Focus
+from tablehit.planning.local.sql.links import is_id
+from tablehit.planning.local.sql.schema import Column, Table
+from tablehit.planning.local.sql.sketch import Phrase, columns_of
+from tablehit.planning.local.sql.words import ASKING, stems
 
 _NUMERIC = ("integer", "decimal", "float")
 _PERIOD = re.compile("date|year|month|quarter|period|[年日月季]")

@@ -2,9 +2,9 @@
 
 import re
 
-from tablehit.planning.local.grounds import Grounds
-from tablehit.planning.local.schema import Column
-from tablehit.planning.local.sketch import Phrase, Sketch, aggregates, columns_of, unique
+from tablehit.planning.local.rules.grounds import Grounds
+from tablehit.planning.local.sql.schema import Column
+from tablehit.planning.local.sql.sketch import Phrase, Sketch, aggregates, columns_of, unique
 
 _MONEY = re.compile("amount|total|revenue|sales|spen[dt]|额")
 _COUNT = re.compile("quantity|qty|units|数量")

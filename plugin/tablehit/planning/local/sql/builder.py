@@ -4,16 +4,16 @@ from itertools import cycle
 
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.planning.budget import Messages, tokens
-from tablehit.planning.context import Context
-from tablehit.planning.dialect import Dialect, Fault
-from tablehit.planning.local.cues import follows_up, relevant_lines
-from tablehit.planning.local.focus import Focus
-from tablehit.planning.local.grounds import Grounds
-from tablehit.planning.local.schema import Schema
-from tablehit.planning.local.translate import translate
+from tablehit.planning.local.rules.cues import follows_up, relevant_lines
+from tablehit.planning.local.rules.grounds import Grounds
+from tablehit.planning.local.sql.focus import Focus
+from tablehit.planning.local.sql.schema import Schema
+from tablehit.planning.local.sql.translate import translate
+from tablehit.planning.prompt.budget import Messages, tokens
+from tablehit.planning.prompt.builder import Dialect, Fault
+from tablehit.planning.prompt.context import Context
+from tablehit.planning.prompt.reply import Plan
 from tablehit.planning.question import Question
-from tablehit.planning.reply import Plan
 from tablehit.settings import Settings
 
 _REPLY_TOKENS = 200

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import date
 
-from tablehit.planning.context import ColumnView, CombinedView, Context, TableView
-from tablehit.planning.local.links import links
-from tablehit.planning.local.periods import periods
-from tablehit.planning.local.words import plain_names, stems
+from tablehit.planning.local.rules.periods import periods
+from tablehit.planning.local.sql.links import links
+from tablehit.planning.local.sql.words import plain_names, stems
+from tablehit.planning.prompt.context import ColumnView, CombinedView, Context, TableView
 
 
 @dataclass(eq=False)

@@ -1,9 +1,9 @@
 """A sketch as DuckDB SQL, in the tables' own names."""
 
-from tablehit.planning.local.focus import Focus
-from tablehit.planning.local.joining import Joining, Probe
-from tablehit.planning.local.schema import Column, Step, Table
-from tablehit.planning.local.sketch import AGGREGATES, Phrase, Sketch
+from tablehit.planning.local.sql.focus import Focus
+from tablehit.planning.local.sql.joining import Joining, Probe
+from tablehit.planning.local.sql.schema import Column, Step, Table
+from tablehit.planning.local.sql.sketch import AGGREGATES, Phrase, Sketch
 
 _FUNCTIONS = (*AGGREGATES, "YEAR", "QUARTER", "MONTH", "LENGTH", "CAST", "STRFTIME")
 

@@ -1,9 +1,9 @@
 """The question's periods as a filter, in place of whatever the model made of them."""
 
-from tablehit.planning.local.grounds import Grounds
-from tablehit.planning.local.periods import Period
-from tablehit.planning.local.schema import Column
-from tablehit.planning.local.sketch import Phrase, Sketch, columns_of
+from tablehit.planning.local.rules.grounds import Grounds
+from tablehit.planning.local.rules.periods import Period
+from tablehit.planning.local.sql.schema import Column
+from tablehit.planning.local.sql.sketch import Phrase, Sketch, columns_of
 
 
 def mend_dates(sketch: Sketch, grounds: Grounds) -> None:

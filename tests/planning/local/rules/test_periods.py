@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tablehit.planning.local.periods import periods
+from tablehit.planning.local.rules.periods import periods
 
 
 @pytest.mark.parametrize(

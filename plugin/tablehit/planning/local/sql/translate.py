@@ -1,14 +1,14 @@
 """From the model's reply to a plan: read it, hold it to the question, join its tables, and say what was assumed."""
 
 from tablehit.errors import TablehitError
-from tablehit.planning.local.caveats import caveats
-from tablehit.planning.local.grounds import Grounds
-from tablehit.planning.local.mend_dates import mend_dates
-from tablehit.planning.local.mend_filters import mend_filters
-from tablehit.planning.local.mend_outputs import mend_outputs
-from tablehit.planning.local.sketch import read_sketch
-from tablehit.planning.local.writing import Writer
-from tablehit.planning.reply import Plan
+from tablehit.planning.local.rules.caveats import caveats
+from tablehit.planning.local.rules.grounds import Grounds
+from tablehit.planning.local.rules.mend_dates import mend_dates
+from tablehit.planning.local.rules.mend_filters import mend_filters
+from tablehit.planning.local.rules.mend_outputs import mend_outputs
+from tablehit.planning.local.sql.sketch import read_sketch
+from tablehit.planning.local.sql.writing import Writer
+from tablehit.planning.prompt.reply import Plan
 
 
 def translate(reply: str, grounds: Grounds) -> Plan:

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from tablehit.common.name_words import words
-from tablehit.planning.local.words import FILLERS, stems
+from tablehit.planning.local.sql.words import FILLERS, stems
 
 _CUES = {
     "negation": r"\b(not?|never|none|neither|nor|without|except|excluding|other than|outside|non)\b|n't|[不没未无非除]",

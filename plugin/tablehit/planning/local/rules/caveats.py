@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from tablehit.planning.local.grounds import Grounds
-from tablehit.planning.local.joining import Joining
-from tablehit.planning.local.schema import Column
-from tablehit.planning.local.sketch import Sketch, columns_of, literal
-from tablehit.planning.local.words import stems
+from tablehit.planning.local.rules.grounds import Grounds
+from tablehit.planning.local.sql.joining import Joining
+from tablehit.planning.local.sql.schema import Column
+from tablehit.planning.local.sql.sketch import Sketch, columns_of, literal
+from tablehit.planning.local.sql.words import stems
 
 
 def caveats(sketch: Sketch, joining: Joining, grounds: Grounds) -> list[str]:

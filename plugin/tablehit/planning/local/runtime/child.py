@@ -10,8 +10,8 @@ import psutil
 import xllamacpp
 
 from tablehit.errors import TablehitError
-from tablehit.planning.local.messages import Launch, Report
-from tablehit.planning.local.weights import find_weights
+from tablehit.planning.local.runtime.messages import Launch, Report
+from tablehit.planning.local.runtime.weights import find_weights
 from tablehit.progress import Progress
 
 CONTEXT_TOKENS = 4096

@@ -1,9 +1,9 @@
 """Passes over a sketch's filter, which hold it to the question's own words. Each changes the sketch in place."""
 
-from tablehit.planning.local import cues
-from tablehit.planning.local.grounds import Grounds
-from tablehit.planning.local.schema import Column
-from tablehit.planning.local.sketch import Phrase, Sketch, columns_of, literal, unique
+from tablehit.planning.local.rules import cues
+from tablehit.planning.local.rules.grounds import Grounds
+from tablehit.planning.local.sql.schema import Column
+from tablehit.planning.local.sql.sketch import Phrase, Sketch, columns_of, literal, unique
 
 _COMPARISONS = ("=", "<", "<=", ">", ">=")
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from tablehit.errors import TablehitError
-from tablehit.planning.local.messages import Launch, Report
+from tablehit.planning.local.runtime.messages import Launch, Report
 from tablehit.pool.spawn import OWN_GROUP
 from tablehit.progress import OnProgress
 
@@ -87,7 +87,7 @@ class LocalServer:
         with self._state:
             self._refuse_if_closed()
             self._process = process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "tablehit.planning.local.child"],
+                [sys.executable, "-P", "-m", "tablehit.planning.local.runtime.child"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

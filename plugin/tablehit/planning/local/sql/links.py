@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tablehit.common.name_words import words
-from tablehit.planning.context import ColumnView, TableView
-from tablehit.planning.local.words import stems
+from tablehit.planning.local.sql.words import stems
+from tablehit.planning.prompt.context import ColumnView, TableView
 
 Link = tuple[str, str, str, str]
 """A table and its column, then the table and key that the column refers to."""

@@ -11,9 +11,9 @@ import openai
 from tablehit.common.event_loop import in_thread, on_caller_loop
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.planning.endpoint import Endpoint
-from tablehit.planning.failures import BadRequestError, retry_after, status_failure
-from tablehit.planning.quirks import Quirks
+from tablehit.planning.client.endpoint import Endpoint
+from tablehit.planning.client.errors import BadRequestError, retry_after, status_failure
+from tablehit.planning.client.quirks import Quirks
 
 OpenAIClient = openai.OpenAI | openai.AsyncOpenAI
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tablehit import File
-from tablehit.planning.budget import tokens
+from tablehit.planning.prompt.budget import tokens
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tablehit import TablehitError
-from tablehit.planning.local.convert import Checkpoint
-from tablehit.planning.local.weights import choose_gguf
+from tablehit.planning.local.runtime.convert import Checkpoint
+from tablehit.planning.local.runtime.weights import choose_gguf
 
 
 def test_a_whole_four_bit_build_is_chosen_among_a_repositorys_files():

@@ -6,8 +6,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tablehit.errors import TablehitError
-from tablehit.planning.local.convert import Checkpoint
-from tablehit.planning.local.hub import Repository
+from tablehit.planning.local.runtime.convert import Checkpoint
+from tablehit.planning.local.runtime.hub import Repository
 from tablehit.progress import OnProgress, Progress
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"

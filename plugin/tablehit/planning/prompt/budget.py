@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from tablehit.errors import TablehitError
-from tablehit.planning.context import Context, TableView
+from tablehit.planning.prompt.context import Context, TableView
 
 Messages = list[dict[str, str]]
 

@@ -1,0 +1,1 @@
+"""Rules that hold the embedded model's query to the wording of the question."""

@@ -1,0 +1,1 @@
+"""Downloads, converts and serves the embedded model's weights."""

@@ -1,0 +1,1 @@
+"""Prompts the embedded model under a grammar, and turns its reply into SQL."""

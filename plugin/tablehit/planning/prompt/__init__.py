@@ -1,0 +1,1 @@
+"""Builds a model's request within the token budget, and parses its reply."""
