@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tablehit.common.protocol import Json, StaleEntryError, out_of_memory, receive, send
 from tablehit.errors import TablehitError
-from tablehit.worker.confinement import Confinement
+from tablehit.worker.limits import Confinement
 
 _OBJECTS_A_COLLECTION = 20_000
 

@@ -9,10 +9,10 @@ from tablehit.common.protocol import USUAL_MEMORY, Json
 from tablehit.worker.engine import Engine
 from tablehit.worker.engine.query import Query
 from tablehit.worker.engine.second_opinion import sqlglot_accepts
-from tablehit.worker.inspection import inspect
-from tablehit.worker.intake import take_in
-from tablehit.worker.profile.spellings import check_spellings
-from tablehit.worker.shelf import Shelf
+from tablehit.worker.inspect_job import inspect
+from tablehit.worker.open_files import Shelf
+from tablehit.worker.profile.near_misses import check_spellings
+from tablehit.worker.read_job import take_in
 
 _shelf = Shelf()
 _opener = ThreadPoolExecutor(1)
@@ -43,16 +43,16 @@ def _query(arguments: Json, _: bytes) -> Json:
 
 
 def _csv_inspect(arguments: Json, _: bytes) -> Json:
-    from tablehit.worker.records.rows import Rows
-    from tablehit.worker.records.survey import csv_inspect
+    from tablehit.worker.csv_tools.rows import Rows
+    from tablehit.worker.csv_tools.survey import csv_inspect
 
     files = arguments["files"]
     return csv_inspect(Rows.of(_shelf.catalog(files), arguments["table"]), _shelf.book(files[0][1]).size, arguments)
 
 
 def _csv_query(arguments: Json, _: bytes) -> Json:
-    from tablehit.worker.records.query import csv_query
-    from tablehit.worker.records.rows import Rows
+    from tablehit.worker.csv_tools.query import csv_query
+    from tablehit.worker.csv_tools.rows import Rows
 
     return csv_query(Rows.of(_shelf.catalog(arguments["files"]), arguments["table"]), arguments)
 

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tablehit.common.protocol import Json
 from tablehit.worker.arrays import by_frequency, each, whole
-from tablehit.worker.profile.vocabulary import FEW_ROWS, Vocabulary, fold
+from tablehit.worker.profile.value_index import FEW_ROWS, Vocabulary, fold
 from tablehit.worker.tables import Column, Table
 
 _LISTED = 25

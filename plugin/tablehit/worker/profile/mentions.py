@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import islice
 
 from tablehit.common.name_words import parted
-from tablehit.worker.profile.vocabulary import UNSPACED, Vocabulary, fold_all
+from tablehit.worker.profile.value_index import UNSPACED, Vocabulary, fold_all
 
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
 _WITH_SIGNS = re.compile(r"[a-z0-9]+(?:&[a-z0-9]+|[+#]+)")

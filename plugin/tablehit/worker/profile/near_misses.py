@@ -13,7 +13,7 @@ from tablehit.common.protocol import Json
 from tablehit.worker.catalog import CELLS, ROWS, Catalog
 from tablehit.worker.engine.query import Outcome, TextFilter, after_steps
 from tablehit.worker.profile.columns import cell_text, profile_of
-from tablehit.worker.profile.vocabulary import FEW_ROWS, UNSPACED, Vocabulary, fold_all
+from tablehit.worker.profile.value_index import FEW_ROWS, UNSPACED, Vocabulary, fold_all
 
 _SHOWN = 5
 _MOST_LITERALS = 50

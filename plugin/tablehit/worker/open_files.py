@@ -4,7 +4,7 @@ from collections import OrderedDict
 from pathlib import Path
 
 from tablehit.common.protocol import StaleEntryError
-from tablehit.worker import store
+from tablehit.worker import cache_format
 from tablehit.worker.catalog import Catalog
 from tablehit.worker.tables import Book
 
@@ -30,7 +30,7 @@ class Shelf:
         identity = _identity(path)
         if path not in self._books or self._books[path][0] != identity:
             self.release()
-            self._books[path] = identity, store.load(Path(path), verify=verify)
+            self._books[path] = identity, cache_format.load(Path(path), verify=verify)
         self._books.move_to_end(path)
         return self._books[path][1]
 

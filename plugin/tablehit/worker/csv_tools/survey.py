@@ -5,9 +5,9 @@ import pyarrow.compute as pc
 
 from tablehit.common.protocol import Json
 from tablehit.worker.arrays import each
-from tablehit.worker.records.decimals import plain_cells
-from tablehit.worker.records.reply import check_size, source
-from tablehit.worker.records.rows import Rows
+from tablehit.worker.csv_tools.decimals import plain_cells
+from tablehit.worker.csv_tools.reply import check_size, source
+from tablehit.worker.csv_tools.rows import Rows
 from tablehit.worker.tables import ROW, Column, Table
 
 

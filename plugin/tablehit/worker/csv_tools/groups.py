@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.records.rows import Rows
+from tablehit.worker.csv_tools.rows import Rows
 from tablehit.worker.tables import Column
 
 

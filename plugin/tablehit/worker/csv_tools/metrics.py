@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.common.protocol import Json
-from tablehit.worker.records.decimals import check_digits, column_decimals
-from tablehit.worker.records.groups import Groups
-from tablehit.worker.records.rows import trimmed
+from tablehit.worker.csv_tools.decimals import check_digits, column_decimals
+from tablehit.worker.csv_tools.groups import Groups
+from tablehit.worker.csv_tools.rows import trimmed
 
 _WIDE = Context(prec=200, rounding=ROUND_HALF_UP)
 _AVERAGE_STEP = Decimal("1e-12")

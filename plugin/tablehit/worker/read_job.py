@@ -14,8 +14,8 @@ from tablehit.common.file_stamp import FINE_TICK, seconds_unsettled, stamp
 from tablehit.common.protocol import HUGE_FILE, Json, StaleEntryError
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.worker import store
-from tablehit.worker.shelf import Shelf
+from tablehit.worker import cache_format
+from tablehit.worker.open_files import Shelf
 from tablehit.worker.tables import Book, Table
 
 _TRIES = 3
@@ -40,13 +40,13 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
     with ThreadPoolExecutor(1) as thread:
         hashing = thread.submit(lambda data: arguments["sha256"] or hashlib.sha256(data).hexdigest(), held[0])
         # Content that no entry can hold is parsed while it is hashed.
-        tables = parse() if size > _LARGE_FILE and not store.may_hold(folder, variant, size) else None
+        tables = parse() if size > _LARGE_FILE and not cache_format.may_hold(folder, variant, size) else None
         sha256 = hashing.result()
     entry = folder / f"{sha256}-{variant}"
     if not shelf.holds(str(entry)):
         book = Book(sha256, size, tables or parse())
         try:
-            store.save(book, entry)
+            cache_format.save(book, entry)
             written = entry.stat().st_size
         except FileNotFoundError:  # the cache was deleted or cleared meanwhile
             raise StaleEntryError(str(entry)) from None

@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.common.protocol import Json
-from tablehit.worker.records.decimals import column_decimals, given_decimals
-from tablehit.worker.records.rows import Rows, trimmed
+from tablehit.worker.csv_tools.decimals import column_decimals, given_decimals
+from tablehit.worker.csv_tools.rows import Rows, trimmed
 
 _COMPARISONS = {
     "eq": pc.equal,

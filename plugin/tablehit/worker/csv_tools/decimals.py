@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from tablehit.errors import TablehitError
 from tablehit.worker.arrays import text_bytes
-from tablehit.worker.records.rows import Rows, trimmed
+from tablehit.worker.csv_tools.rows import Rows, trimmed
 from tablehit.worker.tables import ROW, Column
 
 _PLAIN = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)$"

@@ -5,12 +5,12 @@ import pyarrow.compute as pc
 
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.worker.records.decimals import column_decimals
-from tablehit.worker.records.filters import matching
-from tablehit.worker.records.groups import Groups
-from tablehit.worker.records.metrics import Metric, measure
-from tablehit.worker.records.reply import check_size, source
-from tablehit.worker.records.rows import Rows, trimmed
+from tablehit.worker.csv_tools.decimals import column_decimals
+from tablehit.worker.csv_tools.filters import matching
+from tablehit.worker.csv_tools.groups import Groups
+from tablehit.worker.csv_tools.metrics import Metric, measure
+from tablehit.worker.csv_tools.reply import check_size, source
+from tablehit.worker.csv_tools.rows import Rows, trimmed
 from tablehit.worker.tables import Column
 
 
