@@ -7,13 +7,13 @@ import pyarrow as pa
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker.reading.assembly import assemble
+from tablehit.worker.reading.formats import read_document
+from tablehit.worker.reading.formats.errors import damaged, empty
+from tablehit.worker.reading.formats.sheet import Document
 from tablehit.worker.reading.grid import make_grid
 from tablehit.worker.reading.layout import lay_out
-from tablehit.worker.reading.layout.frame import Frame
-from tablehit.worker.reading.layout.levels import Header
-from tablehit.worker.reading.sources import read_document
-from tablehit.worker.reading.sources.failures import damaged, empty
-from tablehit.worker.reading.sources.sheet import Document
+from tablehit.worker.reading.layout.header.levels import Header
+from tablehit.worker.reading.layout.region import Frame
 from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.tables import Table
 

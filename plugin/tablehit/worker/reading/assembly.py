@@ -8,15 +8,15 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import each, whole
 from tablehit.worker.reading.cells import Cells
-from tablehit.worker.reading.layout.frame import Frame
-from tablehit.worker.reading.layout.names import unique_names
-from tablehit.worker.reading.remarks import remarks
-from tablehit.worker.reading.sources.sheet import Sheet
+from tablehit.worker.reading.formats.sheet import Sheet
+from tablehit.worker.reading.layout.header.column_names import unique_names
+from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.note_text import letter, one_line
+from tablehit.worker.reading.notes import remarks
 from tablehit.worker.reading.values.column import read_column
 from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.reading.values.typed import Source, Typed
 from tablehit.worker.reading.values.words import read_text
-from tablehit.worker.reading.wording import letter, one_line
 from tablehit.worker.tables import KIND, ROW, Column, SetAside, Table
 
 _WITH_FIGURES = ("total", "subtotal", "of_which", "ratio")

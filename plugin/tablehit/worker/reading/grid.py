@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import count, each, whole
 from tablehit.worker.reading.cells import Cells, cells_of, compact
+from tablehit.worker.reading.formats.sheet import Sheet
 from tablehit.worker.reading.merges import Merged, fill_merges
-from tablehit.worker.reading.sources.sheet import Sheet
+from tablehit.worker.reading.note_text import letter, one_line
 from tablehit.worker.reading.values.shapes import FIGURES, Shape
-from tablehit.worker.reading.wording import letter, one_line
 from tablehit.worker.tables import ROW
 
 _LETTERS = 26

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from tablehit.worker.reading.sources.sheet import Merge, Sheet
+from tablehit.worker.reading.formats.sheet import Merge, Sheet
 from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 

@@ -4,13 +4,21 @@ from collections.abc import Iterator
 
 from tablehit.options import ReadOptions
 from tablehit.worker.reading.grid import Grid
-from tablehit.worker.reading.layout.beside import side_by_side
-from tablehit.worker.reading.layout.butted import butted_tables
-from tablehit.worker.reading.layout.doubts import doubt_header
-from tablehit.worker.reading.layout.footnotes import footnotes
-from tablehit.worker.reading.layout.frame import Frame
-from tablehit.worker.reading.layout.header import given_header
-from tablehit.worker.reading.layout.memo_rows import (
+from tablehit.worker.reading.layout.header.doubts import doubt_header
+from tablehit.worker.reading.layout.header.find import given_header
+from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.rows.footnotes import footnotes
+from tablehit.worker.reading.layout.rows.page_breaks import repeated_headers, ruled_lines
+from tablehit.worker.reading.layout.rows.sections import sections
+from tablehit.worker.reading.layout.rows.split_cells import rejoined
+from tablehit.worker.reading.layout.split.adjacent import butted_tables
+from tablehit.worker.reading.layout.split.side_by_side import side_by_side
+from tablehit.worker.reading.layout.split.stacked import stacked_tables
+from tablehit.worker.reading.layout.totals.arithmetic import Sums
+from tablehit.worker.reading.layout.totals.double_count import dated_balances, groups, results
+from tablehit.worker.reading.layout.totals.labelled import totals
+from tablehit.worker.reading.layout.totals.pivot import group_heads
+from tablehit.worker.reading.layout.totals.statistics import (
     averages,
     balances,
     group_statistics,
@@ -20,15 +28,7 @@ from tablehit.worker.reading.layout.memo_rows import (
     survey_summaries,
     tallies,
 )
-from tablehit.worker.reading.layout.named_totals import named_totals
-from tablehit.worker.reading.layout.outline import group_heads
-from tablehit.worker.reading.layout.overlaps import dated_balances, groups, results
-from tablehit.worker.reading.layout.repeats import repeated_headers, ruled_lines
-from tablehit.worker.reading.layout.sections import sections
-from tablehit.worker.reading.layout.shifted import rejoined
-from tablehit.worker.reading.layout.stacked import stacked_tables
-from tablehit.worker.reading.layout.sums import Sums
-from tablehit.worker.reading.layout.totals import totals
+from tablehit.worker.reading.layout.totals.unlabelled import named_totals
 from tablehit.worker.reading.values.conventions import Conventions
 
 TEXT_STEPS = (repeated_headers, ruled_lines, footnotes, sections)

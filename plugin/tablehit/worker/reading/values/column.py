@@ -7,6 +7,7 @@ from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.note_text import counted
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.dates import read_dates, read_times
 from tablehit.worker.reading.values.numbers import read_numbers
@@ -14,7 +15,6 @@ from tablehit.worker.reading.values.shapes import FIGURES, Kind, Shape
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.values.words import read_booleans, read_text
-from tablehit.worker.reading.wording import counted
 from tablehit.worker.tables import Note
 
 _LONG = 10_000

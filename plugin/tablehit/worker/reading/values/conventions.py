@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from tablehit.options import ReadOptions
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
-from tablehit.worker.reading.values.moments import ORDERS, moments
 from tablehit.worker.reading.values.shapes import Kind
+from tablehit.worker.reading.values.timestamps import ORDERS, moments
 
 
 @dataclass(frozen=True, eq=False)

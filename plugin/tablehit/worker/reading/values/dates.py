@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.amounts import amounts, spellings
-from tablehit.worker.reading.values.moments import CENTURY_PIVOT, DAY, SECOND, Spellings, moments, zone_offsets
 from tablehit.worker.reading.values.shapes import Kind, Shape
+from tablehit.worker.reading.values.timestamps import CENTURY_PIVOT, DAY, SECOND, Spellings, moments, zone_offsets
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
 from tablehit.worker.reading.values.vocabulary import DATE_HEADER, DURATION_HEADER
 from tablehit.worker.tables import Note

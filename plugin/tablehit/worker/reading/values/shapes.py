@@ -9,9 +9,9 @@ from decimal import Decimal
 from enum import IntEnum
 from functools import lru_cache
 
-from tablehit.worker.reading.values import date_spelling, number_spelling
-from tablehit.worker.reading.values.date_spelling import DateSpelling
-from tablehit.worker.reading.values.number_spelling import NumberSpelling
+from tablehit.worker.reading.values import date_format, number_format
+from tablehit.worker.reading.values.date_format import DateSpelling
+from tablehit.worker.reading.values.number_format import NumberSpelling
 from tablehit.worker.reading.values.vocabulary import BOOLEANS, MISSING, MISSING_PATTERN, any_of
 
 NINES = bytes.maketrans(b"012345678", b"9" * 9)
@@ -24,7 +24,7 @@ _WIDE = "[-+.,:/%()9 ¥$￥年月日万亿元０-９．，：／％（）－＋]
 _WIDE_ONLY = "[０-９．，：／％（）－＋]"
 _RESPELLED = re.compile(f"{_EXPONENT}|(?=.*[9０-９]){_WIDE}*{_WIDE_ONLY}{_WIDE}*")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_ANY_FIGURE = "|".join([number_spelling.PATTERN, date_spelling.PATTERN, _EXPONENT, f"{_WIDE}+", MISSING_PATTERN])
+_ANY_FIGURE = "|".join([number_format.PATTERN, date_format.PATTERN, _EXPONENT, f"{_WIDE}+", MISSING_PATTERN])
 NOT_JUST_WORDS = re.sub(r"\?P<\w+>", "?:", f"^(?:{_ANY_FIGURE}|(?i:{any_of([*MISSING, *BOOLEANS])}))$")
 """For Arrow: a shape that fails this is a word, with no need to ask Python."""
 
@@ -64,10 +64,10 @@ def shape_of(text: str, stored: bool = False) -> Shape:
     if _RESPELLED.fullmatch(text):
         return Shape(text, Kind.WORD, unusual=True)
     if "9" in text:
-        if number := number_spelling.number_spelling(text, stored):
-            compact = date_spelling.date_spelling(text) if text in _COMPACT else None
+        if number := number_format.number_spelling(text, stored):
+            compact = date_format.date_spelling(text) if text in _COMPACT else None
             return Shape(text, Kind.NUMBER, stored, number, compact)
-        if text.count("9") > 2 and (date := date_spelling.date_spelling(text)):
+        if text.count("9") > 2 and (date := date_format.date_spelling(text)):
             return Shape(text, Kind.WORD if text in _LIKE_A_VERSION else Kind.DATE, date=date)
     return Shape(text, Kind.WORD)
 

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from tablehit.options import ColumnType
 from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.note_text import examples
 from tablehit.worker.reading.values.shapes import Kind, Shape
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
-from tablehit.worker.reading.wording import examples
 from tablehit.worker.tables import Note
 
 if TYPE_CHECKING:

@@ -1,0 +1,120 @@
+"""CSV and its relatives, parsed by Arrow with every field as text."""
+
+import re
+from itertools import zip_longest
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
+
+from tablehit.common.protocol import HUGE_FILE
+from tablehit.errors import TablehitError
+from tablehit.options import ReadLimits, ReadOptions
+from tablehit.worker.reading.formats.delimiter import NONE, find_delimiter, named_delimiter, split
+from tablehit.worker.reading.formats.encoding import undecodable
+from tablehit.worker.reading.formats.sheet import Document, Sheet, check_size, row_numbers
+
+_SAMPLE_BYTES = 100_000
+_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES_A_COLUMN = 4096
+_DISTINCT_SHARE = 0.8
+_DICTIONARY = pa.dictionary(pa.int32(), pa.string())
+_GUARDS = {'="': r'^="([^"]*)"\s*$', "`": "^`([^`]*)$", "'": r"^'([-+]\d[\d.,]*|\d{3,})$"}
+"""How exports keep Excel from dropping a code's zeros, by the mark that starts the field."""
+_SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+
+
+def read_delimited(text: bytes, document: Document, options: ReadOptions, limits: ReadLimits) -> Document:
+    declared = _SEP_LINE.match(text)
+    text = text[declared.end() if declared else 0 :].rstrip(b"\0")
+    sample = text[:_SAMPLE_BYTES].decode(errors="ignore")
+    if options.delimiter is not None:
+        delimiter = named_delimiter(options.delimiter)
+    else:
+        delimiter = declared[1].decode() if declared else find_delimiter(sample)
+    quoted = b'"' in text
+    if quoted:
+        text = _usual_quotes(text, sample, delimiter)
+    checked = options.encoding is None and document.decisions["encoding"] != "utf-8"  # all ASCII, or transcoded
+    width = max(map(len, split(sample, delimiter)), default=1)
+    guards = [guarded for mark, guarded in _GUARDS.items() if delimiter + mark in sample or f"\n{mark}" in sample]
+    repetitive = _repetitive(sample, delimiter) if len(text) >= HUGE_FILE and not guards else set()
+    table = _parse(text, delimiter, width, quoted, limits, checked=checked, repetitive=repetitive)
+    if quoted:
+        _check_quotes(text, delimiter)
+    columns = table.columns
+    for guarded in guards:
+        columns = [pc.replace_substring_regex(column, guarded, r"\1") for column in columns]
+    document.sheets.append(Sheet(None, row_numbers(len(table)), dict(enumerate(columns))))
+    if delimiter != NONE:
+        document.delimiter = delimiter
+        document.decisions["delimiter"] = "tab" if delimiter == "\t" else delimiter
+    return document
+
+
+def _usual_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
+    """Two dialects that would shift fields: a space before the opening quote, and a backslash before an inner one."""
+    mark = re.escape(delimiter)
+    if re.search(f'{mark} +"[^"{mark}\r\n]', sample) and f'{delimiter}"' not in sample:
+        text = re.sub(f'{mark} +"'.encode(), lambda _: f'{delimiter}"'.encode(), text)
+    if re.search(r'\\"\w', sample):
+        text = text.replace(b'\\"', b'""')
+    return text
+
+
+def _repetitive(sample: str, delimiter: str) -> set[int]:
+    """The columns that repeat themselves early on. Parsed as dictionaries, they take a third of the memory."""
+    rows = split(sample, delimiter, most=len(sample))
+    return {at for at, cells in enumerate(zip_longest(*rows)) if len(set(cells)) < _DISTINCT_SHARE * len(rows)}
+
+
+def _parse(
+    text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLimits, *, checked: bool, repetitive: set[int]
+) -> pa.Table:
+    """Short rows are padded. A row wider than any before it, or longer than a block, means another go."""
+    block = max(_BLOCK_BYTES * (4 if repetitive else 1), width * _BLOCK_BYTES_A_COLUMN)
+    if len(text) < block and not text.endswith((b"\n", b"\r")):
+        text += b"\n"
+    while True:
+        check_size(0, width, limits)
+        names = [str(position) for position in range(width)]
+        try:
+            return arrow_csv.read_csv(
+                pa.BufferReader(text),
+                arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block),
+                arrow_csv.ParseOptions(
+                    delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False, pad_short_rows=True
+                ),
+                arrow_csv.ConvertOptions(
+                    column_types={name: _DICTIONARY if int(name) in repetitive else pa.string() for name in names},
+                    null_values=[""],
+                    strings_can_be_null=True,
+                    check_utf8=not checked,
+                ),
+            )
+        except pa.ArrowInvalid as error:
+            if wider := re.search(r"Expected \d+ columns, got (\d+)", str(error)):
+                check_size(text.count(b"\n"), int(wider[1]), limits)
+                width = max(int(wider[1]), min(width + width // 2, limits.max_columns))
+            elif "invalid UTF8" in str(error):
+                raise undecodable("utf-8") from error
+            elif block < len(text):
+                block = min(block * 16, 2**31 - 1)
+            else:
+                raise
+
+
+def _check_quotes(text: bytes, delimiter: str) -> None:
+    """A quote that is never closed swallows the rows after it, and Arrow says nothing."""
+    mark = f"\\x{ord(delimiter):02x}"
+    rest = f'(?:[^"{mark}\\r\\n][^{mark}\\r\\n]*)?'
+    field = f'(?:"(?:[^"]|"")*"[ \\t]*|(?:"(?:[^"\\r\\n]|"")*")?{rest})'
+    fields = f"^(?:{field}[{mark}\\r\\n])*"
+    everything = pa.array([text], pa.large_binary())
+    if not pc.match_substring_regex(everything, f"{fields}{field}$")[0].as_py():
+        good = pc.extract_regex_span(everything, f"(?P<good>{fields})")[0].as_py()["good"][1]
+        line = len(text[: good + 1].splitlines())
+        message = (
+            f"a quotation mark on line {line} is never closed, so the rows after it run together. Close or remove it."
+        )
+        raise TablehitError("file_unreadable", message)

@@ -1,0 +1,90 @@
+"""The size of an XLSB sheet before calamine allocates it. Its stated dimensions count formatted blanks too."""
+
+import struct
+from collections.abc import Iterator
+from functools import cached_property
+from xml.etree import ElementTree
+
+from tablehit.options import ReadLimits
+from tablehit.worker.reading.formats.archive import Archive
+from tablehit.worker.reading.formats.calamine import check_span
+from tablehit.worker.reading.formats.sheet import check_unpacked
+
+_ROW, _SHARED_CELL, _STRING, _END_OF_CELLS, _SHEET = 0, 7, 19, 146, 156
+_VALUE_CELLS = frozenset([*range(2, 19), 62]) - {12}
+_FIRST_SHORT_CELL, _SHORT_SHARED_CELL = 12, 18
+"""The kinds from one to the other have no column: such a cell follows the one before it."""
+_number = struct.Struct("<I").unpack_from
+
+
+class XlsbSurvey:
+    def __init__(self, archive: Archive, limits: ReadLimits) -> None:
+        self._archive, self._limits = archive, limits
+        self._text = 0
+
+    def check(self, sheet: str) -> None:
+        """Refuses a sheet whose cells span too much, or whose shared strings come to too much."""
+        data, lengths = self._read(self._paths.get(sheet, "")), self._string_lengths
+        rows, columns = set(), set()
+        row = column = cells = 0
+        for kind, at in _records(data):
+            if kind == _ROW:
+                row, column = _number(data, at)[0], -1
+            elif kind < _STRING or kind in _VALUE_CELLS:
+                short = _FIRST_SHORT_CELL <= kind <= _SHORT_SHARED_CELL
+                column = column + 1 if short else _number(data, at)[0]
+                if kind in _VALUE_CELLS:
+                    rows.add(row)
+                    columns.add(column)
+                    cells += 1
+                if kind in (_SHARED_CELL, _SHORT_SHARED_CELL):
+                    self._text += lengths[_number(data, at + (4 if short else 8))[0]]
+            elif kind == _END_OF_CELLS:
+                break
+        if cells:
+            check_span(max(rows) - min(rows) + 1, max(columns) - min(columns) + 1, cells, self._limits)
+        check_unpacked(self._text, self._limits)
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        links = ElementTree.fromstring(self._read("xl/_rels/workbook.bin.rels") or b"<none/>")
+        targets = {link.get("Id"): link.get("Target", "") for link in links}
+        data, paths = self._read("xl/workbook.bin"), {}
+        for kind, at in _records(data):
+            if kind == _SHEET:
+                link, at = _wide_string(data, at + 8)
+                if target := targets.get(link):
+                    paths[_wide_string(data, at)[0]] = target[1:] if target.startswith("/") else f"xl/{target}"
+        return paths
+
+    @cached_property
+    def _string_lengths(self) -> list[int]:
+        data = self._read("xl/sharedStrings.bin")
+        return [_number(data, at + 1)[0] for kind, at in _records(data) if kind == _STRING]
+
+    def _read(self, path: str) -> bytes:
+        name = self._archive.by_path.get(path.lower())
+        return self._archive.read(name) if name else b""
+
+
+def _records(data: bytes) -> Iterator[tuple[int, int]]:
+    """Each record's kind, and where its body starts. The kind and the body's size have seven bits to a byte."""
+    at, end = 0, len(data) - 1
+    while at < end:
+        kind = data[at]
+        if kind > 127:
+            at += 1
+            kind = kind & 127 | data[at] << 7
+        at += 1
+        size, shift = data[at] & 127, 7
+        while data[at] > 127 and shift < 28:
+            at += 1
+            size, shift = size | (data[at] & 127) << shift, shift + 7
+        yield kind, at + 1
+        at += 1 + size
+
+
+def _wide_string(data: bytes, at: int) -> tuple[str, int]:
+    """The string, and where it ends."""
+    end = at + 4 + 2 * _number(data, at)[0]
+    return data[at + 4 : end].decode("utf-16-le", "replace"), end

@@ -1,0 +1,1 @@
+"""Reads XLSX and XLSM workbooks from their XML."""

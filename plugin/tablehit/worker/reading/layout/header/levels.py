@@ -1,0 +1,128 @@
+"""Headers of several rows: which rows around a row of names belong with it."""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+from tablehit.worker.reading.grid import Row
+from tablehit.worker.reading.layout.header.column_names import column_names
+from tablehit.worker.reading.layout.row_sample import Profile, is_key_value, is_rule
+from tablehit.worker.reading.patterns import Pattern
+from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
+from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES
+
+_MOST_LEVELS = 5
+_NUMBERING_STUBS = ("栏次", "栏 次", "列次")
+_UNIT = Pattern(r"[(\[（].*[)\]）]|\D*[%/°$€£]\D*|[$€£]'?000|no\.|number|'?000s?|[万千亿]元")
+
+
+class Header(NamedTuple):
+    """Rows before `top` are titles, and the body starts at `end`."""
+
+    rows: list[Row]
+    """The rows that name the columns: none if there is no header."""
+    top: int
+    end: int
+    doubtful: bool = False
+
+
+def whole_header(rows: list[Row], at: int, below: Profile) -> Header:
+    """The header around a row of names. Attributes, column numbers or a gloss under it name nothing."""
+    attributes = len(list(takewhile(lambda row: is_attribute(rows[at], row, below), rows[at + 1 :])))
+    if attributes > 2:
+        return Header([rows[at]], rows[at].index, rows[at + attributes].index + 1)
+    last = at
+    while last + 2 < len(rows) and last - at < _MOST_LEVELS and _continues(rows[last], rows[last + 1], below):
+        last += 1
+    top = last
+    while top > 0 and last - top < _MOST_LEVELS and _stands_over(rows[top - 1], rows[top : last + 1], below):
+        top -= 1
+    levels = rows[top : last + 1]
+    if len(levels) > 3 and all(row.texts.keys() == levels[0].texts.keys() for row in levels):
+        levels = levels[:1]
+    gloss = last + 2 < len(rows) and (_numbers_columns(rows[last + 1]) or _is_gloss(rows[last + 1], below))
+    return Header(levels, rows[top].index, rows[last].index + 1 + gloss)
+
+
+def is_attribute(header: Row, row: Row, below: Profile) -> bool:
+    """`Unit`, `Frequency` and so on, labelled in a column of dates that the header leaves blank."""
+    among_dates = below.figures.get(row.first) == Kind.DATE and row.first in below.clashes(row)
+    return among_dates and row.first not in header.texts
+
+
+def _is_gloss(row: Row, below: Profile) -> bool:
+    """One phrase over the figures, such as `2015=100`, or a dash for no unit where records fill several columns."""
+    no_unit = row.text == "-" and row.first in below.figures and len(below.always) > 2
+    return row.lone and row.first > min(below.used) and (no_unit or bool(below.clashes(row)))
+
+
+def _numbers_columns(row: Row) -> bool:
+    """`(1), (2), (3)`, or `1, 2, 3` after a stub that says so."""
+    texts = list(row.texts.values())
+    marked = texts[0] in _NUMBERING_STUBS
+    counts = [text.strip("()（）") for text in texts[marked:]]
+    wordless = marked or counts != texts
+    return wordless and len(counts) > 1 and counts == [str(n) for n in range(1, len(counts) + 1)]
+
+
+def _continues(upper: Row, row: Row, below: Profile) -> bool:
+    """Evidence: no figures of its own, and a name or unit for the columns of figures, or for merged cells above."""
+    own_figures = set(row.figures) - {*below.periods(row), *below.clashes(row)}
+    if own_figures or is_rule(row) or (row.lone and row.first <= min(upper.texts)):
+        return False
+    splits = _splits(upper, row)
+    if set(row.continued) & upper.texts.keys() or (upper.spans and splits and not below.figures):
+        return True
+    stub = min(below.used)
+    named, unlabelled = below.figures.keys() & row.spread.keys(), stub not in row.texts
+    units = are_units(row, named) and (unlabelled or len(named) > 1)
+    if not below.named(row) and not units:
+        return False
+    if splits or units:
+        return unlabelled or 2 * len(named) >= len(below.figures)
+    if not named >= below.figures.keys() - {stub}:
+        return False
+    # With a label in front it could be a record, like `Ana, absent, sick`.
+    distinct = len({row.spread[at] for at in named}) > 1 and not below.periods(row)
+    return unlabelled or (distinct and (len(named) > 2 or Kind.DATE in below.figures.values()))
+
+
+def _splits(upper: Row, row: Row) -> bool:
+    """Whether a row tells apart neighbouring columns to which the row above gives one name or none."""
+    return any(
+        at - 1 in row.texts and row.texts[at - 1] != text and upper.texts.get(at) in (None, upper.texts.get(at - 1))
+        for at, text in row.texts.items()
+    )
+
+
+def are_units(row: Row, columns: set[int]) -> bool:
+    texts = [row.spread[at] for at in columns if shape_of_cell(row.spread[at]).kind != Kind.MISSING]
+    return 2 * sum(bool(text in MEASURES or text in CURRENCIES or _UNIT.fullmatch(text)) for text in texts) > len(texts)
+
+
+def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
+    """Whether a row is one more level of the header, and not a title.
+
+    Evidence: it is merged down into the header, fills its blanks, tells its repeated names apart, or stands over
+    some of its columns only.
+    """
+    lower = levels[0]
+    if is_key_value(upper):
+        return False
+    if set(lower.continued) & upper.texts.keys():
+        return True
+    names = column_names(levels)
+    left = min(below.used | names.keys())
+    if set(upper.figures) - set(below.periods(upper, True)) - set(below.clashes(upper)):
+        return False
+    if (upper.lone and not upper.spans) or (upper.first <= left and (upper.lone or lower.after_gap)):
+        return False
+    joined = column_names([upper, *levels])
+    if len({joined[at] for at in names}) > len(set(names.values())):
+        return True
+    if lower.after_gap:
+        return False
+    fills_blanks = (upper.texts.keys() & below.used) - names.keys()
+    if fills_blanks or are_units(lower, below.figures.keys() & lower.spread.keys()):
+        return True
+    twin = bool(below.figures) and len(upper.texts) > 2 and upper.texts.keys() == lower.texts.keys()
+    return twin or (upper.first > left and upper.texts.keys() <= names.keys())

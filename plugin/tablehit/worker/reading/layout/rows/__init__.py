@@ -1,0 +1,1 @@
+"""Finds the rows that are text around the data: footnotes, sections and page furniture."""

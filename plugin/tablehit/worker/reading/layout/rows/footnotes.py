@@ -1,0 +1,90 @@
+"""Notes, sources and sign-offs under a table."""
+
+from collections.abc import Iterator
+
+from tablehit.worker.reading.grid import Row
+from tablehit.worker.reading.labels import FOOTNOTE, PAGE, Label, label_of
+from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.row_sample import Profile, is_key_value
+from tablehit.worker.reading.values.shapes import Kind
+
+_TAIL = 24
+_SENTENCE = 30
+
+
+def footnotes(frame: Frame) -> None:
+    """Among the last rows that are too sparse to be records, the notes start at the first that shows itself one."""
+    tail: list[Row] = []
+    for row in _upwards(frame):
+        if row.index not in frame.aside and not _is_labelled(row, frame.profile) and not _is_slight(row, frame.profile):
+            break
+        if FOOTNOTE.match(row.texts[row.first]) and row.index not in frame.aside and frame.starts_like_a_record(row):
+            break
+        tail.insert(0, row)
+    if len(tail) == len(frame.body):
+        tail = tail[1:]
+    set_off = started = False
+    for row in tail:
+        set_off = set_off or row.after_gap
+        if _is_labelled(row, frame.profile):
+            set_off = True
+        elif row.index not in frame.aside and (started or _is_note(row, frame.profile, set_off)):
+            frame.aside[row.index], started = "footnote", True
+
+
+def _upwards(frame: Frame) -> Iterator[Row]:
+    for stop in range(frame.stop, max(frame.header.end, frame.stop - 10 * _TAIL), -_TAIL):
+        yield from reversed(frame.grid.rows(range(max(stop - _TAIL, frame.header.end), stop)))
+
+
+def _is_labelled(row: Row, table: Profile) -> bool:
+    """A total and its like, which a later step judges."""
+    labels = {label_of(text) for text in list(row.texts.values())[:3]} - {None, Label.HINT}
+    return bool(labels) and (bool(table.matches(row)) or labels <= {Label.CERTAIN, Label.TOTAL})
+
+
+def _is_slight(row: Row, table: Profile) -> bool:
+    first = row.texts[row.first]
+    if len(table.used) < 2:
+        return bool(FOOTNOTE.match(first))
+    if row.lone:
+        return not table.matches(row)
+    if FOOTNOTE.match(first) or is_key_value(row):
+        short = len(row.texts) < len(table.always)
+        return len(table.matches(row)) < 2 and (short or (not table.fits(row) and bool(table.figures or row.after_gap)))
+    if table.figures and not row.figures and row.after_gap and len(row.text) > _SENTENCE and table.clashes(row):
+        return len(row.texts) < len(table.always) or all(" " in text for text in row.texts.values())
+    if len(row.texts) == 2 < len(table.used) and table.clashes(row) and max(row.texts) not in row.figures:
+        return True
+    sparse = len(row.texts) <= max(2, len(table.used) // 2) < len(table.used)
+    displaced = any(at in table.words for at in row.figures)
+    return sparse and row.first not in row.figures and (row.first in table.clashes(row) or displaced)
+
+
+def _is_count(row: Row, table: Profile) -> bool:
+    """`Number of payments, 3`: a phrase and the whole number next to it, with nothing under the last figures."""
+    phrase, *rest = row.texts.values()
+    return (
+        " " in phrase
+        and rest == [row.texts.get(row.first + 1)]
+        and rest[0].isdigit()
+        and max(table.figures) not in row.texts
+    )
+
+
+def _is_note(row: Row, table: Profile, set_off: bool) -> bool:
+    """Evidence: a gap or a total before it, a note's wording, a merge across the table, or prose where none belongs."""
+    first = row.texts[row.first]
+    if set_off or FOOTNOTE.match(first) or PAGE.search(first) or (is_key_value(row) and table.figures):
+        return True
+    if row.first in table.clashes(row):
+        if table.figures[row.first] == Kind.DATE:
+            return not table.matches(row) or _is_count(row, table)
+        return not table.matches(row) and (len(table.always) > 2 or " " in first)
+    longest = max(len(other.texts.get(row.first, "")) for other in table.rows)
+    merged = (
+        2 * len(row.spread) > len(table.used) + 1
+        and bool(row.spans)
+        and not any(o.spans == row.spans for o in table.rows)
+    )
+    return row.lone and (merged or len(first) > max(_SENTENCE, 2 * longest))

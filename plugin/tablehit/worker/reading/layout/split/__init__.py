@@ -1,0 +1,1 @@
+"""Finds the separate tables on one sheet."""

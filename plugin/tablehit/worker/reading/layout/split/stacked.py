@@ -1,0 +1,215 @@
+"""Tables one under another."""
+
+import re
+from collections import Counter
+from functools import reduce
+from itertools import pairwise
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.arrays import count
+from tablehit.worker.reading.grid import Grid, Row
+from tablehit.worker.reading.labels import FOOTNOTE, PAGE, label_of
+from tablehit.worker.reading.layout.header.find import find_header
+from tablehit.worker.reading.layout.header.header_words import all_names, is_name
+from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.row_sample import Profile, is_key_value
+from tablehit.worker.reading.values.shapes import FIGURES, Kind
+
+_MOST_BREAKS = 2000
+_MOST_TWINS = 12
+_NEAR = 8
+_LONGEST_PREAMBLE = 30
+_LONGEST_PAIRS = 12
+
+
+def stacked_tables(grid: Grid) -> list[Frame]:
+    """Cut the grid before each new header, then give each preamble to the table that it leads."""
+    cuts, twins = [0], []
+    current: Frame | None = None
+    breaks = _breaks(grid)
+    grid.rows(near for index in breaks for near in range(max(index - _NEAR, 0), min(index + _NEAR, len(grid))))
+    echoes = _echoes(grid, breaks)
+    for index in breaks:
+        above = grid.rows(range(max(index - _NEAR, cuts[-1]), index))
+        names = _new_header(above, grid.rows(range(index, min(index + _NEAR, len(grid)))))
+        names = names or echoes.get(index)
+        if names is None:
+            continue
+        cut = _titles_start(grid, index, cuts[-1])
+        current = current or _frame(grid, cuts[-1], cut)
+        if any(names.texts == row.texts for row in current.header.rows):
+            if not _retitled(current.titles, grid.rows(range(cut, index))):
+                continue
+            twins.append(cut)
+        cuts.append(cut)
+        current = None
+    if len(twins) > _MOST_TWINS:  # a grouped report, whose titles are sections
+        cuts = sorted(set(cuts) - set(twins))
+    frames = [_frame(grid, start, stop) for start, stop in pairwise([*cuts, len(grid)])]
+    while len(frames) > 1 and frames[1].header.top not in echoes and _is_preamble(*frames[:2]):
+        frames[1].start = frames[0].start
+        del frames[0]
+    return frames
+
+
+def _frame(grid: Grid, start: int, stop: int) -> Frame:
+    return Frame(grid, start, stop, find_header(grid, start, stop))
+
+
+def _breaks(grid: Grid) -> list[int]:
+    """Rows of several cells after a gap or a lone cell, or with no figures where the width changes."""
+    if not count(grid.gaps) and not any(cells.blanks for cells in grid.columns.values()):
+        return []
+    previous = pa.concat_arrays([grid.widths[:1], grid.widths[:-1]])
+    wide = pc.greater(grid.widths, 1)
+    marked = pc.and_(wide, pc.or_(grid.gaps, pc.equal(previous, 1)))
+    earlier = pa.concat_arrays([previous[:1], previous[:-1]])
+    changed = pc.and_(wide, pc.or_(pc.not_equal(grid.widths, previous), pc.not_equal(grid.widths, earlier)))
+    near = pc.indices_nonzero(pc.or_(marked, changed))
+    figures = (
+        cells.at(near).mask(lambda shape: shape.kind in FIGURES).fill_null(False) for cells in grid.columns.values()
+    )
+    wordy = pc.invert(reduce(pc.or_, figures))
+    for mask in (pc.or_(wordy, marked.take(near)), pc.and_(wordy, marked.take(near))):
+        if count(mask) <= _MOST_BREAKS:
+            return [index for index in near.filter(mask).to_pylist() if index]
+    return []
+
+
+def _echoes(grid: Grid, breaks: list[int]) -> dict[int, Row]:
+    """Headers among text alone, where no figures set them apart from records.
+
+    Evidence: the same words stand under two headings, and in no row elsewhere. A row that shares one is a header too.
+    """
+    if len(grid) > _MOST_BREAKS:
+        return {}
+    headed = [row for row in grid.rows(breaks) if grid.row(row.index - 1).lone and not row.figures]
+    repeated = [words for words, n in Counter(map(_words, headed[1:])).items() if n > 1]
+    if not repeated:
+        return {}
+    others = [row for row in grid.rows(range(len(grid))) if row not in headed[1:]]
+    elsewhere = {word for row in others for word in _words(row)}
+    names = {word for words in repeated if not words & elsewhere for word in words}
+    return {
+        row.index: row
+        for row in headed[1:]
+        if _words(row) & names and not grid.row(min(row.index + 1, len(grid) - 1)).figures
+    }
+
+
+def _words(row: Row) -> frozenset[tuple[int, str]]:
+    return frozenset((at, "".join(text.split()).casefold()) for at, text in row.texts.items())
+
+
+def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
+    """The row of names with which `rows` start a table, if they do. The rows above must hold data already."""
+    earlier = [row for row in above if not row.lone]
+    marked = rows[0].after_gap or bool(above and above[-1].lone)
+    if sum(bool(row.figures) for row in earlier) < 2 - marked and not (marked and len(earlier) > 1):
+        return None
+    titled = bool(above) and above[-1].lone and above[-1].after_gap
+    rows = rows[: next((at for at, row in enumerate(rows) if at > 1 and row.after_gap), len(rows))]
+    for at, row in enumerate(rows[: 3 if marked else 1]):
+        after = Profile(rows[at + 1 :])
+        if not after.rows or after.rows[0].lone or is_key_value(row) or after.values(row):
+            return None
+        if all(FOOTNOTE.match(other.text) for other in after.rows):
+            return None
+        if not after.figures:
+            return row if _heads_text(row, above, after) else None
+        named = 2 * len(after.named(row)) + titled > len(after.figures)
+        if named and 2 * len(row.spread.keys() & after.used) > len(after.used):
+            return row if _heads_figures(row, above, after, marked) else None
+    return None
+
+
+def _reshapes(row: Row, above: list[Row], before: Profile) -> bool:
+    """Whether it has columns that the rows above lack, or stops short of one that they always fill."""
+    columns = {at for other in above for at in other.spread}
+    return bool(row.texts.keys() - columns) or max(row.spread) < max(before.always, default=0)
+
+
+def _heads_text(row: Row, above: list[Row], after: Profile) -> bool:
+    """Evidence: a gap, full rows under it, and other columns than before or words where there were figures."""
+    before, titled = Profile(above), above[-1].lone and above[-1].after_gap
+    if not (row.after_gap or titled) or row.figures or after.always != row.texts.keys():
+        return False
+    return _reshapes(row, above, before) or len(before.clashes(row)) > 1 - titled
+
+
+def _heads_figures(row: Row, above: list[Row], after: Profile, marked: bool) -> bool:
+    """Evidence: it could not be one more record of the rows above. `Ana, absent, absent` could."""
+    before, named = Profile(above), after.named(row)
+    if len({row.spread[at] for at in named}) == 1 < len(named) and not row.spans and row.first in before.words:
+        return False
+    reshaped = _reshapes(row, above, before)
+    if not marked:
+        return reshaped and row.texts.keys() == after.used and len(named) > 1
+    strewn = any(other.after_gap and not other.lone and before.fits(other) for other in above[1:-1])
+    clear = len(named) > 1 or above[-1].lone or not strewn
+    return reshaped or after.figures != before.figures or (clear and bool(before.named(row)))
+
+
+def _titles_start(grid: Grid, index: int, floor: int) -> int:
+    """Lone cells over a header are its titles, back to the last that reads as the previous table's footnote."""
+    start = index
+    while start - 1 > floor and (row := grid.row(start - 1)).lone and not FOOTNOTE.match(row.text) and not row.figures:
+        start -= 1
+    return next((at for at in range(start, index + 1) if grid.row(at).after_gap), start)
+
+
+def _retitled(titles: list[Row], again: list[Row]) -> bool:
+    """The same header under a new title is another table; under none, or the same one, it is the next page."""
+    seen = {row.text for row in titles}
+    fresh = [row for row in again if row.text not in seen]
+    return bool(titles and fresh) and not any(
+        PAGE.search(row.text) or re.fullmatch(r"[\W_]+", row.text) for row in fresh
+    )
+
+
+def _is_preamble(frame: Frame, below: Frame) -> bool:
+    """A leading block is a table of its own if it has the next one's names, or a header and figures in line.
+
+    Two columns of text are one if usual column names stand across the top, and not down the side.
+    """
+    if (
+        len(frame.body) > _LONGEST_PREAMBLE
+        and pc.greater(frame.grid.widths[frame.start : frame.stop], 1).true_count > _LONGEST_PREAMBLE
+    ):
+        return False
+    rows = [row for row in frame.grid.rows(frame.body) if not row.lone]
+    if not frame.header.rows or not rows or any(map(is_key_value, rows)):
+        return True
+    if _share_names(frame, below):
+        return False
+    if len(rows) == 1:
+        return not _is_a_table_of_one(frame, rows[0], below)
+    if len(frame.names) > 2:
+        return not frame.profile.figures and len(rows) < 3
+    if len(rows) > 2 and all_names(frame.header.rows[-1]) and not any(is_name(row.texts[row.first]) for row in rows):
+        return False
+    aligned = not any(map(frame.profile.clashes, rows)) and sum(map(frame.profile.fits, rows)) > 1
+    labelled = sum(bool(label_of(row.texts[row.first])) for row in rows)
+    dates_only = set(frame.profile.figures.values()) == {Kind.DATE} and len(rows) < 3
+    return len(rows) < _LONGEST_PAIRS and (not aligned or labelled > 1 or dates_only)
+
+
+def _is_a_table_of_one(frame: Frame, record: Row, below: Frame) -> bool:
+    """Evidence: names over its numbers, and a heading over each table.
+
+    Without those, one line above dated records is taken for their summary, as on a bank statement.
+    """
+    names = frame.header.rows[-1]
+    if names.figures or not frame.of_kind(Kind.NUMBER) or not record.texts.keys() <= frame.names.keys():
+        return False
+    if len(names.texts) == 2 and (not is_name(names.texts[max(names.texts)]) or is_name(record.texts[record.first])):
+        return False
+    return bool(frame.titles and below.titles) or not below.of_kind(Kind.DATE)
+
+
+def _share_names(frame: Frame, other: Frame) -> bool:
+    """Half of them, and that of some column of numbers."""
+    shared = {at for at, name in frame.names.items() if name in other.names.values()}
+    return 2 * len(shared) >= len(frame.names) and bool(shared.intersection(frame.of_kind(Kind.NUMBER)))

@@ -1,0 +1,1 @@
+"""Finds the rows that restate other rows: totals, subtotals and statistics."""
