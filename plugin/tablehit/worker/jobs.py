@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from tablehit.common.protocol import USUAL_MEMORY, Json
 from tablehit.worker.engine import Engine
+from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
 from tablehit.worker.engine.query import Query
-from tablehit.worker.engine.second_opinion import sqlglot_accepts
 from tablehit.worker.inspect_job import inspect
 from tablehit.worker.open_files import Shelf
 from tablehit.worker.profile.near_misses import check_spellings

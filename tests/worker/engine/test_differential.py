@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from tablehit.worker.engine.paging import SMALL_TABLE
+from tablehit.worker.engine.output.paging import SMALL_TABLE
 from worker.engine import made
 
 FILTERS = [

@@ -9,17 +9,17 @@ import duckdb
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.worker.catalog import Catalog
+from tablehit.worker.engine.attempt import Effort, Plan
 from tablehit.worker.engine.database import open_database
-from tablehit.worker.engine.export import Format, write_result
-from tablehit.worker.engine.failures import BEFORE_DATA, is_overflow, out_of_memory, translate
-from tablehit.worker.engine.guard import refuse, sole_query
-from tablehit.worker.engine.plan import Effort, Plan
+from tablehit.worker.engine.errors import BEFORE_DATA, is_overflow, out_of_memory, translate
+from tablehit.worker.engine.exact.rewriter import Room
+from tablehit.worker.engine.guard.duckdb_tree import refuse, sole_query
+from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
+from tablehit.worker.engine.output.export import Format, write_result
 from tablehit.worker.engine.query import Outcome, Query
 from tablehit.worker.engine.relations import RelationCache
-from tablehit.worker.engine.rewriter import Room
-from tablehit.worker.engine.saving import dump
-from tablehit.worker.engine.second_opinion import sqlglot_accepts
 from tablehit.worker.engine.session import Session, milliseconds
+from tablehit.worker.engine.tree.serialize import dump
 
 RECURSION_LIMIT = 10_000
 """A sum of several hundred columns is a tree as deep, and each level takes a few frames."""

@@ -7,10 +7,10 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from tablehit.worker.engine.guard import check_tree, sole_query
+from tablehit.worker.engine.guard.duckdb_tree import check_tree, sole_query
 from tablehit.worker.engine.relations import Relation, Relations
-from tablehit.worker.engine.saving import dump, load, split
-from tablehit.worker.engine.tree import Node, fold
+from tablehit.worker.engine.tree.nodes import Node, fold
+from tablehit.worker.engine.tree.serialize import dump, load, split
 
 Row = tuple[Any, ...]
 

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.worker.catalog import Combined
-from tablehit.worker.engine.numbers import MAX_DIGITS
+from tablehit.worker.engine.exact.number_types import MAX_DIGITS
 from tablehit.worker.tables import KIND, ROW, Table
 
 MEMBER_STRIDE = 1 << 32

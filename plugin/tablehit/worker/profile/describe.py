@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from tablehit.common.protocol import Json
 from tablehit.worker.catalog import Catalog, Entry
-from tablehit.worker.engine.ranges import runs
+from tablehit.worker.engine.evidence.ranges import runs
 from tablehit.worker.inspect_job import combined_table
 from tablehit.worker.profile.columns import cell_text, profile_of, text_rows
 from tablehit.worker.profile.joins import likely_joins

@@ -1,0 +1,1 @@
+"""Finds signs that a query computes something other than it seems to."""

@@ -1,0 +1,1 @@
+"""Counts the rows and values behind a result."""

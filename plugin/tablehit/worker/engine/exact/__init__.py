@@ -1,0 +1,1 @@
+"""Rewrites a query so that its arithmetic is exact."""

@@ -1,0 +1,92 @@
+"""A faithful string form for every type of result."""
+
+from collections.abc import Callable
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from tablehit.options import ColumnType
+from tablehit.worker.engine.exact.decimals import AVERAGE_PLACES
+from tablehit.worker.engine.exact.number_types import from_name
+from tablehit.worker.engine.session import Row
+
+Cell = str | None
+
+_INFINITIES = frozenset({date.min, date.max, datetime.min, datetime.max})
+_PLAIN: dict[str, ColumnType] = {"DATE": "date", "BOOLEAN": "boolean", "TIME": "time"}
+
+
+def column_type(name: str) -> ColumnType:
+    kind = from_name(name).kind
+    if kind == "integer" or kind == "decimal" or kind == "float":
+        return kind
+    if name.startswith("TIMESTAMP") and not name.endswith("]"):
+        return "timestamp"
+    return _PLAIN.get(name, "text")
+
+
+def float_text(value: float) -> str:
+    """Fifteen significant digits, with an exponent only where zeros would pass for digits or be too many to count."""
+    text = f"{value + 0.0:.15g}"
+    return f"{Decimal(text):f}" if "e" in text and 1e-20 <= abs(value) < 1 else text
+
+
+def _floats_text(values: list[float | None]) -> str:
+    return f"[{', '.join('NULL' if value is None else float_text(value) for value in values)}]"
+
+
+def _decimal_text(value: Decimal | str) -> str:
+    text = value if isinstance(value, str) else f"{value:f}"
+    return text.replace(".", "0.", 1) if text.startswith((".", "-.")) else text
+
+
+def _trimmed_text(value: Decimal | str) -> str:
+    text = _decimal_text(value)
+    return text.rstrip("0").removesuffix(".") if "." in text else text
+
+
+def _moment_text(value: datetime | time | str) -> str:
+    return str(value).rstrip("0") if getattr(value, "microsecond", 0) else str(value)
+
+
+_FLOATS: dict[str, Callable[[Any], str]] = {"DOUBLE": float_text, "DOUBLE[]": _floats_text}
+_NATIVE: dict[str, Callable[[Any], str]] = {
+    **_FLOATS,
+    "VARCHAR": str,
+    "DATE": str,
+    "TIMESTAMP": _moment_text,
+    "TIME": _moment_text,
+    "BOOLEAN": lambda value: str(value).lower(),
+}
+
+
+class Spelling:
+    """Turns rows into text, whether they come as Python values or through `as_text`."""
+
+    def __init__(self, types: list[str], padded: set[int]) -> None:
+        found = [_writer(name, position in padded) for position, name in enumerate(types)]
+        self.is_native = all(found)
+        """Whether Python's values hold everything. They lose an interval's months and a timestamp's nanoseconds."""
+        self._writers = [writer or str for writer in found]
+
+    def row(self, values: Row) -> list[Cell]:
+        return [None if value is None else write(value) for write, value in zip(self._writers, values, strict=False)]
+
+
+def _writer(name: str, padded: bool) -> Callable[[Any], str] | None:
+    kind = from_name(name)
+    if kind.kind == "decimal":
+        return _trimmed_text if padded or kind.scale >= AVERAGE_PLACES else _decimal_text
+    return str if kind.kind == "integer" else _NATIVE.get(name)
+
+
+def survived_python(rows: list[Row], types: list[str]) -> bool:
+    """An infinite date arrives as Python's first or last one."""
+    dated = [position for position, name in enumerate(types) if name in ("DATE", "TIMESTAMP")]
+    return _INFINITIES.isdisjoint(row[position] for position in dated for row in rows)
+
+
+def as_text(sql: str, types: list[str], riders: int = 0) -> str:
+    """A compiled query with DuckDB's own text for its columns, but for floats, which it gives 17 digits."""
+    casts = ["" if name in _FLOATS else "::VARCHAR" for name in types] + [""] * riders
+    return f"SELECT {', '.join(f'#{position}{cast}' for position, cast in enumerate(casts, 1))} FROM ({sql})"

@@ -1,0 +1,75 @@
+"""Writes a whole result to a file: all of it or nothing, with every digit, and with text that stays text."""
+
+import csv
+import os
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from tablehit.common.formula_escape import csv_text
+from tablehit.errors import TablehitError
+from tablehit.worker.catalog import distinct_names
+from tablehit.worker.engine.output.cell_text import Cell, Spelling, as_text, column_type
+from tablehit.worker.engine.output.paging import CHUNK, Page
+from tablehit.worker.engine.session import Session
+from tablehit.worker.engine.tree.nodes import quote
+
+Format = Literal["csv", "xlsx", "parquet"]
+
+PARQUET_GROUP = 1 << 17
+_TEXT_IN_PARQUET = re.compile('INTERVAL|UNION|VARIANT|ENUM|BIGNUM|BIT|^"NULL"$')
+
+
+def write_result(session: Session, sql: str, page: Page, padded: set[int], path: str, format: Format) -> None:
+    """`sql` is compiled, and `page` is a page of it. Columns past the page's are the engine's own."""
+    target = Path(path)
+    draft = target.parent / f".tablehit-{secrets.token_hex(8)}.tmp"
+    try:
+        if format == "parquet":
+            _write_parquet(draft, session, sql, page)
+        elif format == "xlsx":
+            from tablehit.worker.engine.output.xlsx import write_workbook  # xlsxwriter is slow to import
+
+            write_workbook(draft, page, _rows(session, sql, page, padded))
+        else:
+            _write_csv(draft, page, _rows(session, sql, page, padded))
+        draft.replace(target)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno else str(error)
+        raise TablehitError("write_failed", f"Cannot write {path}: {reason}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _rows(session: Session, sql: str, page: Page, padded: set[int]) -> Iterator[list[Cell]]:
+    cursor, spelling = session.execute(as_text(sql, page.types)), Spelling(page.types, padded)
+    while chunk := cursor.fetchmany(CHUNK):
+        session.time_left()
+        yield from map(spelling.row, chunk)
+
+
+def _write_csv(path: Path, page: Page, rows: Iterator[list[Cell]]) -> None:
+    texts = [position for position, name in enumerate(page.types) if column_type(name) == "text"]
+    with path.open("x", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(csv_text, page.columns))
+        for row in rows:
+            for position in texts:
+                row[position] = csv_text(row[position] or "")
+            writer.writerow(row)
+
+
+def _write_parquet(path: Path, session: Session, sql: str, page: Page) -> None:
+    from pyarrow import parquet  # slow to import
+
+    names = distinct_names(page.columns)
+    casts = ["::VARCHAR" if _TEXT_IN_PARQUET.search(kind) else "" for kind in page.types]
+    items = [f"#{at}{cast} AS {quote(name)}" for at, (cast, name) in enumerate(zip(casts, names, strict=True), 1)]
+    batches = session.batches(f"SELECT {', '.join(items)} FROM ({sql})", PARQUET_GROUP)
+    with path.open("xb") as file, parquet.ParquetWriter(file, next(batches).schema) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
