@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 
-from tablehit.batch.gold import Gold
+from tablehit.batch.scoring.gold import Gold
 from tablehit.planning.prompt.reply import content_of, parse_plan
 
 INSTRUCTIONS = """Decide whether the question needs analysis of the table. If it does, write one DuckDB SELECT that \

@@ -7,7 +7,7 @@ import pytest
 
 from scripted import error, plan
 from tablehit import TablehitError
-from tablehit.batch import pace, read_answers, run_batch
+from tablehit.batch import read_answers, run_batch, throttle
 
 
 def test_each_line_is_the_ask_result_with_its_id_date_and_version(bench, orders):
@@ -48,7 +48,7 @@ def test_a_file_is_read_once_for_all_its_questions(bench, monkeypatch):
 
 
 def test_under_a_rate_limit_the_run_slows_down_and_loses_no_question(bench, monkeypatch):
-    monkeypatch.setattr(pace, "_FIRST_WAIT", 0.02)
+    monkeypatch.setattr(throttle, "_FIRST_WAIT", 0.02)
     places = threading.Semaphore(2)
 
     def reply(body):

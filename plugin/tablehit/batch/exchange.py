@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from tablehit.analyst import Analyst
 from tablehit.answers import AskResult, Failure, Usage
-from tablehit.batch.items import Asked
+from tablehit.batch.inputs.items import Asked
 from tablehit.common.protocol import Json
 from tablehit.common.text import printable
 from tablehit.errors import TablehitError

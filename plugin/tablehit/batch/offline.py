@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tablehit.batch.exchange import request_key
-from tablehit.batch.journal import Journal, transaction
-from tablehit.batch.outputs import check_target, published
-from tablehit.batch.sources import json_lines
+from tablehit.batch.inputs.sources import json_lines
+from tablehit.batch.state.journal import Journal, transaction
+from tablehit.batch.state.outputs import check_target, published
 from tablehit.batch.summary import Imported
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError

@@ -9,9 +9,9 @@ from itertools import starmap
 from pathlib import Path
 from typing import BinaryIO
 
-from tablehit.batch.answers import Answer
-from tablehit.batch.items import Item
-from tablehit.batch.outputs import check_target, published
+from tablehit.batch.inputs.items import Item
+from tablehit.batch.state.answers import Answer
+from tablehit.batch.state.outputs import check_target, published
 from tablehit.common.formula_escape import csv_text, write_text
 from tablehit.common.text import one_line, printable
 from tablehit.errors import TablehitError

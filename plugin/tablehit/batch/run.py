@@ -9,16 +9,16 @@ from typing import Any
 
 from tablehit.analyst import Analyst
 from tablehit.batch import offline
-from tablehit.batch.answers import scan
-from tablehit.batch.asking import Asking, Attempt, attempt_here
 from tablehit.batch.exchange import UNNAMED_MODEL
-from tablehit.batch.items import Item
-from tablehit.batch.journal import Journal, locked
-from tablehit.batch.ledger import Ledger
+from tablehit.batch.inputs.items import Item
+from tablehit.batch.inputs.sources import read_items
 from tablehit.batch.options import PathLike, Questions, RunOptions, paths
-from tablehit.batch.outputs import check_target
 from tablehit.batch.report import check_report, write_report
-from tablehit.batch.sources import read_items
+from tablehit.batch.runner import Asking, Attempt, attempt_here
+from tablehit.batch.state.answers import scan
+from tablehit.batch.state.journal import Journal, locked
+from tablehit.batch.state.ledger import Ledger
+from tablehit.batch.state.outputs import check_target
 from tablehit.batch.summary import Summary
 from tablehit.errors import TablehitError
 
@@ -78,7 +78,7 @@ def _venue(options: RunOptions) -> AbstractAsyncContextManager[Attempt]:
     if not options.scheduler:
         return nullcontext(attempt_here)
     try:
-        from tablehit.batch.cluster import connected
+        from tablehit.batch.dask.cluster import connected
     except ModuleNotFoundError:
         raise TablehitError("invalid_argument", 'A scheduler needs the extra "dask": pip install ".[dask]"') from None
     return connected(options.scheduler)

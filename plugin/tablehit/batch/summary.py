@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tablehit.answers import Usage
-from tablehit.batch.answers import Answer
+from tablehit.batch.state.answers import Answer
 from tablehit.results import Result
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tablehit.batch.scoring import Miss, Score, evaluate
+from tablehit.batch.scoring.score import Miss, Score, evaluate
 from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags
 from tablehit.cli.runs import MoreFiles, QuestionList, RunFlags, running, summary_lines
 from tablehit.common.text import one_line

@@ -40,7 +40,7 @@ def mcp_command(root: Root, settings: ModelFlags) -> None:
     """Serve a folder of data files to an MCP client, on standard input and output."""
     _prepare()
     with settings.analyst() as analyst:
-        from tablehit.server.mcp import serve_stdio
+        from tablehit.server.routes.mcp import serve_stdio
         from tablehit.tools import Toolbox
 
         def stop(*_: object) -> None:

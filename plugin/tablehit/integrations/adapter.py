@@ -15,9 +15,9 @@ from tablehit.folder import Folder
 from tablehit.integrations.history import History, Messages, as_history
 from tablehit.integrations.origins import Chunk, file_in
 from tablehit.integrations.saving import saved_settings
-from tablehit.pipeline.analysis import Analysis, AnalystSource
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
-from tablehit.pipeline.finding import FileSource
+from tablehit.pipeline.find_files import FileSource
+from tablehit.pipeline.stage import Analysis, AnalystSource
 
 AnalystOrSettings = AnalystSource | Mapping[str, Any] | None
 

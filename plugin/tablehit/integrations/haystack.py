@@ -19,7 +19,7 @@ from tablehit.integrations.adapter import Adapter, AnalystOrSettings
 from tablehit.integrations.calls import keyword_calls
 from tablehit.integrations.origins import Chunk, chunk
 from tablehit.integrations.saving import saved_settings
-from tablehit.pipeline.finding import FileSource
+from tablehit.pipeline.find_files import FileSource
 from tablehit.tools import Tool, Toolbox
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
-from tablehit.pipeline.analysis import Analysis, AnalystSource
 from tablehit.pipeline.chat import ChatContext
 from tablehit.pipeline.events import EventManager, EventType
-from tablehit.pipeline.finding import FileSource
+from tablehit.pipeline.find_files import FileSource
+from tablehit.pipeline.stage import Analysis, AnalystSource
 
 T = TypeVar("T")
 

@@ -16,17 +16,17 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 
 from tablehit.analyst import Analyst
-from tablehit.server.access import Access
-from tablehit.server.bodies import JsonRoute
-from tablehit.server.counted import CountedToolbox
-from tablehit.server.dify import add_dify
 from tablehit.server.errors import AnswerErrors, ErrorBody, handle_error
-from tablehit.server.files import add_files
-from tablehit.server.limits import Limits
-from tablehit.server.mcp import mcp_server
-from tablehit.server.observing import Metrics, Observer
-from tablehit.server.questions import add_questions
-from tablehit.server.served import ServedFolder
+from tablehit.server.middleware.authorization import Access
+from tablehit.server.middleware.limits import Limits
+from tablehit.server.middleware.metrics import Metrics, Observer
+from tablehit.server.middleware.outcomes import CountedToolbox
+from tablehit.server.routes.bodies import JsonRoute
+from tablehit.server.routes.dify import add_dify
+from tablehit.server.routes.files import add_files
+from tablehit.server.routes.mcp import mcp_server
+from tablehit.server.routes.questions import add_questions
+from tablehit.server.served_files import ServedFolder
 from tablehit.server.settings import ServerSettings
 from tablehit.server.uploads import Uploads
 

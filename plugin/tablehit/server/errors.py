@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tablehit.common.text import printable
 from tablehit.errors import ErrorCode, TablehitError
-from tablehit.server.faults import unexpected
+from tablehit.server.unexpected import unexpected
 from tablehit.validation import invalid
 
 DIFY_PATH = "/retrieval"

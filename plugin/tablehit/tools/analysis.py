@@ -12,7 +12,7 @@ from tablehit.folder import Folder
 from tablehit.options import ReadOptions
 from tablehit.pipeline.hit import answer_text, result_text
 from tablehit.results import SqlResult
-from tablehit.tools.spelling import Several
+from tablehit.tools.arguments import Several
 from tablehit.tools.tool import Arguments, Tool
 
 

@@ -10,8 +10,8 @@ from tablehit.errors import TablehitError
 from tablehit.folder import Folder
 from tablehit.render.templates import render
 from tablehit.settings import Settings
+from tablehit.tools.arguments import Cell, Delimiter, fault, spelled
 from tablehit.tools.csv_parsing import Parsed, parse
-from tablehit.tools.spelling import Cell, Delimiter, fault, spelled
 from tablehit.tools.tool import Arguments, Tool
 
 

@@ -14,8 +14,8 @@ from tablehit.folder import Folder
 from tablehit.render.templates import render
 from tablehit.tools.analysis import ASK, INSPECT, SQL
 from tablehit.tools.csv_text import CSV
+from tablehit.tools.csv_tools import CSV_INSPECT, CSV_QUERY
 from tablehit.tools.listing import LIST_FILES
-from tablehit.tools.records import CSV_INSPECT, CSV_QUERY
 from tablehit.tools.tool import Tool
 from tablehit.validation import invalid
 

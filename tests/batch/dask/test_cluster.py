@@ -14,8 +14,8 @@ import pytest
 from tablehit import TablehitError
 
 pytest.importorskip("distributed")
-from tablehit.batch import cluster as clusters
-from tablehit.batch.placement import Placement
+from tablehit.batch.dask import cluster as clusters
+from tablehit.batch.dask.placement import Placement
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

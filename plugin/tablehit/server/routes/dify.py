@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from tablehit.errors import TablehitError
 from tablehit.files import File, is_data_file
 from tablehit.pipeline.chat import ChatContext, SearchResult
-from tablehit.server.counted import CountedToolbox
 from tablehit.server.errors import DIFY_PATH
+from tablehit.server.middleware.outcomes import CountedToolbox
 from tablehit.tools import Toolbox
 
 

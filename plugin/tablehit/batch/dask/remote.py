@@ -11,7 +11,7 @@ from distributed import secede
 from tablehit.analyst import Analyst
 from tablehit.answers import AskResult
 from tablehit.batch.exchange import Exchange, Turn, attempt
-from tablehit.batch.items import Asked
+from tablehit.batch.inputs.items import Asked
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import File

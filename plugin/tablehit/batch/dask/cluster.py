@@ -14,10 +14,10 @@ import distributed
 
 from tablehit.analyst import Analyst
 from tablehit.answers import AskResult, Failure
+from tablehit.batch.dask.placement import Placement
+from tablehit.batch.dask.remote import Errand, portable, run_errand
 from tablehit.batch.exchange import Exchange, Turn, failed
-from tablehit.batch.items import Asked
-from tablehit.batch.placement import Placement
-from tablehit.batch.remote import Errand, portable, run_errand
+from tablehit.batch.inputs.items import Asked
 from tablehit.common.event_loop import in_thread
 from tablehit.common.file_stamp import stamp
 from tablehit.common.protocol import Json

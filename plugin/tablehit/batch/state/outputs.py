@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from tablehit.batch.answers import not_ours
+from tablehit.batch.state.answers import not_ours
 from tablehit.common.atomic import replacing
 from tablehit.errors import TablehitError
 

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from datetime import date
 from pathlib import Path
 
-from tablehit.batch.answers import not_ours
+from tablehit.batch.state.answers import not_ours
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 

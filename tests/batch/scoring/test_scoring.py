@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scripted import plan
 from tablehit import TablehitError
 from tablehit.batch import evaluate
-from tablehit.batch.compare import same_rows
-from tablehit.batch.scoring import wilson
+from tablehit.batch.scoring.compare import same_rows
+from tablehit.batch.scoring.score import wilson
 
 
 @pytest.mark.parametrize(

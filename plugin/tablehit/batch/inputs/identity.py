@@ -4,7 +4,7 @@ import hashlib
 from functools import lru_cache
 from pathlib import Path
 
-from tablehit.batch.items import Item
+from tablehit.batch.inputs.items import Item
 from tablehit.common.file_stamp import stamp
 from tablehit.settings import Settings
 from tablehit.storage.cache import digest

@@ -10,13 +10,13 @@ from typing import Any
 
 from tablehit.analyst import Analyst
 from tablehit.answers import Failure
-from tablehit.batch.answers import Answer
-from tablehit.batch.compare import Rows
-from tablehit.batch.gold import Gold
-from tablehit.batch.items import Id, Item
+from tablehit.batch.inputs.items import Id, Item
+from tablehit.batch.inputs.sources import read_items
 from tablehit.batch.options import PathLike, Questions, RunOptions
 from tablehit.batch.run import finished_run
-from tablehit.batch.sources import read_items
+from tablehit.batch.scoring.compare import Rows
+from tablehit.batch.scoring.gold import Gold
+from tablehit.batch.state.answers import Answer
 from tablehit.batch.summary import Summary
 from tablehit.errors import TablehitError
 from tablehit.results import Result, SqlResult

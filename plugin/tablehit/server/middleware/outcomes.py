@@ -6,9 +6,9 @@ from prometheus_client import Counter
 
 from tablehit.analyst import Analyst
 from tablehit.folder import Folder
-from tablehit.pipeline.analysis import Analysis
 from tablehit.pipeline.chat import ChatContext, SearchResult
-from tablehit.pipeline.finding import Fetch
+from tablehit.pipeline.find_files import Fetch
+from tablehit.pipeline.stage import Analysis
 from tablehit.tools.toolbox import Given, Toolbox
 
 

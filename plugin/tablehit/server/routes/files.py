@@ -7,9 +7,9 @@ from pydantic import BaseModel
 from starlette.datastructures import UploadFile
 
 from tablehit.errors import TablehitError
-from tablehit.server.bodies import Reply
 from tablehit.server.errors import RefusalError
-from tablehit.server.limits import UPLOAD_PATH, declared_size, too_large
+from tablehit.server.middleware.limits import UPLOAD_PATH, declared_size, too_large
+from tablehit.server.routes.bodies import Reply
 from tablehit.server.settings import ServerSettings
 from tablehit.server.uploads import Uploads
 from tablehit.tools import Toolbox

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
-from tablehit.batch.compare import Rows, same_rows
-from tablehit.batch.items import Item
+from tablehit.batch.inputs.items import Item
+from tablehit.batch.scoring.compare import Rows, same_rows
 from tablehit.validation import invalid
 
 

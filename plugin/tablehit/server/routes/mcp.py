@@ -10,7 +10,7 @@ from mcp.server.stdio import stdio_server
 from tablehit.common.text import printable
 from tablehit.errors import TablehitError
 from tablehit.render.templates import render
-from tablehit.server.faults import unexpected
+from tablehit.server.unexpected import unexpected
 from tablehit.tools import Toolbox
 
 _READ_ONLY = types.ToolAnnotations(

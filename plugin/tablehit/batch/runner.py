@@ -11,15 +11,15 @@ from importlib import import_module
 
 from tablehit.analyst import Analyst
 from tablehit.answers import AskResult, Failure
-from tablehit.batch.answers import FORMAT_VERSION, Answer
 from tablehit.batch.exchange import UNNAMED_MODEL, Exchange, Turn, attempt, failed
-from tablehit.batch.identity import Identities
-from tablehit.batch.items import Asked, Item
-from tablehit.batch.journal import Journal
-from tablehit.batch.ledger import Ledger
+from tablehit.batch.inputs.identity import Identities
+from tablehit.batch.inputs.items import Asked, Item
 from tablehit.batch.offline import request_line
 from tablehit.batch.options import RunOptions
-from tablehit.batch.pace import RATE_LIMIT_TRIES, Pace
+from tablehit.batch.state.answers import FORMAT_VERSION, Answer
+from tablehit.batch.state.journal import Journal
+from tablehit.batch.state.ledger import Ledger
+from tablehit.batch.throttle import RATE_LIMIT_TRIES, Pace
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError

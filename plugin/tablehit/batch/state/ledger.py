@@ -8,10 +8,10 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
-from tablehit.batch.answers import Answer, scan
-from tablehit.batch.items import Item
-from tablehit.batch.journal import transaction
-from tablehit.batch.outputs import published
+from tablehit.batch.inputs.items import Item
+from tablehit.batch.state.answers import Answer, scan
+from tablehit.batch.state.journal import transaction
+from tablehit.batch.state.outputs import published
 
 _SCHEMA = """
     CREATE TEMP TABLE questions (line INTEGER PRIMARY KEY, id TEXT UNIQUE, item TEXT);

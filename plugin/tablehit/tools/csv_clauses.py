@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AliasChoices, Field, field_serializer, model_validator
 
-from tablehit.tools.spelling import Cell, fault, spelled
+from tablehit.tools.arguments import Cell, fault, spelled
 from tablehit.tools.tool import Arguments
 
 _ORDERINGS = ("gt", "gte", "lt", "lte")

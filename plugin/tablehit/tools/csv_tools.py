@@ -9,8 +9,8 @@ from tablehit.analyst import Analyst
 from tablehit.common.protocol import Json
 from tablehit.folder import Folder
 from tablehit.options import ReadOptions
-from tablehit.tools.clauses import Filter, Metric, SortKey
-from tablehit.tools.spelling import Delimiter, Several
+from tablehit.tools.arguments import Delimiter, Several
+from tablehit.tools.csv_clauses import Filter, Metric, SortKey
 from tablehit.tools.tool import Arguments, Tool
 
 _PAGE = 200

@@ -5,10 +5,10 @@ from pydantic import BaseModel
 
 from tablehit.answers import AskResult
 from tablehit.pipeline.chat import ChatContext
-from tablehit.pipeline.finding import Fetch
+from tablehit.pipeline.find_files import Fetch
 from tablehit.results import InspectResult, SqlResult
-from tablehit.server.bodies import Reply
-from tablehit.server.counted import CountedToolbox
+from tablehit.server.middleware.outcomes import CountedToolbox
+from tablehit.server.routes.bodies import Reply
 from tablehit.tools import Toolbox
 
 _RESULTS: dict[str, type[BaseModel]] = {"ask": AskResult, "sql": SqlResult, "inspect": InspectResult}

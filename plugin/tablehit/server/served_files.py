@@ -9,7 +9,7 @@ from tablehit.files import File
 from tablehit.folder import Folder
 from tablehit.options import ReadOptions
 from tablehit.pipeline.chat import ChatContext, SearchResult
-from tablehit.pipeline.finding import Document, Finder
+from tablehit.pipeline.find_files import Document, Finder
 from tablehit.server.uploads import Uploads, is_upload_id
 
 

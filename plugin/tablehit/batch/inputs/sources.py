@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic_core import from_json, to_json
 
 from tablehit.analyst import Analyst
-from tablehit.batch.items import Item, item_of
+from tablehit.batch.inputs.items import Item, item_of
 from tablehit.batch.options import Questions, RunOptions
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError

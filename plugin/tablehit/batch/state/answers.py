@@ -8,7 +8,7 @@ from typing import BinaryIO
 from pydantic_core import from_json
 
 from tablehit.answers import AskResult
-from tablehit.batch.items import Id
+from tablehit.batch.inputs.items import Id
 from tablehit.batch.options import PathLike
 from tablehit.errors import TablehitError
 from tablehit.results import Result

@@ -1,0 +1,1 @@
+"""Scores a run's answers against gold answers."""
