@@ -6,7 +6,6 @@ TYPE_CHECKING = False  # the command starts its worker sooner without importing 
 
 if TYPE_CHECKING:
     from tablehit.analyst import Analyst
-    from tablehit.answers import AskResult
     from tablehit.errors import TablehitError
     from tablehit.files import File
     from tablehit.options import ReadOptions
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
     from tablehit.pipeline.events import EventManager, EventType
     from tablehit.pipeline.plugin import DataAnalysisPlugin
     from tablehit.progress import Progress
-    from tablehit.results import InspectResult, SqlResult
+    from tablehit.results import AskResult, InspectResult, SqlResult
     from tablehit.settings import Settings
 
 __all__ = [
@@ -37,7 +36,7 @@ __all__ = [
 # Names load on first use: worker processes import this package too, and need none of the host's libraries.
 _HOMES = {
     "Analyst": "analyst",
-    "AskResult": "answers",
+    "AskResult": "results",
     "ChatContext": "pipeline.chat",
     "DataAnalysisPlugin": "pipeline.plugin",
     "EventManager": "pipeline.events",

@@ -8,7 +8,6 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from tablehit.answers import AskResult
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
@@ -16,7 +15,7 @@ from tablehit.files import Files, as_files
 from tablehit.planning.question import Hints, History, Question
 from tablehit.progress import OnProgress, Progress
 from tablehit.resources import Services
-from tablehit.results import InspectResult, SqlResult
+from tablehit.results import AskResult, InspectResult, SqlResult
 from tablehit.settings import Settings
 from tablehit.storage.file_set import Workspace
 

@@ -1,6 +1,9 @@
 """The one error that tablehit raises, and its codes."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 ErrorCode = Literal[
     "invalid_argument",
@@ -41,3 +44,9 @@ class TablehitError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+
+def invalid(code: ErrorCode, subject: str, error: "ValidationError") -> TablehitError:
+    """Names each fault's place and cause, but not the input, which may be a key or a cell."""
+    faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ") for fault in error.errors()[:5]]
+    return TablehitError(code, f"{subject}: {'; '.join(faults)}.")

@@ -11,9 +11,8 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError
 
 from tablehit.common.text import encodable
-from tablehit.errors import TablehitError
+from tablehit.errors import TablehitError, invalid
 from tablehit.options import DATA_SUFFIXES, ReadOptions
-from tablehit.validation import invalid
 
 Loader = Callable[[], bytes | Awaitable[bytes]]
 
@@ -126,3 +125,34 @@ def _checked(name: str, options: ReadOptions | Mapping[str, Any] | None) -> Read
         return _options_adapter().validate_python(options)
     except ValidationError as error:
         raise invalid("invalid_argument", f"{name}: invalid reading options", error) from None
+
+
+class Folder:
+    """A folder that names from outside (hits, tool calls, requests) cannot leave."""
+
+    def __init__(self, root: str | os.PathLike[str]) -> None:
+        self.root = Path(root).expanduser().resolve()
+
+    def resolve(self, name: str) -> Path:
+        """Where `name` leads once links are followed, whether or not anything is there."""
+        try:
+            path = (self.root / name).resolve()
+            inside = path.is_relative_to(self.root)
+        except (OSError, RuntimeError, ValueError):  # a link loop, or a character that no path can hold
+            inside = False
+        if not inside:
+            raise TablehitError("path_refused", f"{name}: not a path inside the folder of data files.")
+        return path
+
+    def lacks(self, name: str) -> TablehitError:
+        cause = "it is not in the folder of data files" if self.root.is_dir() else "the folder of data files is missing"
+        return TablehitError("file_not_found", f"{name}: {cause}.")
+
+    def file(self, name: str, options: ReadOptions | Mapping[str, Any] | None = None) -> File:
+        """The data file at `name`, called by its place in the folder so that no server path shows."""
+        path = self.resolve(name)
+        if not is_data_file(name):
+            raise TablehitError("path_refused", f"{name}: not a data file, going by its suffix.")
+        given = Path(os.path.normpath(self.root / name))
+        shown = given.relative_to(self.root).as_posix() if given.is_relative_to(self.root) else given.name
+        return File(shown, path=path, options=options)

@@ -1,10 +1,10 @@
-"""What `inspect` and `sql` return."""
+"""What `inspect`, `sql` and `ask` return."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from tablehit.errors import TablehitError
+from tablehit.errors import ErrorCode, TablehitError
 from tablehit.options import ColumnType
 
 if TYPE_CHECKING:
@@ -149,3 +149,34 @@ class SqlResult(Result):
         from tablehit.render.notebook import as_html
 
         return as_html(self)
+
+
+class Failure(Result):
+    code: ErrorCode
+    message: str
+
+
+class Usage(Result):
+    model_calls: int = 0
+    """Calls that the model answered."""
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    seconds: float = 0.0
+
+
+class AskResult(Result):
+    status: Literal["answered", "not_needed", "failed"]
+    question: str
+    result: SqlResult | None = None
+    error: Failure | None = None
+    assumptions: list[str] = []
+    """What the model says that it assumed."""
+    unread: dict[str, Failure] = {}
+    """The files that could not be read, by name."""
+    model: str | None = None
+    usage: Usage
+
+    def _repr_html_(self) -> str | None:
+        from tablehit.render.notebook import as_html
+
+        return as_html(self.result, self.assumptions) if self.result else None

@@ -18,9 +18,8 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from tablehit.common.protocol import USUAL_MEMORY
-from tablehit.errors import TablehitError
+from tablehit.errors import TablehitError, invalid
 from tablehit.options import ReadLimits
-from tablehit.validation import invalid
 
 
 def _user_cache(name: str) -> Path:

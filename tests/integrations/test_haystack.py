@@ -12,7 +12,7 @@ from haystack.document_stores.in_memory import InMemoryDocumentStore
 
 from scripted import Http, completion, plan
 from tablehit import TablehitError
-from tablehit.folder import Folder
+from tablehit.files import Folder
 from tablehit.integrations.haystack import TablehitAnalyzer, as_tools
 from tablehit.tools import Toolbox
 

@@ -7,7 +7,7 @@ import pytest
 
 from scripted import plan
 from tablehit import File, TablehitError
-from tablehit.folder import Folder
+from tablehit.files import Folder
 from tablehit.tools import Toolbox
 
 PAID = "SELECT region, sum(amount) AS paid FROM orders WHERE status = 'paid' GROUP BY 1 ORDER BY 1"

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tablehit.analyst import Analyst
-from tablehit.answers import AskResult, Failure, Usage
 from tablehit.batch.inputs.items import Asked
 from tablehit.common.protocol import Json
 from tablehit.common.text import printable
@@ -14,6 +13,7 @@ from tablehit.files import Files
 from tablehit.planning.loop import Send
 from tablehit.planning.prompt.reply import content_of, parse_plan
 from tablehit.planning.question import Question
+from tablehit.results import AskResult, Failure, Usage
 from tablehit.storage.cache import digest
 
 UNNAMED_MODEL = "MODEL_NAME"

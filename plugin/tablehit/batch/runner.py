@@ -10,7 +10,6 @@ from functools import lru_cache, partial
 from importlib import import_module
 
 from tablehit.analyst import Analyst
-from tablehit.answers import AskResult, Failure
 from tablehit.batch.exchange import UNNAMED_MODEL, Exchange, Turn, attempt, failed
 from tablehit.batch.inputs.identity import Identities
 from tablehit.batch.inputs.items import Asked, Item
@@ -23,6 +22,7 @@ from tablehit.batch.throttle import RATE_LIMIT_TRIES, Pace
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
+from tablehit.results import AskResult, Failure
 
 Attempt = Callable[[Analyst, Asked, Exchange], Awaitable[AskResult | Json]]
 """Where a question is tried: here, or on a cluster."""

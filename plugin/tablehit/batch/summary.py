@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from tablehit.answers import Usage
 from tablehit.batch.state.answers import Answer
-from tablehit.results import Result
+from tablehit.results import Result, Usage
 
 
 class Imported(Result):

@@ -4,7 +4,7 @@ import asyncio
 import random
 from collections import Counter
 
-from tablehit.answers import Failure
+from tablehit.results import Failure
 
 RATE_LIMIT_TRIES = 6
 

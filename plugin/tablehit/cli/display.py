@@ -10,10 +10,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tablehit.answers import AskResult
 from tablehit.common.text import one_line, printable
 from tablehit.render.evidence_text import display_rows, evidence_lines
-from tablehit.results import InspectResult, SqlResult, TableInfo
+from tablehit.results import AskResult, InspectResult, SqlResult, TableInfo
 
 _NUMBERS = ("integer", "decimal", "float")
 _SET_ASIDE_SHOWN = 30

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_serializer
 from tablehit.analyst import Analyst
 from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
-from tablehit.folder import Folder
+from tablehit.files import Folder
 from tablehit.integrations.history import History, Messages, as_history
 from tablehit.integrations.origins import Chunk, file_in
 from tablehit.integrations.saving import saved_settings

@@ -14,7 +14,7 @@ from haystack.utils import deserialize_callable, serialize_callable
 from tablehit.analyst import Analyst
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.folder import Folder
+from tablehit.files import Folder
 from tablehit.integrations.adapter import Adapter, AnalystOrSettings
 from tablehit.integrations.calls import keyword_calls
 from tablehit.integrations.origins import Chunk, chunk

@@ -7,8 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from tablehit.errors import TablehitError
-from tablehit.files import File
-from tablehit.folder import Folder
+from tablehit.files import File, Folder
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.tools.listing import data_files
 

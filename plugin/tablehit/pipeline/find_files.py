@@ -6,12 +6,11 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
-from tablehit.answers import Failure
 from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
-from tablehit.files import File, FileLike, is_data_file, not_fetched, told_apart
-from tablehit.folder import Folder
+from tablehit.files import File, FileLike, Folder, is_data_file, not_fetched, told_apart
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
+from tablehit.results import Failure
 
 Fetched = FileLike | bytes | Iterable[FileLike] | None
 Fetch = Callable[[SearchResult, ChatContext], Fetched | Awaitable[Fetched]]

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from tablehit.answers import AskResult
 from tablehit.render.evidence_text import display_rows, evidence_lines
 from tablehit.render.templates import render
-from tablehit.results import SqlResult
+from tablehit.results import AskResult, SqlResult
 from tablehit.settings import Settings
 
 _MOST_COLUMNS = 40

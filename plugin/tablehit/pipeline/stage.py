@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 
 from tablehit.analyst import Analyst
-from tablehit.answers import AskResult, Failure, Usage
 from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.pipeline.find_files import Document, FileSource, Finder, documents_among
 from tablehit.pipeline.hit import answer_text
 from tablehit.planning.question import Question
+from tablehit.results import AskResult, Failure, Usage
 from tablehit.settings import Settings
 
 AnalystSource = Analyst | Callable[[ChatContext], Analyst]

@@ -6,7 +6,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from tablehit.answers import AskResult, Failure, Usage
 from tablehit.common.protocol import Json
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
@@ -18,7 +17,7 @@ from tablehit.planning.prompt.context import Context
 from tablehit.planning.prompt.reply import Plan, UnusableReplyError, content_of
 from tablehit.planning.question import Question
 from tablehit.progress import Progress
-from tablehit.results import SqlResult
+from tablehit.results import AskResult, Failure, SqlResult, Usage
 from tablehit.storage.cache import digest
 from tablehit.storage.file_set import Workspace
 

@@ -13,9 +13,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tablehit.common.text import printable
-from tablehit.errors import ErrorCode, TablehitError
+from tablehit.errors import ErrorCode, TablehitError, invalid
 from tablehit.server.unexpected import unexpected
-from tablehit.validation import invalid
 
 DIFY_PATH = "/retrieval"
 

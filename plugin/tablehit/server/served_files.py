@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tablehit.errors import TablehitError
-from tablehit.files import File
-from tablehit.folder import Folder
+from tablehit.files import File, Folder
 from tablehit.options import ReadOptions
 from tablehit.pipeline.chat import ChatContext, SearchResult
 from tablehit.pipeline.find_files import Document, Finder

@@ -5,13 +5,11 @@ from typing import Any
 from pydantic import Field
 
 from tablehit.analyst import Analyst
-from tablehit.answers import AskResult
 from tablehit.common.protocol import Json
-from tablehit.files import File
-from tablehit.folder import Folder
+from tablehit.files import File, Folder
 from tablehit.options import ReadOptions
 from tablehit.pipeline.hit import answer_text, result_text
-from tablehit.results import SqlResult
+from tablehit.results import AskResult, SqlResult
 from tablehit.tools.arguments import Several
 from tablehit.tools.tool import Arguments, Tool
 

@@ -7,7 +7,7 @@ from pydantic import Field, StrictInt, model_validator
 
 from tablehit.analyst import Analyst
 from tablehit.errors import TablehitError
-from tablehit.folder import Folder
+from tablehit.files import Folder
 from tablehit.render.templates import render
 from tablehit.settings import Settings
 from tablehit.tools.arguments import Cell, Delimiter, fault, spelled

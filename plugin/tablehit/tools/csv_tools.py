@@ -7,7 +7,7 @@ from pydantic import Field
 
 from tablehit.analyst import Analyst
 from tablehit.common.protocol import Json
-from tablehit.folder import Folder
+from tablehit.files import Folder
 from tablehit.options import ReadOptions
 from tablehit.tools.arguments import Delimiter, Several
 from tablehit.tools.csv_clauses import Filter, Metric, SortKey

@@ -12,8 +12,7 @@ from tablehit.analyst import Analyst
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.files import is_data_file
-from tablehit.folder import Folder
+from tablehit.files import Folder, is_data_file
 from tablehit.tools.tool import Arguments, Tool
 
 _HIDDEN = (".", "~$")  # the second is the lock file of an open workbook

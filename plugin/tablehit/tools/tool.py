@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from tablehit.analyst import Analyst
 from tablehit.common.protocol import Json
-from tablehit.folder import Folder
+from tablehit.files import Folder
 from tablehit.render.templates import render
 from tablehit.settings import Settings
 from tablehit.tools.schema import portable_schema

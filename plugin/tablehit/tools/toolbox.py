@@ -9,15 +9,14 @@ from pydantic import ValidationError
 
 from tablehit.analyst import Analyst
 from tablehit.common.protocol import Json
-from tablehit.errors import TablehitError
-from tablehit.folder import Folder
+from tablehit.errors import TablehitError, invalid
+from tablehit.files import Folder
 from tablehit.render.templates import render
 from tablehit.tools.analysis import ASK, INSPECT, SQL
 from tablehit.tools.csv_text import CSV
 from tablehit.tools.csv_tools import CSV_INSPECT, CSV_QUERY
 from tablehit.tools.listing import LIST_FILES
 from tablehit.tools.tool import Tool
-from tablehit.validation import invalid
 
 _USUAL = (INSPECT, SQL, ASK)
 _ALL = (*_USUAL, CSV_INSPECT, CSV_QUERY, CSV, LIST_FILES)

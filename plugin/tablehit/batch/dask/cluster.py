@@ -13,7 +13,6 @@ from typing import Any
 import distributed
 
 from tablehit.analyst import Analyst
-from tablehit.answers import AskResult, Failure
 from tablehit.batch.dask.placement import Placement
 from tablehit.batch.dask.remote import Errand, portable, run_errand
 from tablehit.batch.exchange import Exchange, Turn, failed
@@ -23,6 +22,7 @@ from tablehit.common.file_stamp import stamp
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import File
+from tablehit.results import AskResult, Failure
 
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 120.0

@@ -9,13 +9,13 @@ from functools import cache, partial
 from distributed import secede
 
 from tablehit.analyst import Analyst
-from tablehit.answers import AskResult
 from tablehit.batch.exchange import Exchange, Turn, attempt
 from tablehit.batch.inputs.items import Asked
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import File
 from tablehit.options import ReadOptions
+from tablehit.results import AskResult
 from tablehit.settings import Settings
 
 _MACHINES_OWN = {

@@ -7,14 +7,13 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError, field_validator, model_validator
 
-from tablehit.answers import Failure
 from tablehit.batch.options import RunOptions, paths
 from tablehit.common.protocol import Json
-from tablehit.errors import TablehitError
+from tablehit.errors import TablehitError, invalid
 from tablehit.files import File, as_files
 from tablehit.options import ReadOptions
+from tablehit.results import Failure
 from tablehit.storage.cache import digest
-from tablehit.validation import invalid
 
 Id = StrictInt | Annotated[str, Field(min_length=1)]
 

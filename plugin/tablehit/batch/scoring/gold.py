@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 
 from tablehit.batch.inputs.items import Item
 from tablehit.batch.scoring.compare import Rows, same_rows
-from tablehit.validation import invalid
+from tablehit.errors import invalid
 
 
 def _rows(value: Any) -> list[list[str | None]]:

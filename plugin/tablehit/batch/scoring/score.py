@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tablehit.analyst import Analyst
-from tablehit.answers import Failure
 from tablehit.batch.inputs.items import Id, Item
 from tablehit.batch.inputs.sources import read_items
 from tablehit.batch.options import PathLike, Questions, RunOptions
@@ -19,7 +18,7 @@ from tablehit.batch.scoring.gold import Gold
 from tablehit.batch.state.answers import Answer
 from tablehit.batch.summary import Summary
 from tablehit.errors import TablehitError
-from tablehit.results import Result, SqlResult
+from tablehit.results import Failure, Result, SqlResult
 
 _ROWS_SHOWN = 20
 _WHOLE_RESULT_BYTES = 256 << 20

@@ -7,11 +7,10 @@ from typing import BinaryIO
 
 from pydantic_core import from_json
 
-from tablehit.answers import AskResult
 from tablehit.batch.inputs.items import Id
 from tablehit.batch.options import PathLike
 from tablehit.errors import TablehitError
-from tablehit.results import Result
+from tablehit.results import AskResult, Result
 
 FORMAT_VERSION = 1
 

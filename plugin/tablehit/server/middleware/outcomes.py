@@ -5,7 +5,7 @@ from typing import Any
 from prometheus_client import Counter
 
 from tablehit.analyst import Analyst
-from tablehit.folder import Folder
+from tablehit.files import Folder
 from tablehit.pipeline.chat import ChatContext, SearchResult
 from tablehit.pipeline.find_files import Fetch
 from tablehit.pipeline.stage import Analysis

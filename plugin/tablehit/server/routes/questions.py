@@ -3,10 +3,9 @@
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
-from tablehit.answers import AskResult
 from tablehit.pipeline.chat import ChatContext
 from tablehit.pipeline.find_files import Fetch
-from tablehit.results import InspectResult, SqlResult
+from tablehit.results import AskResult, InspectResult, SqlResult
 from tablehit.server.middleware.outcomes import CountedToolbox
 from tablehit.server.routes.bodies import Reply
 from tablehit.tools import Toolbox
