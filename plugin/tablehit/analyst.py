@@ -14,10 +14,10 @@ from tablehit.errors import TablehitError
 from tablehit.files import Files, as_files
 from tablehit.planning.question import Hints, History, Question
 from tablehit.progress import OnProgress, Progress
-from tablehit.resources import Services
+from tablehit.resources import PerProcess
 from tablehit.results import AskResult, InspectResult, SqlResult
 from tablehit.settings import Settings
-from tablehit.storage.file_set import Workspace
+from tablehit.storage.file_set import FileSet
 
 if TYPE_CHECKING:
     from tablehit.planning.client.client import OpenAIClient
@@ -42,7 +42,7 @@ class Analyst:
     ) -> None:
         self.settings = Settings.load(**settings)
         self.client, self._progress = client, progress
-        self._services = Services(self.settings.workers)
+        self._resources = PerProcess(self.settings.workers)
         self._is_tenant = False
 
     def with_options(
@@ -97,11 +97,11 @@ class Analyst:
 
     async def answer_async(self, question: Question, relay: "Relay | None" = None) -> AskResult:
         """`ask` in full, for the plugin and batch runs."""
-        from tablehit.planning.loop import Inquiry
+        from tablehit.planning.loop import AskLoop
 
-        service = self._services.current()
+        resources = self._resources.current()
         result = await self._on_loop(
-            lambda empty: Inquiry(question, empty, service.models, self.client, relay).answer()
+            lambda empty: AskLoop(question, empty, resources.models, self.client, relay).answer()
         )
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
         return result
@@ -111,18 +111,18 @@ class Analyst:
         self.run(self.forget_async(files))
 
     async def forget_async(self, files: Files) -> None:
-        async def forget(empty: Workspace) -> None:
+        async def forget(empty: FileSet) -> None:
             for file in as_files(files):
-                await empty.library.forget(file, self.settings)
+                await empty.loader.forget(file, self.settings)
 
         await self._on_loop(forget)
 
     def cache_contents(self, *, clear: bool = False) -> tuple[Path, dict[str, int]]:
         """The cache's folder, and how many tables, refs, plans and bytes it holds, after emptying it if asked."""
 
-        async def look(empty: Workspace) -> tuple[Path, dict[str, int]]:
-            cache = empty.library.cache
-            await (empty.library.clear(self.settings) if clear else empty.library.tidy())
+        async def look(empty: FileSet) -> tuple[Path, dict[str, int]]:
+            cache = empty.loader.cache
+            await (empty.loader.clear(self.settings) if clear else empty.loader.tidy())
             return cache.root, await in_thread(cache.contents)
 
         return self.run(self._on_loop(look))
@@ -133,12 +133,12 @@ class Analyst:
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Runs a coroutine on the Analyst's own event loop, and waits. Every sync interface is this."""
-        return self._services.current().runtime.run(work)
+        return self._resources.current().runtime.run(work)
 
     def close(self) -> None:
         """Stops the workers and any work in progress."""
         if not self._is_tenant:
-            self._services.close()
+            self._resources.close()
 
     def __enter__(self) -> Self:
         return self
@@ -152,20 +152,20 @@ class Analyst:
     async def __aexit__(self, *_: object) -> None:
         await in_thread(self.close)
 
-    async def _with_files(self, files: Files, work: Callable[[Workspace], Awaitable[T]]) -> T:
-        async def opened(workspace: Workspace) -> T:
-            async with workspace.opened(as_files(files)):
-                return await work(workspace)
+    async def _with_files(self, files: Files, work: Callable[[FileSet], Awaitable[T]]) -> T:
+        async def opened(file_set: FileSet) -> T:
+            async with file_set.opened(as_files(files)):
+                return await work(file_set)
 
         return await self._on_loop(opened)
 
-    async def _on_loop(self, work: Callable[[Workspace], Awaitable[T]]) -> T:
-        service = self._services.current()
+    async def _on_loop(self, work: Callable[[FileSet], Awaitable[T]]) -> T:
+        resources = self._resources.current()
 
         async def start() -> T:
-            return await work(Workspace(self.settings, service.pool, service.library(self.settings), self._report))
+            return await work(FileSet(self.settings, resources.pool, resources.loader(self.settings), self._report))
 
-        return await service.runtime.run_async(start())
+        return await resources.runtime.run_async(start())
 
     def _report(self, progress: Progress) -> None:
         if self._progress:

@@ -14,7 +14,7 @@ from tablehit.common.text import encodable
 from tablehit.errors import TablehitError, invalid
 from tablehit.options import DATA_SUFFIXES, ReadOptions
 
-Loader = Callable[[], bytes | Awaitable[bytes]]
+LoadBytes = Callable[[], bytes | Awaitable[bytes]]
 
 
 def not_fetched(error: Exception) -> str:
@@ -37,7 +37,7 @@ class File:
         path: str | os.PathLike[str] | None = None,
         key: str | None = None,
         version: str | int | None = None,
-        load: Loader | None = None,
+        load: LoadBytes | None = None,
         options: ReadOptions | Mapping[str, Any] | None = None,
     ) -> None:
         name = os.fspath(name)

@@ -9,26 +9,26 @@ from tablehit.common.event_loop import Runtime
 from tablehit.pool.pool import Pool
 from tablehit.settings import Settings
 from tablehit.storage.cache import Cache
-from tablehit.storage.loader import Library
+from tablehit.storage.loader import Loader
 
 if TYPE_CHECKING:
     from tablehit.planning.client.registry import Models
 
 
-class Service:
+class Resources:
     """Making one starts nothing. All but `runtime` and `close` are used from the runtime's loop."""
 
     def __init__(self, workers: int) -> None:
         self.runtime = Runtime()
         self.pool = Pool(workers)
-        self._libraries: dict[tuple[Path | None, int, float], Library] = {}
+        self._loaders: dict[tuple[Path | None, int, float], Loader] = {}
         self._models: Models | None = None
 
-    def library(self, settings: Settings) -> Library:
+    def loader(self, settings: Settings) -> Loader:
         which = settings.cache_dir if settings.persist else None, settings.cache_bytes, settings.cache_seconds
-        if which not in self._libraries:
-            self._libraries[which] = Library(Cache(*which), self.pool)
-        return self._libraries[which]
+        if which not in self._loaders:
+            self._loaders[which] = Loader(Cache(*which), self.pool)
+        return self._loaders[which]
 
     @property
     def models(self) -> "Models":
@@ -43,25 +43,25 @@ class Service:
 
     async def _release(self) -> None:
         self.pool.close()
-        for library in self._libraries.values():
-            library.cache.close()
+        for loader in self._loaders.values():
+            loader.cache.close()
         if self._models:
             await self._models.close()
 
 
-class Services:
-    """One `Service` for each process, since a fork inherits no threads and must not use its parent's workers."""
+class PerProcess:
+    """One `Resources` for each process, since a fork inherits no threads and must not use its parent's workers."""
 
     def __init__(self, workers: int) -> None:
         self._workers = workers
-        self._by_process = {os.getpid(): Service(workers)}
+        self._by_process = {os.getpid(): Resources(workers)}
         self.close = weakref.finalize(self, _close, self._by_process)
         """Also runs when the last Analyst that uses it is dropped, and at exit."""
 
-    def current(self) -> Service:
-        return self._by_process.get(os.getpid()) or self._by_process.setdefault(os.getpid(), Service(self._workers))
+    def current(self) -> Resources:
+        return self._by_process.get(os.getpid()) or self._by_process.setdefault(os.getpid(), Resources(self._workers))
 
 
-def _close(by_process: dict[int, Service]) -> None:
-    if service := by_process.get(os.getpid()):
-        service.close()
+def _close(by_process: dict[int, Resources]) -> None:
+    if resources := by_process.get(os.getpid()):
+        resources.close()

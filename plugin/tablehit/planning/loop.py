@@ -12,14 +12,14 @@ from tablehit.errors import TablehitError
 from tablehit.files import as_files
 from tablehit.planning.client.endpoint import endpoint_of, require_model
 from tablehit.planning.client.registry import Models
-from tablehit.planning.prompt.builder import Dialect, Fault
+from tablehit.planning.prompt.builder import Fault, PromptBuilder
 from tablehit.planning.prompt.context import Context
 from tablehit.planning.prompt.reply import Plan, UnusableReplyError, content_of
 from tablehit.planning.question import Question
 from tablehit.progress import Progress
 from tablehit.results import AskResult, Failure, SqlResult, Usage
 from tablehit.storage.cache import digest
-from tablehit.storage.file_set import Workspace
+from tablehit.storage.file_set import FileSet
 
 if TYPE_CHECKING:
     from tablehit.planning.client.client import OpenAIClient
@@ -36,13 +36,13 @@ _RECENT_TURNS = 4
 _TOKENS_A_CELL = 2
 
 
-class Inquiry:
+class AskLoop:
     """One question on its way to an `AskResult`."""
 
     def __init__(
-        self, question: Question, workspace: Workspace, models: Models, own: "OpenAIClient | None", relay: Relay | None
+        self, question: Question, file_set: FileSet, models: Models, own: "OpenAIClient | None", relay: Relay | None
     ) -> None:
-        self._question, self._workspace, self._settings = question, workspace, workspace.settings
+        self._question, self._file_set, self._settings = question, file_set, file_set.settings
         self._models, self._own, self._relay = models, own, relay
         self._usage = Usage()
         self._started = question.started or time.monotonic()
@@ -63,26 +63,26 @@ class Inquiry:
         return self._outcome("answered", result=result, assumptions=plan.assumptions)
 
     async def _open_and_plan(self) -> tuple[Plan, SqlResult | None]:
-        question, workspace = self._question, self._workspace
+        question, file_set = self._question, self._file_set
         question.check()
         require_model(self._settings)
         if self._relay is None:
             self._models.warm_up()
-        async with workspace.opened(as_files(question.files), skip_unreadable=question.retrieved):
-            unread = {file.name: error.code for file, error in workspace.unread.items()}
+        async with file_set.opened(as_files(question.files), skip_unreadable=question.retrieved):
+            unread = {file.name: error.code for file, error in file_set.unread.items()}
             question = replace(question, missing={**question.missing, **unread}, history=list(question.history or ()))
-            dialect = self._dialect()(self._settings, question, await self._context(question))
-            request = dialect.first_request()
+            builder = self._builder_type()(self._settings, question, await self._context(question))
+            request = builder.first_request()
             if not self._settings.plan_cache:
-                return await self._plan(dialect, request)
-            return await self._remembered(dialect, request)
+                return await self._plan(builder, request)
+            return await self._remembered(builder, request)
 
-    def _dialect(self) -> type[Dialect]:
+    def _builder_type(self) -> type[PromptBuilder]:
         if self._settings.local_model is None:
-            return Dialect
-        from tablehit.planning.local.sql.builder import LocalDialect
+            return PromptBuilder
+        from tablehit.planning.local.sql.builder import LocalPromptBuilder
 
-        return LocalDialect
+        return LocalPromptBuilder
 
     async def _context(self, question: Question) -> Context:
         earlier = [text[:200] for role, text in question.turns()[-_RECENT_TURNS:] if role == "user"]
@@ -91,11 +91,11 @@ class Inquiry:
             "share_values": self._settings.share_values,
             "most_cells": self._settings.tokens_allowed // _TOKENS_A_CELL,
         }
-        return Context.of(await self._workspace.job("describe", {"wanted": wanted}, self._settings.read_timeout))
+        return Context.of(await self._file_set.job("describe", {"wanted": wanted}, self._settings.read_timeout))
 
-    async def _remembered(self, dialect: Dialect, request: Json) -> tuple[Plan, SqlResult | None]:
+    async def _remembered(self, builder: PromptBuilder, request: Json) -> tuple[Plan, SqlResult | None]:
         """A plan that worked is kept, never its result: the SQL is checked and run each time."""
-        cache, entries = self._workspace.library.cache, list(self._workspace.entries.values())
+        cache, entries = self._file_set.loader.cache, list(self._file_set.entries.values())
         key = digest(request, self._own.base_url if self._own else endpoint_of(self._settings).base_url, entries)
         if kept := cache.get("plans", key):
             plan = Plan(**kept["plan"])
@@ -104,18 +104,18 @@ class Inquiry:
             except TablehitError as error:
                 if error.code not in _REPAIRABLE:
                     raise
-        plan, result = await self._plan(dialect, request)
+        plan, result = await self._plan(builder, request)
         cache.put("plans", key, {"hashes": [entry.partition("-")[0] for entry in entries], "plan": plan.model_dump()})
         return plan, result
 
-    async def _plan(self, dialect: Dialect, request: Json) -> tuple[Plan, SqlResult | None]:
+    async def _plan(self, builder: PromptBuilder, request: Json) -> tuple[Plan, SqlResult | None]:
         repairs = self._settings.repairs
         tried: list[str] = []
         while True:
             content = ""
             try:
                 content = content_of(await self._complete(request))
-                plan = dialect.parse(content)
+                plan = builder.parse(content)
                 if tried and not plan.sql and not plan.cannot_answer:
                     raise TablehitError("unanswerable", "The model gave up after its first query did not work.")
                 tried.append(plan.sql)
@@ -128,7 +128,7 @@ class Inquiry:
                     raise
                 fault = Fault(error)
             repairs -= 1
-            request = dialect.repair_request(request, content, fault)
+            request = builder.repair_request(request, content, fault)
 
     async def _run(self, plan: Plan) -> tuple[SqlResult | None, list[Json]]:
         if plan.cannot_answer:
@@ -136,7 +136,7 @@ class Inquiry:
         if not plan.sql:
             return None, []
         self._doing = "running the query"
-        return await self._workspace.query(plan.sql, limit=self._settings.answer_rows, needs_table=True)
+        return await self._file_set.query(plan.sql, limit=self._settings.answer_rows, needs_table=True)
 
     async def _complete(self, request: Json) -> Json:
         self._doing = "waiting for the model"
@@ -148,7 +148,7 @@ class Inquiry:
         return completion
 
     async def _send(self, request: Json) -> Json:
-        loop, progress = asyncio.get_running_loop(), self._workspace.progress
+        loop, progress = asyncio.get_running_loop(), self._file_set.progress
         left = (self._deadline.when() or 0) - loop.time()
         if self._settings.local_model is not None:
             self._deadline.reschedule(None)  # its first start downloads gigabytes, which is not the question's time
@@ -162,7 +162,7 @@ class Inquiry:
 
     def _outcome(self, status: Literal["answered", "not_needed", "failed"], **fields: object) -> AskResult:
         self._usage.seconds = round(time.monotonic() - self._started, 4)
-        unread = {file.name: Failure(code=e.code, message=e.message) for file, e in self._workspace.unread.items()}
+        unread = {file.name: Failure(code=e.code, message=e.message) for file, e in self._file_set.unread.items()}
         question = encodable(str(self._question.text))
         return AskResult.model_validate(
             {"status": status, "question": question, "model": self._settings.model, "usage": self._usage}

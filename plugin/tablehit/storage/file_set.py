@@ -13,17 +13,17 @@ from tablehit.pool.pool import Job, Pool
 from tablehit.progress import OnProgress, Progress
 from tablehit.results import SqlResult
 from tablehit.settings import Settings
-from tablehit.storage.loader import Library
+from tablehit.storage.loader import Loader
 
 _GRACE = 1.0
 """Seconds for DuckDB to stop a query by itself, which spares the worker."""
 
 
 @dataclass
-class Workspace:
+class FileSet:
     settings: Settings
     pool: Pool
-    library: Library
+    loader: Loader
     progress: OnProgress
     entries: dict[File, str] = field(default_factory=dict)
     unread: dict[File, TablehitError] = field(default_factory=dict)
@@ -43,9 +43,9 @@ class Workspace:
                 raise next(self.unread[file] for file in files if file in self.unread)
             yield
         finally:
-            self.library.in_use -= Counter(self.entries.values())
+            self.loader.in_use -= Counter(self.entries.values())
             if not ((task := asyncio.current_task()) and task.cancelling()):
-                await self.library.tidy()
+                await self.loader.tidy()
 
     async def job(self, name: str, arguments: Json, seconds: float | None = None) -> Json:
         """Runs a job on the files' tables. With no `seconds`, it has the time and the message of a query."""
@@ -54,7 +54,7 @@ class Workspace:
             late = f"The work was stopped after {seconds:g} s (read_timeout)."
         memory = self.settings.worker_memory
         for _ in range(len(self.entries) + 2):
-            paths = {file: str(self.library.cache.path("tables", entry)) for file, entry in self.entries.items()}
+            paths = {file: str(self.loader.cache.path("tables", entry)) for file, entry in self.entries.items()}
             full = {**arguments, "files": [[file.name, path] for file, path in paths.items()], "memory": memory}
             try:
                 return await self.pool.run(
@@ -62,7 +62,7 @@ class Workspace:
                 )
             except StaleEntryError as stale:
                 for file in (file for file, path in paths.items() if path == stale.args[0]):
-                    self._hold(file, await self.library.entry(file, self.settings, self.progress, damaged=True))
+                    self._hold(file, await self.loader.entry(file, self.settings, self.progress, damaged=True))
         raise TablehitError("write_failed", "The cache keeps losing these files' tables. Check cache_dir's disk.")
 
     async def query(
@@ -86,12 +86,12 @@ class Workspace:
 
     async def _add(self, file: File) -> None:
         try:
-            self._hold(file, await self.library.entry(file, self.settings, self.progress))
+            self._hold(file, await self.loader.entry(file, self.settings, self.progress))
         except TablehitError as error:
             self.unread[file] = error
 
     def _hold(self, file: File, entry: str) -> None:
         if file in self.entries:
-            self.library.in_use -= Counter([self.entries[file]])
+            self.loader.in_use -= Counter([self.entries[file]])
         self.entries[file] = entry
-        self.library.in_use[entry] += 1
+        self.loader.in_use[entry] += 1

@@ -38,7 +38,7 @@ class _Order:
     variant: str
 
 
-class Library:
+class Loader:
     """Lives on one event loop. An entry's name is the content's SHA-256, a dash, and a digest of how it was read."""
 
     def __init__(self, cache: Cache, pool: Pool) -> None:

@@ -1,4 +1,4 @@
-"""A `Book` as one cache file: Arrow IPC streams, then a JSON manifest, its length, the source's size, a checksum."""
+"""A `ParsedFile` as one cache file: Arrow IPC streams, then a JSON manifest, its length, the source's size, a checksum."""
 
 import json
 import os
@@ -14,8 +14,9 @@ import pyarrow as pa
 import xxhash
 
 from tablehit.common.atomic import replacing
+from tablehit.common.notes import Note
 from tablehit.common.protocol import StaleEntryError
-from tablehit.worker.tables import ROW, Book, Column, Note, SetAside, Table
+from tablehit.worker.tables import ROW, Column, ParsedFile, SetAside, Table
 
 _WORD = struct.Struct("<Q")
 _ALIGNMENT = 64
@@ -36,7 +37,7 @@ class _Summing:
         self.stream.write(data)
 
 
-def save(book: Book, path: Path) -> None:
+def save(parsed: ParsedFile, path: Path) -> None:
     with replacing(path) as stream:
         sink = _Summing(stream)
         cells: dict[int, list[int]] = {}
@@ -50,18 +51,18 @@ def save(book: Book, path: Path) -> None:
             return span
 
         tables = []
-        for table in book.tables:
+        for table in parsed.tables:
             if id(table.cells) not in cells:  # the tables of a sheet share their cells
                 cells[id(table.cells)] = written(table.cells)
             shared = dict(_shared(table))
             spans = {"data": written(table.data.drop_columns(list(shared))), "aside": written(table.aside)}
             tables.append(_described(table) | spans | {"cells": cells[id(table.cells)], "shared": shared})
-        manifest = json.dumps({"sha256": book.sha256, "tables": tables}).encode()
-        sink.write(manifest + _WORD.pack(len(manifest)) + _WORD.pack(book.size))
+        manifest = json.dumps({"sha256": parsed.sha256, "tables": tables}).encode()
+        sink.write(manifest + _WORD.pack(len(manifest)) + _WORD.pack(parsed.size))
         stream.write(_WORD.pack(sink.sum.intdigest()))
 
 
-def load(path: Path, *, verify: bool = True) -> Book:
+def load(path: Path, *, verify: bool = True) -> ParsedFile:
     """Maps the file without copying it."""
     try:
         with pa.memory_map(str(path)) as source:
@@ -77,7 +78,7 @@ def load(path: Path, *, verify: bool = True) -> Book:
     spans = {tuple(table[part]) for table in manifest["tables"] for part in _PARTS}
     arrow = {span: pa.ipc.open_stream(content.slice(*span)).read_all() for span in spans}
     tables = [_table(table, *(arrow[tuple(table[part])] for part in _PARTS)) for table in manifest["tables"]]
-    return Book(manifest["sha256"], size, tables)
+    return ParsedFile(manifest["sha256"], size, tables)
 
 
 def may_hold(folder: Path, variant: str, size: int) -> bool:
@@ -126,6 +127,6 @@ def _table(stored: dict[str, Any], data: pa.Table, aside: pa.Table, cells: pa.Ta
         aside,
         cells,
         [SetAside(**rows) for rows in stored["set_aside"]],
-        [Note(n["text"], tuple(n["columns"]), tuple(n["examples"]), n["caveat"]) for n in stored["notes"]],
+        [Note.from_json(note) for note in stored["notes"]],
         stored["decisions"],
     )

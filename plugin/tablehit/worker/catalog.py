@@ -6,8 +6,9 @@ from itertools import count, permutations
 from os.path import commonprefix
 from pathlib import PurePath
 
+from tablehit.common.notes import Note
 from tablehit.options import ColumnType
-from tablehit.worker.tables import Book, Column, Note, Table
+from tablehit.worker.tables import Column, ParsedFile, Table
 
 ROWS = "__rows"
 CELLS = "__cells"
@@ -22,7 +23,7 @@ _WIDENINGS: tuple[tuple[ColumnType, set[str]], ...] = (
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class NamedTable:
     name: str
     file: str
     sha256: str
@@ -34,7 +35,7 @@ class Combined:
     """Tables with the same columns, queried as one."""
 
     name: str
-    members: list[Entry]
+    members: list[NamedTable]
     labels: list[str]
     """The value of `source_column` for each member."""
     columns: list[Column]
@@ -53,15 +54,16 @@ class Combined:
 class Catalog:
     """Built from each file's name and content, in the caller's order. Workers keep recent ones between jobs."""
 
-    def __init__(self, files: list[tuple[str, Book]]) -> None:
-        tables = [(file, book, table) for file, book in files for table in book.tables]
+    def __init__(self, files: list[tuple[str, ParsedFile]]) -> None:
+        tables = [(file, parsed, table) for file, parsed in files for table in parsed.tables]
         wanted = [_natural_name(*each) for each in tables]
         names = distinct_names(wanted, _COMPANIONS)
         self.entries = [
-            Entry(name, file, book.sha256, table) for name, (file, book, table) in zip(names, tables, strict=True)
+            NamedTable(name, file, parsed.sha256, table)
+            for name, (file, parsed, table) in zip(names, tables, strict=True)
         ]
 
-        alike: dict[frozenset[str], list[Entry]] = {}
+        alike: dict[frozenset[str], list[NamedTable]] = {}
         for entry in self.entries:
             alike.setdefault(frozenset(column.name.casefold() for column in entry.table.columns), []).append(entry)
         groups = [group for columns, group in alike.items() if columns and len(group) > 1]
@@ -85,12 +87,12 @@ def distinct_names(wanted: list[str], suffixes: Iterable[str] = ("",)) -> list[s
     return names
 
 
-def _natural_name(file: str, book: Book, table: Table) -> str:
-    several = any(other.sheet != table.sheet for other in book.tables)
+def _natural_name(file: str, parsed: ParsedFile, table: Table) -> str:
+    several = any(other.sheet != table.sheet for other in parsed.tables)
     return PurePath(file).stem + (f"_{table.sheet}" if several else "")
 
 
-def _group_name(group: list[Entry]) -> str:
+def _group_name(group: list[NamedTable]) -> str:
     """What the files' names have in common, up to the end of a word, then `_all`."""
     stems = [PurePath(entry.file).stem for entry in group]
     prefix = commonprefix(stems)  # noqa: RUF071 - these are not paths
@@ -105,8 +107,8 @@ def _splits_a_word(name: str, at: int) -> bool:
     return len(pair) == 2 and (pair.isdigit() or (pair.isascii() and pair.isalpha()))
 
 
-def _combine(name: str, group: list[Entry]) -> Combined:
-    members: list[Entry] = []
+def _combine(name: str, group: list[NamedTable]) -> Combined:
+    members: list[NamedTable] = []
     caveats = []
     for entry in group:
         if twin := next((member for member in members if _is_copy(entry, member)), None):
@@ -129,20 +131,20 @@ def _combine(name: str, group: list[Entry]) -> Combined:
     return Combined(name, members, labels, [*columns, Column(source, None, "text", 0, "")], caveats)
 
 
-def _is_copy(entry: Entry, other: Entry) -> bool:
+def _is_copy(entry: NamedTable, other: NamedTable) -> bool:
     """The same table of a file with the same bytes."""
     mine, theirs = entry.table, other.table
     return entry.sha256 == other.sha256 and mine.sheet == theirs.sheet and mine.data.equals(theirs.data)
 
 
-def _labels(members: list[Entry]) -> list[str]:
+def _labels(members: list[NamedTable]) -> list[str]:
     """The shortest names that tell the members apart: their sheets within one file, else their files."""
     one_file = len({member.file for member in members}) == 1
     labels = [(member.table.sheet if one_file else None) or PurePath(member.file).stem for member in members]
     return labels if len(set(labels)) == len(labels) else [member.name for member in members]
 
 
-def _unify(parts: list[Column], members: list[Entry]) -> tuple[Column, list[Note]]:
+def _unify(parts: list[Column], members: list[NamedTable]) -> tuple[Column, list[Note]]:
     """A column that is blank throughout says nothing about the type."""
     filled = [part for part, member in zip(parts, members, strict=True) if part.null_count < member.table.data.num_rows]
     name, types = parts[0].name, {part.type for part in filled or parts[:1]}

@@ -1,7 +1,7 @@
 """The inspect job: what was read, decided and set aside."""
 
 from tablehit.common.protocol import Json
-from tablehit.worker.catalog import Catalog, Combined, Entry
+from tablehit.worker.catalog import Catalog, Combined, NamedTable
 
 
 def inspect(catalog: Catalog) -> Json:
@@ -21,7 +21,7 @@ def combined_table(combined: Combined) -> Json:
     }
 
 
-def _table(entry: Entry) -> Json:
+def _table(entry: NamedTable) -> Json:
     table = entry.table
     return {
         "name": entry.name,

@@ -10,11 +10,11 @@ from tablehit.worker.engine import Engine
 from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
 from tablehit.worker.engine.query import Query
 from tablehit.worker.inspect_job import inspect
-from tablehit.worker.open_files import Shelf
+from tablehit.worker.open_files import OpenFiles
 from tablehit.worker.profile.near_misses import check_spellings
-from tablehit.worker.read_job import take_in
+from tablehit.worker.read_job import read_file
 
-_shelf = Shelf()
+_open_files = OpenFiles()
 _opener = ThreadPoolExecutor(1)
 
 
@@ -32,7 +32,7 @@ def _warm(*_: object) -> Json:
 
 def _query(arguments: Json, _: bytes) -> Json:
     catalog, engine, query = (
-        _shelf.catalog(arguments["files"]),
+        _open_files.catalog(arguments["files"]),
         _engine(arguments["memory"]).result(),
         Query(**arguments["query"]),
     )
@@ -47,24 +47,26 @@ def _csv_inspect(arguments: Json, _: bytes) -> Json:
     from tablehit.worker.csv_tools.survey import csv_inspect
 
     files = arguments["files"]
-    return csv_inspect(Rows.of(_shelf.catalog(files), arguments["table"]), _shelf.book(files[0][1]).size, arguments)
+    return csv_inspect(
+        Rows.of(_open_files.catalog(files), arguments["table"]), _open_files.parsed(files[0][1]).size, arguments
+    )
 
 
 def _csv_query(arguments: Json, _: bytes) -> Json:
     from tablehit.worker.csv_tools.query import csv_query
     from tablehit.worker.csv_tools.rows import Rows
 
-    return csv_query(Rows.of(_shelf.catalog(arguments["files"]), arguments["table"]), arguments)
+    return csv_query(Rows.of(_open_files.catalog(arguments["files"]), arguments["table"]), arguments)
 
 
 def _describe(arguments: Json, _: bytes) -> Json:
     from tablehit.worker.profile.describe import describe  # a plain query starts sooner without it
 
-    return describe(_shelf.catalog(arguments["files"]), **arguments["wanted"])
+    return describe(_open_files.catalog(arguments["files"]), **arguments["wanted"])
 
 
 def _release(arguments: Json, _: bytes) -> Json:
-    _shelf.release(tuple(arguments["starts"]))
+    _open_files.release(tuple(arguments["starts"]))
     gc.collect()  # a query's tree has cycles, and holds its tables
     return {}
 
@@ -72,9 +74,9 @@ def _release(arguments: Json, _: bytes) -> Json:
 JOBS: dict[str, Callable[[Json, bytes], Json]] = {
     "hello": lambda *_: {},
     "warm": _warm,
-    "read": lambda arguments, data: take_in(arguments, data, _shelf),
+    "read": lambda arguments, data: read_file(arguments, data, _open_files),
     "release": _release,
-    "inspect": lambda arguments, _: inspect(_shelf.catalog(arguments["files"])),
+    "inspect": lambda arguments, _: inspect(_open_files.catalog(arguments["files"])),
     "describe": _describe,
     "query": _query,
     "csv_inspect": _csv_inspect,

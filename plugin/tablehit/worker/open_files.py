@@ -6,10 +6,10 @@ from pathlib import Path
 from tablehit.common.protocol import StaleEntryError
 from tablehit.worker import cache_format
 from tablehit.worker.catalog import Catalog
-from tablehit.worker.tables import Book
+from tablehit.worker.tables import ParsedFile
 
-_BOOKS = 64
-_CATALOGS = 32
+_MOST_FILES = 64
+_MOST_CATALOGS = 32
 
 
 def _identity(path: str) -> tuple[int, int, int] | None:
@@ -20,40 +20,42 @@ def _identity(path: str) -> tuple[int, int, int] | None:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-class Shelf:
+class OpenFiles:
     def __init__(self) -> None:
-        self._books: OrderedDict[str, tuple[object, Book]] = OrderedDict()
-        self._catalogs: OrderedDict[tuple[tuple[str, Book], ...], Catalog] = OrderedDict()
+        self._files: OrderedDict[str, tuple[object, ParsedFile]] = OrderedDict()
+        self._catalogs: OrderedDict[tuple[tuple[str, ParsedFile], ...], Catalog] = OrderedDict()
 
-    def book(self, path: str, *, verify: bool = True) -> Book:
+    def parsed(self, path: str, *, verify: bool = True) -> ParsedFile:
         """Checked on every use: touching the map of a file that was cut short would end the process."""
         identity = _identity(path)
-        if path not in self._books or self._books[path][0] != identity:
+        if path not in self._files or self._files[path][0] != identity:
             self.release()
-            self._books[path] = identity, cache_format.load(Path(path), verify=verify)
-        self._books.move_to_end(path)
-        return self._books[path][1]
+            self._files[path] = identity, cache_format.load(Path(path), verify=verify)
+        self._files.move_to_end(path)
+        return self._files[path][1]
 
     def holds(self, path: str) -> bool:
         try:
-            self.book(path)
+            self.parsed(path)
         except StaleEntryError:
             return False
         return True
 
     def catalog(self, files: list[list[str]]) -> Catalog:
         """`files` are pairs of a name and a cache file."""
-        key = tuple((name, self.book(path)) for name, path in files)
+        key = tuple((name, self.parsed(path)) for name, path in files)
         catalog = self._catalogs[key] = self._catalogs.pop(key) if key in self._catalogs else Catalog(list(key))
-        if len(self._catalogs) > _CATALOGS:
+        if len(self._catalogs) > _MOST_CATALOGS:
             self._catalogs.popitem(last=False)
         return catalog
 
     def release(self, starts: tuple[str, ...] = ()) -> None:
-        """Unmaps files whose names start so, those deleted or changed, and the oldest beyond the shelf's size."""
-        recent = [item for item in self._books.items() if not Path(item[0]).name.startswith(starts)][-_BOOKS:]
-        self._books = OrderedDict((path, held) for path, held in recent if _identity(path) == held[0])
-        books = {book for _, book in self._books.values()}
+        """Unmaps files whose names start so, those deleted or changed, and the oldest beyond the open_files's size."""
+        recent = [item for item in self._files.items() if not Path(item[0]).name.startswith(starts)][-_MOST_FILES:]
+        self._files = OrderedDict((path, held) for path, held in recent if _identity(path) == held[0])
+        parsed_files = {parsed for _, parsed in self._files.values()}
         self._catalogs = OrderedDict(
-            (key, catalog) for key, catalog in self._catalogs.items() if all(book in books for _, book in key)
+            (key, catalog)
+            for key, catalog in self._catalogs.items()
+            if all(parsed in parsed_files for _, parsed in key)
         )

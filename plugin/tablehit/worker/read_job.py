@@ -15,14 +15,14 @@ from tablehit.common.protocol import HUGE_FILE, Json, StaleEntryError
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker import cache_format
-from tablehit.worker.open_files import Shelf
-from tablehit.worker.tables import Book, Table
+from tablehit.worker.open_files import OpenFiles
+from tablehit.worker.tables import ParsedFile, Table
 
 _TRIES = 3
 _LARGE_FILE = 8 << 20
 
 
-def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
+def read_file(arguments: Json, data: bytes, open_files: OpenFiles) -> Json:
     """Returns the content's hash, the bytes added to the cache, and a stamp of the file if one can be trusted."""
     limits = ReadLimits(**arguments["limits"])
     data, trusted = _whole(Path(arguments["path"]), limits) if arguments["path"] else (data, None)
@@ -43,17 +43,17 @@ def take_in(arguments: Json, data: bytes, shelf: Shelf) -> Json:
         tables = parse() if size > _LARGE_FILE and not cache_format.may_hold(folder, variant, size) else None
         sha256 = hashing.result()
     entry = folder / f"{sha256}-{variant}"
-    if not shelf.holds(str(entry)):
-        book = Book(sha256, size, tables or parse())
+    if not open_files.holds(str(entry)):
+        parsed = ParsedFile(sha256, size, tables or parse())
         try:
-            cache_format.save(book, entry)
+            cache_format.save(parsed, entry)
             written = entry.stat().st_size
         except FileNotFoundError:  # the cache was deleted or cleared meanwhile
             raise StaleEntryError(str(entry)) from None
         except OSError as error:
             message = f"its tables cannot be written to the cache ({error.strerror}). Free some space or set cache_dir."
             raise TablehitError("write_failed", message) from None
-        shelf.book(str(entry), verify=False)
+        open_files.parsed(str(entry), verify=False)
     return {"sha256": sha256, "stamp": trusted, "written": written}
 
 

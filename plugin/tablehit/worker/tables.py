@@ -4,28 +4,11 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from tablehit.common.notes import Note
 from tablehit.options import ColumnType
 
 ROW = "_row"
 KIND = "_kind"
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something that the reader decided, assumed or could not read."""
-
-    text: str
-    """A whole sentence that quotes no data cell, so that a model may always see it."""
-    columns: tuple[str, ...] = ()
-    """The columns that it bears on; none means the whole table."""
-    examples: tuple[str, ...] = ()
-    """Cells that illustrate it."""
-    caveat: bool = True
-    """Whether answers that read those columns repeat it. Other notes show only in `inspect`."""
-
-    def __str__(self) -> str:
-        quoted = ", ".join(f'"{example}"' for example in self.examples)
-        return f"{self.text.removesuffix('.')}: {quoted}." if quoted else self.text
 
 
 @dataclass(frozen=True)
@@ -72,7 +55,7 @@ class Table:
 
 
 @dataclass(frozen=True, eq=False)
-class Book:
+class ParsedFile:
     """Every table of one file. It holds no file name, since files with the same content share it."""
 
     sha256: str

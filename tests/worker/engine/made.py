@@ -10,7 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from tablehit.worker.catalog import Catalog
-from tablehit.worker.tables import Book, Column, Table
+from tablehit.worker.tables import Column, ParsedFile, Table
 
 _KINDS = {"int": "integer", "decimal": "decimal", "double": "float", "date": "date", "timestamp": "timestamp"}
 _hashes = count()
@@ -40,7 +40,7 @@ def _kind(arrow_type):
 
 
 def book(*tables):
-    return Book(f"{next(_hashes):064x}", 1, [each if isinstance(each, Table) else table(each) for each in tables])
+    return ParsedFile(f"{next(_hashes):064x}", 1, [each if isinstance(each, Table) else table(each) for each in tables])
 
 
 def catalog(**tables):

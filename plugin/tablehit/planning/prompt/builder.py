@@ -25,7 +25,7 @@ class Fault:
     misses: list[Json] = field(default_factory=list)
 
 
-class Dialect:
+class PromptBuilder:
     """One for each question. This one suits any model that follows instructions."""
 
     folder = ""

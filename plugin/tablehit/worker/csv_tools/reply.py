@@ -5,13 +5,13 @@ from collections import defaultdict
 
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.worker.catalog import Entry
+from tablehit.worker.catalog import NamedTable
 from tablehit.worker.tables import Column, Table
 
 _MOST_RUNS = 10
 
 
-def source(entry: Entry, computed: list[Column]) -> Json:
+def source(entry: NamedTable, computed: list[Column]) -> Json:
     """Where the rows come from, which are left out, and the reader's caveats on the table and on those columns."""
     names = {column.name for column in computed}
     caveats = [str(n) for n in entry.table.notes if n.caveat and (not n.columns or names.intersection(n.columns))]

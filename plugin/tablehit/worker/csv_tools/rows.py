@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tablehit.errors import TablehitError
 from tablehit.worker.arrays import blanks_as_nulls, gather, is_ascii, text_bytes, whole
-from tablehit.worker.catalog import Catalog, Entry
+from tablehit.worker.catalog import Catalog, NamedTable
 from tablehit.worker.tables import ROW, Column
 
 _SPACES = "".join(filter(str.isspace, map(chr, range(128))))
@@ -17,7 +17,7 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(128))))
 
 @dataclass(frozen=True)
 class Rows:
-    entry: Entry
+    entry: NamedTable
     places: pa.Array | None = None
     """Indices into the table's data rows; None is all of them. Only the columns that are used get copied."""
 
@@ -85,7 +85,7 @@ class Rows:
         return first if self.places is None else pc.add(self.places.cast(pa.int64()), first)
 
 
-def listing(named: list[Column] | list[Entry]) -> str:
+def listing(named: list[Column] | list[NamedTable]) -> str:
     return ", ".join(f'"{item.name[:80]}"' for item in named[:50]) + (" and more" if named[50:] else "")
 
 

@@ -8,9 +8,10 @@ from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 
-from tablehit.worker.catalog import CELLS, ROWS, Catalog, Combined, Entry
+from tablehit.common.notes import Note
+from tablehit.worker.catalog import CELLS, ROWS, Catalog, Combined, NamedTable
 from tablehit.worker.engine.stacking import stack, with_aside
-from tablehit.worker.tables import KIND, ROW, Column, Note
+from tablehit.worker.tables import KIND, ROW, Column
 
 T = TypeVar("T")
 
@@ -19,7 +20,7 @@ T = TypeVar("T")
 class Relation:
     name: str
     kind: Literal["table", "combined", "rows", "cells"]
-    entries: list[Entry]
+    entries: list[NamedTable]
     columns: list[Column]
     notes: list[Note]
     load: Callable[[], pa.Table]
@@ -54,19 +55,19 @@ class Relation:
         return found
 
 
-def _table(entry: Entry) -> Relation:
+def _table(entry: NamedTable) -> Relation:
     table = entry.table
     return Relation(entry.name, "table", [entry], table.columns, table.notes, lambda: table.data)
 
 
-def _rows(entry: Entry) -> Relation:
+def _rows(entry: NamedTable) -> Relation:
     table = entry.table
     columns = [*table.columns, Column(ROW, None, "integer", 0, ""), Column(KIND, None, "text", 0, "")]
     notes = [note for note in table.notes if note.columns]  # the others are mostly about the rows that it brings back
     return Relation(entry.name + ROWS, "rows", [entry], columns, notes, lambda: _placed(with_aside(table)))
 
 
-def _cells(entry: Entry) -> Relation:
+def _cells(entry: NamedTable) -> Relation:
     cells = entry.table.cells
     columns = [Column(name, None, "integer" if name == ROW else "text", 0, name) for name in cells.column_names]
     return Relation(entry.name + CELLS, "cells", [entry], columns, [], lambda: _placed(cells))

@@ -4,7 +4,7 @@ from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 from tablehit.common.protocol import Json
-from tablehit.worker.catalog import Catalog, Entry
+from tablehit.worker.catalog import Catalog, NamedTable
 from tablehit.worker.engine.evidence.ranges import runs
 from tablehit.worker.inspect_job import combined_table
 from tablehit.worker.profile.columns import cell_text, profile_of, text_rows
@@ -48,7 +48,7 @@ def describe(catalog: Catalog, question: str, share_values: bool, most_cells: in
     return {"tables": tables, "combined": combined, "joins": _joins[catalog]}
 
 
-def _outline(entry: Entry, mentions: Mentions, share_values: bool) -> Json:
+def _outline(entry: NamedTable, mentions: Mentions, share_values: bool) -> Json:
     table, profile = entry.table, profile_of(entry.table)
     named, *shares = mentions.share_of([entry.name, *profile.columns])
     columns: list[Json] = []

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.common.name_words import words
-from tablehit.worker.catalog import Catalog, Entry
+from tablehit.worker.catalog import Catalog, NamedTable
 from tablehit.worker.profile.columns import ColumnProfile, profile_of
 
 _TABLES = 30
@@ -22,7 +22,7 @@ _GENERIC = {"id", "code", "no", "number", "key", "name"}
 
 @dataclass
 class _Side:
-    entry: Entry
+    entry: NamedTable
     profile: ColumnProfile
 
     @cached_property
@@ -80,7 +80,7 @@ def likely_joins(catalog: Catalog) -> list[list[str]]:
     return list(joins.values())[:_MOST_JOINS]
 
 
-def _sides(entry: Entry) -> Iterator[_Side]:
+def _sides(entry: NamedTable) -> Iterator[_Side]:
     for profile in islice(profile_of(entry.table).columns.values(), _COLUMNS):
         if profile.column.type in ("integer", "text") and len(profile.sample):
             yield _Side(entry, profile)

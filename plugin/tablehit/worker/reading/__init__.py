@@ -13,7 +13,7 @@ from tablehit.worker.reading.formats.sheet import Document
 from tablehit.worker.reading.grid import make_grid
 from tablehit.worker.reading.layout import lay_out
 from tablehit.worker.reading.layout.header.levels import Header
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.tables import Table
 
@@ -59,7 +59,9 @@ def _tables(document: Document, options: ReadOptions) -> list[Table]:
     tables = []
     for sheet, grid in grids:
         frames = (
-            [Frame(grid, 0, len(grid), Header([], 0, 0))] if sheet.declared else lay_out(grid, options, conventions)
+            [TableRegion(grid, 0, len(grid), Header([], 0, 0))]
+            if sheet.declared
+            else lay_out(grid, options, conventions)
         )
         tables += [assemble(frame, sheet, conventions) for frame in frames]
     return [replace(t, notes=document.notes + t.notes, decisions=document.decisions | t.decisions) for t in tables]

@@ -10,7 +10,7 @@ from tablehit.worker.arrays import each, whole
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.formats.sheet import Sheet
 from tablehit.worker.reading.layout.header.column_names import unique_names
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.note_text import letter, one_line
 from tablehit.worker.reading.notes import remarks
 from tablehit.worker.reading.values.column import read_column
@@ -26,7 +26,7 @@ _LONGEST_TEXT = 300
 class _Rows:
     """Which of a grid's rows are a table's data, and which are set aside with their figures."""
 
-    def __init__(self, frame: Frame) -> None:
+    def __init__(self, frame: TableRegion) -> None:
         self.start, self.stop = frame.header.end, frame.stop
         while self.stop - 1 in frame.aside:
             self.stop -= 1
@@ -44,7 +44,7 @@ class _Rows:
         return body if self.mask is None else body.filter(self.mask), array.take(self.aside)
 
 
-def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
+def assemble(frame: TableRegion, sheet: Sheet, conventions: Conventions) -> Table:
     rows = _Rows(frame)
     data = {at: rows.data(cells) for at, cells in frame.grid.columns.items()}
     headers = _headers(frame, sheet, data)
@@ -85,7 +85,7 @@ def assemble(frame: Frame, sheet: Sheet, conventions: Conventions) -> Table:
     return replace(table, notes=remarks(table, frame, sheet, named) + table.notes)
 
 
-def _headers(frame: Frame, sheet: Sheet, data: dict[int, Cells]) -> dict[int, str | None]:
+def _headers(frame: TableRegion, sheet: Sheet, data: dict[int, Cells]) -> dict[int, str | None]:
     """The table's columns: those with data, or with a name of their own rather than one merged over them."""
     if sheet.declared:
         return {at: one_line(name) or None for at, (name, _) in sheet.declared.items()}
@@ -95,7 +95,7 @@ def _headers(frame: Frame, sheet: Sheet, data: dict[int, Cells]) -> dict[int, st
     return {at: frame.names.get(at) for at in positions or data}
 
 
-def _section_column(frame: Frame) -> pa.Array | None:
+def _section_column(frame: TableRegion) -> pa.Array | None:
     """Headings within a table become a column, so that rows can be grouped by them. It has no letter."""
     headings = frame.grid.rows(sorted(index for index, kind in frame.aside.items() if kind == "section"))
     if headings and frame.aside.get(headings[0].index + 1) == "header" and frame.titles:
@@ -107,7 +107,7 @@ def _section_column(frame: Frame) -> pa.Array | None:
     return whole(pa.array([row.text for row in headings]).take(latest))
 
 
-def _set_aside(frame: Frame) -> list[SetAside]:
+def _set_aside(frame: TableRegion) -> list[SetAside]:
     kinds = dict.fromkeys(range(frame.start, frame.header.top), "title")
     kinds |= dict.fromkeys(range(frame.header.top, frame.header.end), "header") | frame.aside
     rows = frame.grid.rows(sorted(kinds))
@@ -119,7 +119,7 @@ def _set_aside(frame: Frame) -> list[SetAside]:
     return runs
 
 
-def _header_place(frame: Frame, sheet: Sheet) -> dict[str, str | int | bool]:
+def _header_place(frame: TableRegion, sheet: Sheet) -> dict[str, str | int | bool]:
     levels = frame.header.rows
     if not levels:
         return {} if sheet.declared else {"header_row": 0}

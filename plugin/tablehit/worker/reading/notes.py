@@ -7,12 +7,13 @@ from math import inf
 
 import pyarrow.compute as pc
 
+from tablehit.common.notes import Note
 from tablehit.worker.reading.formats.sheet import Sheet
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.note_text import counted, examples, rows_named
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
-from tablehit.worker.tables import ROW, Note, Table
+from tablehit.worker.tables import ROW, Table
 
 _SCALE = Pattern(
     r"(?i)单位\s*[:：]\s*\W?\s*(?:人民币)?[十百千万亿]\w*"
@@ -25,7 +26,7 @@ _SCALE = Pattern(
 @dataclass(frozen=True)
 class _Read:
     table: Table
-    frame: Frame
+    frame: TableRegion
     sheet: Sheet
     names: dict[int, str]
     """Each column's name, by its position on the sheet."""
@@ -36,7 +37,7 @@ class _Read:
         return tuple(name for name in numbers if not KEY_HEADER.search(name))
 
 
-def remarks(table: Table, frame: Frame, sheet: Sheet, names: dict[int, str]) -> list[Note]:
+def remarks(table: Table, frame: TableRegion, sheet: Sheet, names: dict[int, str]) -> list[Note]:
     read = _Read(table, frame, sheet, names)
     steps = (_header, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _ditto)
     return [note for step in steps for note in step(read)]

@@ -3,9 +3,9 @@ from decimal import Decimal
 
 import pytest
 
+from tablehit.common.notes import Note
 from tablehit.render.evidence_text import display_rows, evidence_lines
 from tablehit.worker.engine import Query, TextFilter
-from tablehit.worker.tables import Note
 from worker.engine import made
 
 ORDERS = {

@@ -10,7 +10,7 @@ from tablehit.planning.local.sql.focus import Focus
 from tablehit.planning.local.sql.schema import Schema
 from tablehit.planning.local.sql.translate import translate
 from tablehit.planning.prompt.budget import Messages, tokens
-from tablehit.planning.prompt.builder import Dialect, Fault
+from tablehit.planning.prompt.builder import Fault, PromptBuilder
 from tablehit.planning.prompt.context import Context
 from tablehit.planning.prompt.reply import Plan
 from tablehit.planning.question import Question
@@ -23,7 +23,7 @@ _LONGEST_QUESTION = 1000
 _RETRY_TEMPERATURE = 0.7
 
 
-class LocalDialect(Dialect):
+class LocalPromptBuilder(PromptBuilder):
     folder = "local/"
 
     def __init__(self, settings: Settings, question: Question, context: Context) -> None:

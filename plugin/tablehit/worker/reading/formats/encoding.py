@@ -2,9 +2,9 @@
 
 import codecs
 
+from tablehit.common.notes import Note
 from tablehit.errors import TablehitError
 from tablehit.worker.reading.formats.sheet import Document
-from tablehit.worker.tables import Note
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _USUAL = (*_UNICODE, "gb18030", "cp950", "cp932", "cp949", "cp1250", "cp1251", "cp1252")

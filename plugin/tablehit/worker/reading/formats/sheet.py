@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from tablehit.common.notes import Note
 from tablehit.errors import TablehitError
 from tablehit.options import ColumnType, ReadLimits, ReadOptions
-from tablehit.worker.tables import Note
 
 EPOCH_1900 = -25_569
 EPOCH_1904 = -24_107

@@ -6,7 +6,7 @@ from tablehit.options import ReadOptions
 from tablehit.worker.reading.grid import Grid
 from tablehit.worker.reading.layout.header.doubts import doubt_header
 from tablehit.worker.reading.layout.header.find import given_header
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.rows.footnotes import footnotes
 from tablehit.worker.reading.layout.rows.page_breaks import repeated_headers, ruled_lines
 from tablehit.worker.reading.layout.rows.sections import sections
@@ -48,10 +48,10 @@ FIGURE_STEPS = (
 WARNING_STEPS = (groups, results, dated_balances)
 
 
-def lay_out(grid: Grid, options: ReadOptions, conventions: Conventions) -> list[Frame]:
+def lay_out(grid: Grid, options: ReadOptions, conventions: Conventions) -> list[TableRegion]:
     """A header given by the options makes the sheet one table."""
     given = options.header_row is not None or options.header_rows is not None
-    found = [Frame(grid, 0, len(grid), given_header(grid, options))] if given else _tables(grid)
+    found = [TableRegion(grid, 0, len(grid), given_header(grid, options))] if given else _tables(grid)
     frames = [rejoined(frame, conventions.delimiter or ",") for frame in found]
     for frame in frames:
         if frame.body:
@@ -61,7 +61,7 @@ def lay_out(grid: Grid, options: ReadOptions, conventions: Conventions) -> list[
     return frames
 
 
-def _tables(grid: Grid) -> Iterator[Frame]:
+def _tables(grid: Grid) -> Iterator[TableRegion]:
     for frame in stacked_tables(grid):
         if parts := frame.body and side_by_side(frame):
             for part in parts:
@@ -70,7 +70,7 @@ def _tables(grid: Grid) -> Iterator[Frame]:
             yield from butted_tables(frame)
 
 
-def _set_rows_aside(frame: Frame, options: ReadOptions, conventions: Conventions) -> None:
+def _set_rows_aside(frame: TableRegion, options: ReadOptions, conventions: Conventions) -> None:
     for text_step in TEXT_STEPS:
         text_step(frame)
     if options.totals is not False:

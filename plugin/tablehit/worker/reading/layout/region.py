@@ -28,7 +28,7 @@ class Remark(NamedTuple):
 
 
 @dataclass(eq=False)
-class Frame:
+class TableRegion:
     """Rows `start` to `stop` of the grid. Those from the header's end are its body, and data unless set aside."""
 
     grid: Grid

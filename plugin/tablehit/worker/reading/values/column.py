@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from tablehit.common.notes import Note
 from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
@@ -15,7 +16,6 @@ from tablehit.worker.reading.values.shapes import FIGURES, Kind, Shape
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.values.words import read_booleans, read_text
-from tablehit.worker.tables import Note
 
 _LONG = 10_000
 _FLAGGED = Pattern(r"-?9[9.,]* [a-z]{1,3}")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablehit.common.notes import Note
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.amounts import amounts, spellings
@@ -12,7 +13,6 @@ from tablehit.worker.reading.values.shapes import Kind, Shape
 from tablehit.worker.reading.values.timestamps import CENTURY_PIVOT, DAY, SECOND, Spellings, moments, zone_offsets
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
 from tablehit.worker.reading.values.vocabulary import DATE_HEADER, DURATION_HEADER
-from tablehit.worker.tables import Note
 
 _SERIALS = 20_000, 60_000  # 1954 to 2064
 _COMPACT = -25_567 * DAY, 47_482 * DAY  # 1900 to 2100

@@ -3,12 +3,12 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablehit.common.notes import Note
 from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.values.amounts import Spellings, amounts, exact_type, spellings
 from tablehit.worker.reading.values.typed import Source, Typed, Verdict
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, KEY_HEADER, SAME_CURRENCY
-from tablehit.worker.tables import Note
 
 _CODE_DIGITS = 16
 _WHOLE_DECIMAL = pa.decimal64(18, 0)

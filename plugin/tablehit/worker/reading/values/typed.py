@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablehit.common.notes import Note
 from tablehit.options import ColumnType
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.note_text import examples
 from tablehit.worker.reading.values.shapes import Kind, Shape
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
-from tablehit.worker.tables import Note
 
 if TYPE_CHECKING:
     from tablehit.worker.reading.values.conventions import Conventions

@@ -6,13 +6,13 @@ from math import prod
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.header.header_words import is_name, names_in
 from tablehit.worker.reading.layout.header.levels import are_units
-from tablehit.worker.reading.layout.region import Frame, Remark
+from tablehit.worker.reading.layout.region import Remark, TableRegion
 from tablehit.worker.reading.note_text import examples
 
 _UNLIKELY = 0.02
 
 
-def doubt_header(frame: Frame) -> None:
+def doubt_header(frame: TableRegion) -> None:
     """Only a row with no usual column name in it is doubted."""
     levels = frame.header.rows
     if not levels or frame.header.doubtful or levels[-1].spans or _has_a_name(levels[-1]):
@@ -38,7 +38,7 @@ def _has_a_name(row: Row) -> bool:
     return any(is_name(text) or is_name(text.partition(" ")[0]) for text in row.texts.values())
 
 
-def _is_like_the_text(frame: Frame, row: Row) -> bool:
+def _is_like_the_text(frame: TableRegion, row: Row) -> bool:
     """Among text alone, each of its cells is written as some cell under it is.
 
     A record would also have a usual value in the columns whose values repeat.
@@ -65,7 +65,7 @@ def _novelty(texts: list[str]) -> float:
     return (list(Counter(texts).values()).count(1) + 1) / (len(texts) + 1)
 
 
-def _is_like_the_amounts(frame: Frame, row: Row) -> bool:
+def _is_like_the_amounts(frame: TableRegion, row: Row) -> bool:
     """`Rent, 2000`: a label, and one year that has about as many digits as a figure under it."""
     if len(row.figures) != 1 or row.first in row.figures or frame.profile.clashes(row):
         return False
@@ -73,14 +73,14 @@ def _is_like_the_amounts(frame: Frame, row: Row) -> bool:
     return any(shape.text.partition(".")[0] in ("999", "9999") for shape in below)
 
 
-def _is_a_record_of_words(frame: Frame, row: Row, upper: Row) -> bool:
+def _is_a_record_of_words(frame: TableRegion, row: Row, upper: Row) -> bool:
     """`Ana, absent, sick` under a row that already gives each column a name of its own."""
     complete = row.texts.keys() <= upper.texts.keys() and len(set(upper.texts.values())) == len(upper.texts)
     labelled = row.first in frame.profile.words and not row.figures and not row.continued
     return complete and labelled and not are_units(row, frame.profile.figures.keys() & row.texts.keys())
 
 
-def _is_split_column(frame: Frame, row: Row) -> bool:
+def _is_split_column(frame: TableRegion, row: Row) -> bool:
     """A column's name alone on a line, straight above `Smith, John`."""
     above = frame.titles[-1:]
     named = bool(above and above[0].lone and names_in(above[0])) and not row.after_gap and not row.lone

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, Label, label_of
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import Profile, is_key_value
 from tablehit.worker.reading.values.shapes import Kind
 
@@ -12,7 +12,7 @@ _TAIL = 24
 _SENTENCE = 30
 
 
-def footnotes(frame: Frame) -> None:
+def footnotes(frame: TableRegion) -> None:
     """Among the last rows that are too sparse to be records, the notes start at the first that shows itself one."""
     tail: list[Row] = []
     for row in _upwards(frame):
@@ -32,7 +32,7 @@ def footnotes(frame: Frame) -> None:
             frame.aside[row.index], started = "footnote", True
 
 
-def _upwards(frame: Frame) -> Iterator[Row]:
+def _upwards(frame: TableRegion) -> Iterator[Row]:
     for stop in range(frame.stop, max(frame.header.end, frame.stop - 10 * _TAIL), -_TAIL):
         yield from reversed(frame.grid.rows(range(max(stop - _TAIL, frame.header.end), stop)))
 

@@ -4,11 +4,11 @@ import pyarrow.compute as pc
 
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import PAGE, RULE
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import is_rule
 
 
-def repeated_headers(frame: Frame) -> None:
+def repeated_headers(frame: TableRegion) -> None:
     """Evidence: a row has the same cells as a row of the header, or as a title or page number just above one."""
     for level in frame.header.rows:
         cells = frame.columns.get(max(level.texts))
@@ -34,7 +34,7 @@ def _plain(row: Row) -> dict[int, str]:
     return {at: text.strip('"') for at, text in row.texts.items()}
 
 
-def ruled_lines(frame: Frame) -> None:
+def ruled_lines(frame: TableRegion) -> None:
     """Evidence: a row has nothing but runs of dashes or the like."""
     for cells in list(frame.columns.values())[:1]:
         if len(frame.columns) > 1 and any(RULE.fullmatch(shape.text) for shape in cells.shapes):

@@ -2,13 +2,13 @@
 
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, Label, label_of
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.values.shapes import Kind
 
 _PROBE = 200
 
 
-def sections(frame: Frame) -> None:
+def sections(frame: TableRegion) -> None:
     """A record may have only its first cell filled, so a lone cell is a heading only with evidence."""
     if len(frame.profile.used) < 2:
         return
@@ -23,7 +23,7 @@ def sections(frame: Frame) -> None:
             frame.aside[row.index] = kind
 
 
-def _kind(frame: Frame, row: Row, patterned: bool, spaced: bool) -> str | None:
+def _kind(frame: TableRegion, row: Row, patterned: bool, spaced: bool) -> str | None:
     """Evidence: it is merged across, stands among figures, follows a gap as others do, or ends with a colon."""
     text, table = row.texts[row.first], frame.profile
     if row.shapes[row.first].kind == Kind.MISSING or row.continued or label_of(text) in (Label.CERTAIN, Label.TOTAL):
@@ -39,13 +39,13 @@ def _kind(frame: Frame, row: Row, patterned: bool, spaced: bool) -> str | None:
     return "section" if merged or misplaced or announced or patterned else None
 
 
-def _are_set_off(frame: Frame, lone: list[Row]) -> bool:
+def _are_set_off(frame: TableRegion, lone: list[Row]) -> bool:
     """Evidence: several follow a gap, and they are most of them or the body opens with one. Else it is chance."""
     set_off = sum(row.after_gap or row.index == frame.header.end for row in lone)
     return set_off > 1 and (2 * set_off >= len(lone) or lone[0].index == frame.header.end)
 
 
-def _head_groups(frame: Frame, lone: list[Row]) -> bool:
+def _head_groups(frame: TableRegion, lone: list[Row]) -> bool:
     """Evidence: the body opens with one, there are more, and each leads two or more rows of figures."""
     starts = [row.index for row in lone if row.first == lone[0].first and not frame.profile.matches(row)]
     if len(starts) < 2 or starts[0] != frame.header.end or not frame.of_kind(Kind.NUMBER):

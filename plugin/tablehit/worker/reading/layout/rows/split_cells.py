@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells, cells_of, compact
-from tablehit.worker.reading.layout.region import Frame, Remark
+from tablehit.worker.reading.layout.region import Remark, TableRegion
 from tablehit.worker.reading.note_text import examples, rows_named
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
@@ -21,7 +21,7 @@ _LEADING_GROUPS = r"^-?[$€£]?[1-9]\d{0,2}(?:,\d{3})*$"
 Texts = dict[int, pa.Array]
 
 
-def rejoined(frame: Frame, delimiter: str) -> Frame:
+def rejoined(frame: TableRegion, delimiter: str) -> TableRegion:
     """Evidence: a row does not fit its table, shows where a value was cut, and fits once that is joined again."""
     if not frame.header.rows or not frame.body or len(frame.columns) < 2 or frame.grid.merged.spans:
         return frame
@@ -44,10 +44,10 @@ def rejoined(frame: Frame, delimiter: str) -> Frame:
     text = f"A delimiter with no quotes around it split a value in {named}, which was joined again."
     remark = Remark(text, (), examples(cut.filter(mended)[:3].to_pylist()))
     grid = replace(frame.grid, columns=columns, _rows={})
-    return Frame(grid, frame.start, frame.stop, frame.header, remarks=[*frame.remarks, remark])
+    return TableRegion(grid, frame.start, frame.stop, frame.header, remarks=[*frame.remarks, remark])
 
 
-def _misfits(frame: Frame) -> list[pa.Array]:
+def _misfits(frame: TableRegion) -> list[pa.Array]:
     """Masks of cells past the header, words among figures, and groups of digits just after amounts.
 
     The shapes say whether a column can hold any, so a clean one costs no pass.
@@ -63,20 +63,20 @@ def _misfits(frame: Frame) -> list[pa.Array]:
     return [mask.fill_null(False) for mask in masks]
 
 
-def _holds_groups(frame: Frame, at: int) -> bool:
+def _holds_groups(frame: TableRegion, at: int) -> bool:
     """Cells like `250.00`, among words or as the only numbers of a column that is often blank."""
     numbers = {shape.text for shape in frame.columns[at].shapes if shape.kind == Kind.NUMBER}
     sparse = at not in frame.profile.always and all(map(_GROUP.fullmatch, numbers))
     return "999.99" in numbers and (at in frame.profile.words or sparse)
 
 
-def _pads_its_fields(frame: Frame) -> bool:
+def _pads_its_fields(frame: TableRegion) -> bool:
     """Where a space follows every delimiter, it marks no cut."""
     header = frame.header.rows[-1]
     return any(frame.grid.indent(header.index, at) for at in list(header.texts)[1:3])
 
 
-def _raw(frame: Frame, rows: pa.Array) -> Texts:
+def _raw(frame: TableRegion, rows: pa.Array) -> Texts:
     """These rows' untrimmed cells, in every position from the first column to the last."""
     grid = frame.grid
     nothing = pa.nulls(len(rows), pa.string())

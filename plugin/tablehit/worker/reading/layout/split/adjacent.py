@@ -9,14 +9,14 @@ from tablehit.worker.arrays import count
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.header.header_words import names_in
 from tablehit.worker.reading.layout.header.levels import Header
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import Profile
 from tablehit.worker.reading.values.shapes import Kind
 
 _MOST_TABLES = 12
 
 
-def butted_tables(frame: Frame) -> list[Frame]:
+def butted_tables(frame: TableRegion) -> list[TableRegion]:
     """The frame, cut before each row of other names. Only a second word among every column's numbers earns a look."""
     columns = [frame.columns[at] for at in frame.of_kind(Kind.NUMBER)] if frame.header.rows and frame.body else []
     if not columns or any(sum(shape.kind == Kind.WORD for shape in cells.shapes) < 2 for cells in columns):
@@ -27,10 +27,12 @@ def butted_tables(frame: Frame) -> list[Frame]:
     if not headers:
         return [frame]
     spans = pairwise([frame.start, *(header.top for header in headers), frame.stop])
-    return [Frame(frame.grid, *span, header) for span, header in zip(spans, [frame.header, *headers], strict=True)]
+    return [
+        TableRegion(frame.grid, *span, header) for span, header in zip(spans, [frame.header, *headers], strict=True)
+    ]
 
 
-def _starts_a_table(frame: Frame, row: Row) -> bool:
+def _starts_a_table(frame: TableRegion, row: Row) -> bool:
     """Evidence: records on both sides, and mostly usual names that are not just the header's again."""
     if not frame.header.end + 1 < row.index < frame.stop - 2 or row.figures or row.lone:
         return False

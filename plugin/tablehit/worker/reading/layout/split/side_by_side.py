@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from tablehit.worker.reading.grid import Grid
 from tablehit.worker.reading.labels import Label, label_of
 from tablehit.worker.reading.layout.header.find import find_header
-from tablehit.worker.reading.layout.region import Frame, Remark
+from tablehit.worker.reading.layout.region import Remark, TableRegion
 from tablehit.worker.reading.note_text import letter
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
@@ -16,7 +16,7 @@ _MOST_TRIES = 12
 _TOTALS = (Label.CERTAIN, Label.TOTAL, Label.TOTAL_OF)
 
 
-def side_by_side(frame: Frame) -> tuple[Grid, Grid] | None:
+def side_by_side(frame: TableRegion) -> tuple[Grid, Grid] | None:
     """The frame's left and right parts, if they are different tables. If they only may be, it gets a remark."""
     own = {at for row in frame.header.rows for at in row.texts}
     used = sorted(own | frame.columns.keys())
@@ -39,17 +39,17 @@ def side_by_side(frame: Frame) -> tuple[Grid, Grid] | None:
     return None if second is None else _parts(frame, second)
 
 
-def _parts(frame: Frame, border: int) -> tuple[Grid, Grid]:
+def _parts(frame: TableRegion, border: int) -> tuple[Grid, Grid]:
     grid = frame.grid
     left, right = ([at for at in grid.columns if (at < border) == side] for side in (True, False))
     return grid.part(frame.start, frame.stop, left), grid.part(frame.start, frame.stop, right)
 
 
-def _whole(grid: Grid) -> Frame:
-    return Frame(grid, 0, len(grid), find_header(grid, 0, len(grid)))
+def _whole(grid: Grid) -> TableRegion:
+    return TableRegion(grid, 0, len(grid), find_header(grid, 0, len(grid)))
 
 
-def _differ(left: Frame, right: Frame) -> bool:
+def _differ(left: TableRegion, right: TableRegion) -> bool:
     """Across a blank column. Evidence: the right has row labels of its own, and the same header as the left, a title
     of its own, or a run of rows that starts or ends elsewhere. Otherwise the blank column is only a spacer.
     """
@@ -71,11 +71,11 @@ def _differ(left: Frame, right: Frame) -> bool:
     return dense and measured and (top, bottom) != (right_top, right_bottom) and bool(names)
 
 
-def _keys(frame: Frame) -> list[str | None]:
+def _keys(frame: TableRegion) -> list[str | None]:
     return [row.texts.get(min(frame.columns)) for row in frame.profile.rows]
 
 
-def _stands_alone(frame: Frame) -> bool:
+def _stands_alone(frame: TableRegion) -> bool:
     """It has several columns, and the first holds labels, dates or codes, most of them different."""
     if not frame.body or len(frame.columns) < 2:
         return False
@@ -86,14 +86,14 @@ def _stands_alone(frame: Frame) -> bool:
     return not measured and None not in keys and 2 * len(set(keys)) > len(keys)
 
 
-def _are_twins(left: Frame, right: Frame) -> bool:
+def _are_twins(left: TableRegion, right: TableRegion) -> bool:
     """Evidence, at one height: both have a column of the same name, or each ends in a total with its own label."""
     feet = [frame.grid.row(frame.stop - 1) for frame in (left, right)]
     totalled = all(label_of(foot.texts[foot.first]) in (*_TOTALS, Label.NAMED) for foot in feet)
     return totalled or bool(set(left.names.values()) & set(right.names.values()))
 
 
-def _extent(frame: Frame) -> tuple[int, int, int]:
+def _extent(frame: TableRegion) -> tuple[int, int, int]:
     """The first and last row numbers of the records, and how many there are. Totals at the foot do not count."""
     wide = pc.greater(frame.grid.widths[frame.header.end :], 1)
     numbers = frame.grid.numbers[frame.header.end :].filter(wide)
@@ -104,7 +104,7 @@ def _extent(frame: Frame) -> tuple[int, int, int]:
     return numbers[0].as_py(), numbers[-2 if total else -1].as_py(), len(numbers)
 
 
-def _second_statement(frame: Frame) -> int | None:
+def _second_statement(frame: TableRegion) -> int | None:
     """With no blank column, as in a balance sheet. Evidence: a second column of labels, with figures on both sides,
     and totals of its own that are not just the first column's written again.
     """
@@ -116,13 +116,13 @@ def _second_statement(frame: Frame) -> int | None:
     return None
 
 
-def _total_labels(frame: Frame, at: int) -> list[str]:
+def _total_labels(frame: TableRegion, at: int) -> list[str]:
     cells = frame.columns[at]
     totals = {shape for shape in cells.shapes if label_of(shape.text) in _TOTALS}
     return cells.distinct(cells.mask(totals.__contains__)) if totals else []
 
 
-def _second_list(frame: Frame, used: list[int]) -> int | None:
+def _second_list(frame: TableRegion, used: list[int]) -> int | None:
     """A list that goes on beside itself. Evidence: the whole header comes again, over labels that do not."""
     names = [row.spread.get(at) for row in frame.header.rows[-1:] for at in used]
     size = names.index(names[0], 1) if names and names[0] in names[1:] else 0

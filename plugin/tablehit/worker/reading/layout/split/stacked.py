@@ -13,7 +13,7 @@ from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, label_of
 from tablehit.worker.reading.layout.header.find import find_header
 from tablehit.worker.reading.layout.header.header_words import all_names, is_name
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import Profile, is_key_value
 from tablehit.worker.reading.values.shapes import FIGURES, Kind
 
@@ -24,10 +24,10 @@ _LONGEST_PREAMBLE = 30
 _LONGEST_PAIRS = 12
 
 
-def stacked_tables(grid: Grid) -> list[Frame]:
+def stacked_tables(grid: Grid) -> list[TableRegion]:
     """Cut the grid before each new header, then give each preamble to the table that it leads."""
     cuts, twins = [0], []
-    current: Frame | None = None
+    current: TableRegion | None = None
     breaks = _breaks(grid)
     grid.rows(near for index in breaks for near in range(max(index - _NEAR, 0), min(index + _NEAR, len(grid))))
     echoes = _echoes(grid, breaks)
@@ -54,8 +54,8 @@ def stacked_tables(grid: Grid) -> list[Frame]:
     return frames
 
 
-def _frame(grid: Grid, start: int, stop: int) -> Frame:
-    return Frame(grid, start, stop, find_header(grid, start, stop))
+def _frame(grid: Grid, start: int, stop: int) -> TableRegion:
+    return TableRegion(grid, start, stop, find_header(grid, start, stop))
 
 
 def _breaks(grid: Grid) -> list[int]:
@@ -169,7 +169,7 @@ def _retitled(titles: list[Row], again: list[Row]) -> bool:
     )
 
 
-def _is_preamble(frame: Frame, below: Frame) -> bool:
+def _is_preamble(frame: TableRegion, below: TableRegion) -> bool:
     """A leading block is a table of its own if it has the next one's names, or a header and figures in line.
 
     Two columns of text are one if usual column names stand across the top, and not down the side.
@@ -196,7 +196,7 @@ def _is_preamble(frame: Frame, below: Frame) -> bool:
     return len(rows) < _LONGEST_PAIRS and (not aligned or labelled > 1 or dates_only)
 
 
-def _is_a_table_of_one(frame: Frame, record: Row, below: Frame) -> bool:
+def _is_a_table_of_one(frame: TableRegion, record: Row, below: TableRegion) -> bool:
     """Evidence: names over its numbers, and a heading over each table.
 
     Without those, one line above dated records is taken for their summary, as on a bank statement.
@@ -209,7 +209,7 @@ def _is_a_table_of_one(frame: Frame, record: Row, below: Frame) -> bool:
     return bool(frame.titles and below.titles) or not below.of_kind(Kind.DATE)
 
 
-def _share_names(frame: Frame, other: Frame) -> bool:
+def _share_names(frame: TableRegion, other: TableRegion) -> bool:
     """Half of them, and that of some column of numbers."""
     shared = {at for at, name in frame.names.items() if name in other.names.values()}
     return 2 * len(shared) >= len(frame.names) and bool(shared.intersection(frame.of_kind(Kind.NUMBER)))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import all_but, each
 from tablehit.worker.reading.cells import Cells
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.values.amounts import amounts, exact_type, spellings
 from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.reading.values.shapes import Kind
@@ -22,7 +22,7 @@ _FARTHEST = 50
 class Sums:
     """Figures are lists with one number for each of `columns`, and 0 for a blank."""
 
-    def __init__(self, frame: Frame, conventions: Conventions) -> None:
+    def __init__(self, frame: TableRegion, conventions: Conventions) -> None:
         self.frame, self.conventions = frame, conventions
         numbers = [at for at in frame.of_kind(Kind.NUMBER) if not _is_key(frame, at)]
         self.columns = numbers[:_MOST_COLUMNS]
@@ -65,7 +65,7 @@ class Sums:
         return dict(zip(indices, rows if arrays else [()] * len(indices), strict=True))
 
 
-def _is_key(frame: Frame, at: int) -> bool:
+def _is_key(frame: TableRegion, at: int) -> bool:
     """Past the first column, `No.` may head a count as well as a serial number."""
     name = frame.names.get(at, "")
     return bool(KEY_HEADER.search(name)) and (at == min(frame.columns) or not name.lower().endswith(("no", "no.")))

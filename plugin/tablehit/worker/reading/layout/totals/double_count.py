@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.labels import GROUP, RESULT, Label
-from tablehit.worker.reading.layout.region import Frame, Remark
+from tablehit.worker.reading.layout.region import Remark, TableRegion
 from tablehit.worker.reading.layout.totals.arithmetic import Sums
 from tablehit.worker.reading.layout.totals.statistics import STATEMENT_ROWS, labelled_rows
 from tablehit.worker.reading.note_text import examples, rows_named
@@ -18,7 +18,7 @@ _BALANCE_HEADER = Pattern(r"(?i)balance|\bbal\b|saldo|solde|kontostand|余额")
 _MOST_LABEL_COLUMNS = 4
 
 
-def groups(frame: Frame, sums: Sums) -> None:
+def groups(frame: TableRegion, sums: Sums) -> None:
     """`Euro area` among some of its countries. Evidence: the label and the size, since `World` is also a news desk."""
     for at, mask in _labelled(frame, sums, GROUP):
         others = pc.and_not(frame.data_mask(), mask)
@@ -28,7 +28,7 @@ def groups(frame: Frame, sums: Sums) -> None:
             return
 
 
-def results(frame: Frame, sums: Sums) -> None:
+def results(frame: TableRegion, sums: Sums) -> None:
     """`Gross profit` in a statement, among the lines that it comes from."""
     if len(frame.body) <= STATEMENT_ROWS and not frame.of_kind(Kind.DATE):
         for at, mask in _labelled(frame, sums, RESULT):
@@ -36,7 +36,7 @@ def results(frame: Frame, sums: Sums) -> None:
                 _point_out(frame, at, mask, "labelled as a result of other rows")
 
 
-def dated_balances(frame: Frame, sums: Sums) -> None:
+def dated_balances(frame: TableRegion, sums: Sums) -> None:
     """An opening or closing balance, with a date like any entry and a figure among the movements."""
     if not frame.of_kind(Kind.DATE):
         return
@@ -48,7 +48,7 @@ def dated_balances(frame: Frame, sums: Sums) -> None:
         frame.remarks.append(Remark(text, columns, examples(row.texts[labelled[row.index][0]] for row in rows)))
 
 
-def _labelled(frame: Frame, sums: Sums, pattern: Pattern) -> Iterator[tuple[int, pa.Array]]:
+def _labelled(frame: TableRegion, sums: Sums, pattern: Pattern) -> Iterator[tuple[int, pa.Array]]:
     """The first columns of words that have such labels, each with a mask of the data rows that do."""
     for at in sorted(frame.profile.words)[:_MOST_LABEL_COLUMNS] if sums.columns else ():
         cells = frame.columns[at]
@@ -58,7 +58,7 @@ def _labelled(frame: Frame, sums: Sums, pattern: Pattern) -> Iterator[tuple[int,
                 yield at, mask
 
 
-def _point_out(frame: Frame, at: int, mask: pa.Array, what: str) -> None:
+def _point_out(frame: TableRegion, at: int, mask: pa.Array, what: str) -> None:
     numbers = frame.grid.numbers[frame.header.end : frame.stop].filter(mask).to_pylist()
     frame.remarks.append(Remark(_warning(numbers, what), (), examples(frame.columns[at].distinct(mask))))
 

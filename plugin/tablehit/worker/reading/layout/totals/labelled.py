@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import CUMULATIVE, SUBTOTAL, TOTAL_WORD, Label, label_of
-from tablehit.worker.reading.layout.region import Frame, Remark
+from tablehit.worker.reading.layout.region import Remark, TableRegion
 from tablehit.worker.reading.layout.totals.arithmetic import Figures, Sums, agrees, all_agree, digits_of
 from tablehit.worker.reading.layout.totals.runs import Run, Runs
 from tablehit.worker.reading.layout.totals.statistics import labelled_rows
@@ -44,7 +44,7 @@ class _Suspect:
         return self.row.texts.get(self.column, "")
 
 
-def totals(frame: Frame, sums: Sums) -> None:
+def totals(frame: TableRegion, sums: Sums) -> None:
     """Rows with a total's label, or with none where the others have one, are judged from the top down."""
     labelled: dict[int, tuple[int, Label | None]] = dict.fromkeys(_unlabelled(frame, sums), (-1, None))
     labelled |= _misplaced(frame) | dict.fromkeys(_starred(frame), (-1, None)) | labelled_rows(frame, *_LABELS)
@@ -68,7 +68,7 @@ def totals(frame: Frame, sums: Sums) -> None:
 
 
 def _judged(
-    frame: Frame, sums: Sums, labelled: dict[int, tuple[int, Label | None]], tries: dict[Label | None, int]
+    frame: TableRegion, sums: Sums, labelled: dict[int, tuple[int, Label | None]], tries: dict[Label | None, int]
 ) -> list[_Suspect]:
     """Under a label in `tries`, a sum that chance could explain is no evidence."""
     indices = sorted(labelled)
@@ -110,7 +110,7 @@ def _is_telling(suspect: _Suspect) -> bool:
     return bool(suspect.proof) and (_is_exact(suspect) or sum(len(f"{abs(x):g}") for x in suspect.proof) > _FEW)
 
 
-def _may_be_chance(frame: Frame, suspect: _Suspect, tries: int) -> bool:
+def _may_be_chance(frame: TableRegion, suspect: _Suspect, tries: int) -> bool:
     """Not if it adds up the whole table, closes a block as one of few, or agrees in more digits than tries explain."""
     if suspect.run.parts < 2 or not (_is_exact(suspect) or _is_telling(suspect)):
         return True
@@ -119,13 +119,13 @@ def _may_be_chance(frame: Frame, suspect: _Suspect, tries: int) -> bool:
     return digits_of(suspect.proof) < 2 + len(str(tries)) + (tries > _FEW)
 
 
-def _rests_on_arithmetic(frame: Frame, suspect: _Suspect) -> bool:
+def _rests_on_arithmetic(frame: TableRegion, suspect: _Suspect) -> bool:
     if suspect.label == Label.NAMED:
         return not _is_bare(frame, suspect) and not _names_a_group(frame, suspect)
     return suspect.label in _VAGUE
 
 
-def _misplaced(frame: Frame) -> dict[int, tuple[int, Label | None]]:
+def _misplaced(frame: TableRegion) -> dict[int, tuple[int, Label | None]]:
     """The last row hints at a total by a word under dates or numbers, or by none where every other row has one."""
     last = next((index for index in reversed(frame.body) if index not in frame.aside), None)
     if last is None:
@@ -147,7 +147,7 @@ def _has_word(row: Row, at: int) -> bool:
     return at in row.shapes and row.shapes[at].kind == Kind.WORD
 
 
-def _unlabelled(frame: Frame, sums: Sums) -> list[int]:
+def _unlabelled(frame: TableRegion, sums: Sums) -> list[int]:
     """Rows with figures, but nothing in the columns that describe a record."""
     describing = [at for at in frame.profile.used if at not in sums.columns]
     if not sums.columns or not describing or not all(frame.columns[at].blanks for at in describing):
@@ -156,7 +156,7 @@ def _unlabelled(frame: Frame, sums: Sums) -> list[int]:
     return found if 2 * len(found) <= len(frame.body) else []
 
 
-def _starred(frame: Frame) -> list[int]:
+def _starred(frame: TableRegion) -> list[int]:
     """Ledger reports mark each level of total with stars, in a first column of their own, on rows that lack a cell."""
     cells = frame.columns[min(frame.columns)]
     if not cells.blanks or any(shape.text.strip("*") for shape in cells.census):
@@ -165,7 +165,7 @@ def _starred(frame: Frame) -> list[int]:
     return frame.found(pc.and_(starred, pc.less_equal(widths, pc.max(widths.filter(pc.invert(starred))))))
 
 
-def _is_total(frame: Frame, suspect: _Suspect, runs: Runs) -> bool:
+def _is_total(frame: TableRegion, suspect: _Suspect, runs: Runs) -> bool:
     """The vaguer the label, the more the arithmetic and the place must show. A dated row is presumed a record."""
     row, label, run = suspect.row, suspect.label, suspect.run
     dated = frame.is_dated(row)
@@ -188,15 +188,15 @@ def _is_total(frame: Frame, suspect: _Suspect, runs: Runs) -> bool:
     return suspect.adds_up or (run.parts > 1 and (_closes(frame, row) or (near and runs.any_total)))
 
 
-def _lacks_little(frame: Frame, row: Row) -> bool:
+def _lacks_little(frame: TableRegion, row: Row) -> bool:
     return len(frame.profile.used - row.texts.keys()) < 2
 
 
-def _is_complete(frame: Frame, row: Row) -> bool:
+def _is_complete(frame: TableRegion, row: Row) -> bool:
     return frame.profile.always <= row.texts.keys()
 
 
-def _is_one_more_record(frame: Frame, suspect: _Suspect) -> bool:
+def _is_one_more_record(frame: TableRegion, suspect: _Suspect) -> bool:
     """`Total, France, 260`: described to its right as the others are, and nowhere near the size of their sum."""
     row, run = suspect.row, suspect.run
     described = [at for at in frame.profile.words if at > suspect.column and _has_word(row, at)]
@@ -205,7 +205,7 @@ def _is_one_more_record(frame: Frame, suspect: _Suspect) -> bool:
     return varied and small and any(suspect.figures) and not any(label_of(row.texts[at]) for at in described)
 
 
-def _is_bare(frame: Frame, suspect: _Suspect) -> bool:
+def _is_bare(frame: TableRegion, suspect: _Suspect) -> bool:
     """Its label stands where records have a date or number, or it lacks most of what describes a record."""
     table = frame.profile
     if suspect.column in table.figures:
@@ -216,7 +216,7 @@ def _is_bare(frame: Frame, suspect: _Suspect) -> bool:
     return enough and len(table.rows) > 1
 
 
-def _names_a_group(frame: Frame, suspect: _Suspect) -> bool:
+def _names_a_group(frame: TableRegion, suspect: _Suspect) -> bool:
     """`North Total` under rows of `North`, or `Total assets` under the heading `Assets`."""
     name = TOTAL_WORD.sub("", suspect.text).strip(" :：-–").casefold()
     index = suspect.row.index
@@ -234,12 +234,12 @@ def _names_a_group(frame: Frame, suspect: _Suspect) -> bool:
     return [text.casefold() for text in written_once] == [name]
 
 
-def _closes(frame: Frame, row: Row) -> bool:
+def _closes(frame: TableRegion, row: Row) -> bool:
     """Whether it stands at the foot of the table or of a block."""
     return row.after_gap or frame.ends_a_block(row)
 
 
-def _closes_a_group(frame: Frame, suspect: _Suspect) -> bool:
+def _closes_a_group(frame: TableRegion, suspect: _Suspect) -> bool:
     """`North, Total` as the last row of `North`."""
     index = suspect.row.index
     if index == frame.header.end or suspect.row.first == suspect.column:
@@ -248,7 +248,7 @@ def _closes_a_group(frame: Frame, suspect: _Suspect) -> bool:
     return before == own != after
 
 
-def _settle_categories(frame: Frame, suspects: list[_Suspect]) -> None:
+def _settle_categories(frame: TableRegion, suspects: list[_Suspect]) -> None:
     """A label that comes again and again in full records, like `Sex: Total`, is a total everywhere or nowhere."""
     categories = defaultdict(list)
     for suspect in suspects:
@@ -261,7 +261,7 @@ def _settle_categories(frame: Frame, suspects: list[_Suspect]) -> None:
                 member.is_total = majority
 
 
-def _mismatch(frame: Frame, sums: Sums, suspect: _Suspect) -> Remark | None:
+def _mismatch(frame: TableRegion, sums: Sums, suspect: _Suspect) -> Remark | None:
     """Where other columns add up, a figure far from its column's sum is taken for an average or a balance."""
     run, texts = suspect.run, suspect.row.texts
     wrong = [
@@ -276,7 +276,7 @@ def _mismatch(frame: Frame, sums: Sums, suspect: _Suspect) -> Remark | None:
     return Remark(text, tuple(wrong), examples(texts[at] for at in wrong))
 
 
-def _is_doubtful(frame: Frame, suspect: _Suspect) -> bool:
+def _is_doubtful(frame: TableRegion, suspect: _Suspect) -> bool:
     if suspect.passed_over:
         return True
     if suspect.label is None:
@@ -287,7 +287,7 @@ def _is_doubtful(frame: Frame, suspect: _Suspect) -> bool:
     return suspect.label in (Label.TOTAL, Label.TOTAL_OF) and not frame.is_dated(suspect.row)
 
 
-def _unused_lines(frame: Frame, suspects: list[_Suspect]) -> list[int]:
+def _unused_lines(frame: TableRegion, suspects: list[_Suspect]) -> list[int]:
     """A form's formulas, filled down past its records: a block ends in like rows with a zero and no description."""
     kept = [suspect for suspect in suspects if suspect.label is None and not suspect.is_total]
     if not kept or 0 not in kept[-1].figures or not _is_doubtful(frame, kept[-1]):
@@ -296,14 +296,14 @@ def _unused_lines(frame: Frame, suspects: list[_Suspect]) -> list[int]:
     return like if len(like) > 1 else []
 
 
-def _report_inferred(frame: Frame, inferred: list[_Suspect]) -> None:
+def _report_inferred(frame: TableRegion, inferred: list[_Suspect]) -> None:
     if inferred:
         rows = rows_named([suspect.row.number for suspect in inferred])
         text = f"The data leaves out {rows}, equal to the sum of other rows; set totals to false if that is wrong."
         frame.remarks.append(Remark(text, (), examples(suspect.row.text for suspect in inferred)))
 
 
-def _report_kept(frame: Frame, kept: list[_Suspect]) -> None:
+def _report_kept(frame: TableRegion, kept: list[_Suspect]) -> None:
     if kept:
         rows = rows_named([suspect.row.number for suspect in kept])
         text = f"What looks like a total in {rows} was kept as data, so a sum may count twice."

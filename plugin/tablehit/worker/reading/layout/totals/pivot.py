@@ -3,7 +3,7 @@
 from functools import reduce
 
 from tablehit.worker.reading.labels import Label, label_of
-from tablehit.worker.reading.layout.region import Frame, Remark
+from tablehit.worker.reading.layout.region import Remark, TableRegion
 from tablehit.worker.reading.layout.totals.arithmetic import Figures, Sums, agreeing, agrees, all_agree, plus
 from tablehit.worker.reading.note_text import examples, rows_named
 from tablehit.worker.reading.values.shapes import Kind
@@ -12,7 +12,7 @@ _MOST_ROWS = 1000
 _MOST_LEVELS = 4
 
 
-def group_heads(frame: Frame, sums: Sums) -> None:
+def group_heads(frame: TableRegion, sums: Sums) -> None:
     """Evidence: the rows fall into groups that each add up to their first row, and those to the total at the foot."""
     if not sums.columns or not 6 <= len(frame.body) <= _MOST_ROWS or frame.of_kind(Kind.DATE):
         return
@@ -55,7 +55,7 @@ def _heads(figures: dict[int, Figures], depth: int) -> dict[int, int]:
     return {} if unclosed else heads
 
 
-def indented_parents(frame: Frame, figures: dict[int, Figures]) -> list[int]:
+def indented_parents(frame: TableRegion, figures: dict[int, Figures]) -> list[int]:
     """The rows that are the sum of those indented one step under them."""
     depths = frame.grid.indents(list(figures), min(frame.profile.words))
     children: dict[int, list[Figures]] = {}

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from tablehit.worker.reading.layout.region import Frame
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.totals.arithmetic import Figures, Sums, agreeing, minus, plus
 
 _MOST_STARTS = 12
@@ -25,7 +25,7 @@ class _Mark(NamedTuple):
 class Runs:
     """Told of each suspect from the top down, so that one which is data counts in the totals after it."""
 
-    def __init__(self, frame: Frame, sums: Sums, suspects: list[int]) -> None:
+    def __init__(self, frame: TableRegion, sums: Sums, suspects: list[int]) -> None:
         self.any_total = False
         self._suspects, self._first, self._stop = suspects, frame.header.end, frame.stop
         self._left_out = sorted({*suspects, *frame.aside})

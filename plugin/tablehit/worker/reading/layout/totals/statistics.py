@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import GRAND_STATISTIC, RATIO, RATIO_WORDS, Label, label_of
-from tablehit.worker.reading.layout.region import Frame, Remark
+from tablehit.worker.reading.layout.region import Remark, TableRegion
 from tablehit.worker.reading.layout.row_sample import displaced
 from tablehit.worker.reading.layout.totals.arithmetic import Sums, agrees
 from tablehit.worker.reading.note_text import examples, rows_named
@@ -21,7 +21,7 @@ _FOOT = 6
 _SUMMARIES = ("total", "subtotal", "ratio")
 
 
-def labelled_rows(frame: Frame, *wanted: Label) -> dict[int, tuple[int, Label]]:
+def labelled_rows(frame: TableRegion, *wanted: Label) -> dict[int, tuple[int, Label]]:
     """The column and label of rows with one of these labels left of the figures, or in the first column of words.
 
     A label that most rows have, as `Age: Total` may be in a census, says nothing about any of them.
@@ -40,7 +40,7 @@ def labelled_rows(frame: Frame, *wanted: Label) -> dict[int, tuple[int, Label]]:
     return dict(sorted(found.items()))
 
 
-def of_which(frame: Frame, sums: Sums) -> None:
+def of_which(frame: TableRegion, sums: Sums) -> None:
     """Evidence: the label. The rows after one go with it while they are indented as far as it is, or farther."""
     for index, (at, _) in labelled_rows(frame, Label.OF_WHICH).items():
         row = frame.grid.row(index)
@@ -55,7 +55,7 @@ def of_which(frame: Frame, sums: Sums) -> None:
             frame.aside[later] = "of_which"
 
 
-def balances(frame: Frame, sums: Sums) -> None:
+def balances(frame: TableRegion, sums: Sums) -> None:
     """An opening or closing balance with no date, among dated records."""
     if frame.of_kind(Kind.DATE):
         for row in frame.grid.rows(labelled_rows(frame, Label.BALANCE)):
@@ -63,7 +63,7 @@ def balances(frame: Frame, sums: Sums) -> None:
                 frame.aside[row.index] = "total"
 
 
-def survey_summaries(frame: Frame, sums: Sums) -> None:
+def survey_summaries(frame: TableRegion, sums: Sums) -> None:
     """A survey table's bases and nets count the same people as its answers do. Evidence: the label."""
     if sums.columns and len(frame.body) <= STATEMENT_ROWS and not frame.of_kind(Kind.DATE):
         found = labelled_rows(frame, Label.SURVEY)
@@ -71,7 +71,7 @@ def survey_summaries(frame: Frame, sums: Sums) -> None:
             frame.aside.update(dict.fromkeys(found, "subtotal"))
 
 
-def ratios(frame: Frame, sums: Sums) -> None:
+def ratios(frame: TableRegion, sums: Sums) -> None:
     """Evidence: percentages in columns of amounts, or a ratio's label on figures far smaller than the amounts."""
     if len(frame.body) > STATEMENT_ROWS or frame.of_kind(Kind.DATE) or not frame.profile.words or not sums.columns:
         return
@@ -100,7 +100,7 @@ def ratios(frame: Frame, sums: Sums) -> None:
             frame.aside[row.index] = "ratio"
 
 
-def averages(frame: Frame, sums: Sums) -> None:
+def averages(frame: TableRegion, sums: Sums) -> None:
     """At the foot. Evidence: the label, and a total before it or the right figure, since `Average` is also a grade.
 
     Under a subtotal, it must also lack much of what a record has.
@@ -127,7 +127,7 @@ def averages(frame: Frame, sums: Sums) -> None:
             frame.aside[index] = "ratio"
 
 
-def statistics_below(frame: Frame, sums: Sums) -> None:
+def statistics_below(frame: TableRegion, sums: Sums) -> None:
     """Under any label. Evidence: after a gap, sparse rows hold the records' mean, and else only extremes or counts."""
     if not sums.columns or not count(frame.grid.gaps[max(frame.header.end + 3, frame.stop - _FOOT) : frame.stop]):
         return
@@ -151,7 +151,7 @@ def statistics_below(frame: Frame, sums: Sums) -> None:
         )
 
 
-def group_statistics(frame: Frame, sums: Sums) -> None:
+def group_statistics(frame: TableRegion, sums: Sums) -> None:
     """`East Average`, `East Count`. Evidence: a `Grand Average` at the foot, and an `East` in the same column."""
     for row in frame.grid.rows(frame.body[-_FOOT:] if sums.columns else ()):
         at = next((at for at, text in row.texts.items() if GRAND_STATISTIC.fullmatch(text)), None)
@@ -164,7 +164,7 @@ def group_statistics(frame: Frame, sums: Sums) -> None:
             frame.aside.update(dict.fromkeys([*found, row.index], "ratio"))
 
 
-def tallies(frame: Frame, sums: Sums) -> None:
+def tallies(frame: TableRegion, sums: Sums) -> None:
     """`Answered`, `Skipped`. Evidence: a block ends in rows with different labels where its records have numbers."""
     if len(frame.body) > STATEMENT_ROWS or not sums.columns or not frame.columns[min(frame.columns)].blanks:
         return

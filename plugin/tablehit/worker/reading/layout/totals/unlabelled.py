@@ -6,7 +6,7 @@ from statistics import median
 import pyarrow.compute as pc
 
 from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.layout.region import Frame, Remark
+from tablehit.worker.reading.layout.region import Remark, TableRegion
 from tablehit.worker.reading.layout.totals.arithmetic import Figures, Sums, agreeing, beyond_chance, digits_of, minus
 from tablehit.worker.reading.layout.totals.pivot import indented_parents
 from tablehit.worker.reading.note_text import examples, rows_named
@@ -18,7 +18,7 @@ _CHANCE = 0.001
 _PRICE_DIGITS = 3
 
 
-def named_totals(frame: Frame, sums: Sums) -> None:
+def named_totals(frame: TableRegion, sums: Sums) -> None:
     """The first or last row is set aside if it is the sum of all others beyond chance. Others are only pointed out."""
     if not sums.columns or not 4 <= len(frame.body) - len(frame.aside) <= _MOST_ROWS or _all_dated(frame):
         return
@@ -38,11 +38,11 @@ def named_totals(frame: Frame, sums: Sums) -> None:
         _point_out_parents(frame, data, rows, [before[index] for index in (*data, frame.stop)])
 
 
-def _all_dated(frame: Frame) -> bool:
+def _all_dated(frame: TableRegion) -> bool:
     return any(frame.columns[at].count(Kind.DATE) == len(frame.body) for at in frame.of_kind(Kind.DATE))
 
 
-def _point_out_parents(frame: Frame, data: list[int], rows: dict[int, Figures], before: list[Figures]) -> None:
+def _point_out_parents(frame: TableRegion, data: list[int], rows: dict[int, Figures], before: list[Figures]) -> None:
     """Rows that are the sum of a run just above or below them, as a region is of its districts.
 
     Chance is reckoned in the largest step that the parts share, so multiples of one price prove nothing.
@@ -80,7 +80,7 @@ def _point_out_parents(frame: Frame, data: list[int], rows: dict[int, Figures], 
         frame.pointed_out.update(row.index for row in undated)
 
 
-def _label(frame: Frame, row: Row) -> str:
+def _label(frame: TableRegion, row: Row) -> str:
     return " | ".join(text for at, text in row.texts.items() if at in frame.profile.words) or row.text
 
 
