@@ -39,7 +39,7 @@ def test_calls_overlap_up_to_the_concurrency_and_no_further(bench):
 
 
 def test_a_file_is_read_once_for_all_its_questions(bench, monkeypatch):
-    pool, jobs = bench.analyst._services.current().pool, []
+    pool, jobs = bench.analyst._resources.current().pool, []
     run = pool.run
     monkeypatch.setattr(pool, "run", lambda job: jobs.append(job.name) or run(job))
     time.sleep(0.1)  # a file that was written this instant may still change unseen

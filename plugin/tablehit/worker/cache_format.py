@@ -1,4 +1,4 @@
-"""A `ParsedFile` as one cache file: Arrow IPC streams, then a JSON manifest, its length, the source's size, a checksum."""
+"""Saves and maps a `ParsedFile`: Arrow IPC streams, then a JSON manifest, its length, the source size, a checksum."""
 
 import json
 import os
