@@ -47,6 +47,9 @@ class TablehitError(Exception):
 
 
 def invalid(code: ErrorCode, subject: str, error: "ValidationError") -> TablehitError:
-    """Names each fault's place and cause, but not the input, which may be a key or a cell."""
+    """Return pydantic's findings as an error that names each fault's place and cause.
+
+    The input is left out, since it may be a key or a cell.
+    """
     faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}".removeprefix(": ") for fault in error.errors()[:5]]
     return TablehitError(code, f"{subject}: {'; '.join(faults)}.")

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, ConfigDict
 
+from tablehit.common.notes import Note
 from tablehit.errors import ErrorCode, TablehitError
 from tablehit.options import ColumnType
 
@@ -19,6 +20,8 @@ class Result(BaseModel):
 
 
 class ColumnInfo(Result):
+    """A column as it was read. `header` is its text in the file, and `name` what SQL calls it."""
+
     name: str
     header: str | None
     type: ColumnType
@@ -36,6 +39,8 @@ class SetAside(Result):
 
 
 class TableInfo(Result):
+    """A table as it was read, with what the reader decided and set aside."""
+
     name: str
     file: str
     sheet: str | None
@@ -46,6 +51,8 @@ class TableInfo(Result):
     decisions: dict[str, str | int | bool] = {}
     """What the reader settled, under the names of the options that override it."""
     set_aside: list[SetAside] = []
+    note_details: list[Note] = []
+    """`notes` as data."""
 
 
 class CombinedTable(Result):
@@ -55,14 +62,19 @@ class CombinedTable(Result):
     tables: list[str]
     source_column: str
     notes: list[str] = []
+    note_details: list[Note] = []
 
 
 class InspectResult(Result):
+    """What `inspect` returns: every table of the files."""
+
     tables: list[TableInfo]
     combined: list[CombinedTable] = []
 
 
 class Source(Result):
+    """A table that a query read, and the file that it came from."""
+
     file: str
     sheet: str | None
     sha256: str
@@ -70,6 +82,8 @@ class Source(Result):
 
 
 class Aggregate(Result):
+    """What an aggregate column of a result computes."""
+
     function: str
     """`sum`, `avg` and so on. Every kind of count is `count`."""
     column: str | None = None
@@ -99,6 +113,8 @@ class FileTotal(Result):
 
 
 class Evidence(Result):
+    """Counts of the rows and values behind a result."""
+
     total_rows: dict[str, int]
     """Rows in each table that the query read."""
     matched_rows: int | None = None
@@ -118,6 +134,8 @@ class Evidence(Result):
 
 
 class SqlResult(Result):
+    """What `sql` returns: one page of a query's rows, as exact text, with their evidence."""
+
     sql: str
     columns: list[str]
     types: list[ColumnType]
@@ -129,9 +147,11 @@ class SqlResult(Result):
     notes: list[str]
     sources: list[Source]
     evidence: Evidence
+    note_details: list[Note] = []
+    """`notes` as data."""
 
     def to_arrow(self, *, partial: bool = False) -> "pa.Table":
-        """The returned rows, typed. A table cannot say that it was cut, so that needs `partial`."""
+        """Return the rows as a typed Arrow table. A table cannot say that it was cut, so that needs `partial`."""
         from tablehit.render.notebook import as_arrow
 
         if self.returned_rows < self.result_rows and not partial:
@@ -140,7 +160,7 @@ class SqlResult(Result):
         return as_arrow(self)
 
     def to_pandas(self, *, partial: bool = False) -> "pd.DataFrame":
-        """With Arrow-backed columns, which keep decimals and long integers exact."""
+        """Return the rows as a DataFrame with Arrow-backed columns, which keep decimals and long integers exact."""
         import pandas as pd
 
         return self.to_arrow(partial=partial).to_pandas(types_mapper=pd.ArrowDtype)
@@ -152,11 +172,15 @@ class SqlResult(Result):
 
 
 class Failure(Result):
+    """Why there is no answer, or why a file could not be read."""
+
     code: ErrorCode
     message: str
 
 
 class Usage(Result):
+    """What a question cost."""
+
     model_calls: int = 0
     """Calls that the model answered."""
     prompt_tokens: int = 0
@@ -165,6 +189,8 @@ class Usage(Result):
 
 
 class AskResult(Result):
+    """What `ask` returns: a result, the reason that there is none, or that none was needed."""
+
     status: Literal["answered", "not_needed", "failed"]
     question: str
     result: SqlResult | None = None

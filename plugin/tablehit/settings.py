@@ -28,9 +28,11 @@ def _user_cache(name: str) -> Path:
 
 
 class Loadable(BaseSettings):
+    """The base of settings classes, whose faults are reported as `TablehitError`."""
+
     @classmethod
     def load(cls, **values: Any) -> Self:
-        """From keywords and the environment, with any fault as a `TablehitError`."""
+        """Return the settings that keywords and the environment give."""
         subject = f"Invalid settings (keywords, flags or {cls.model_config['env_prefix']} variables)"
         try:
             return cls(**values)
@@ -41,7 +43,7 @@ class Loadable(BaseSettings):
 
 
 class Settings(Loadable):
-    """See docs/settings.md."""
+    """The settings of an `Analyst`. docs/settings.md describes each."""
 
     model_config = SettingsConfigDict(env_prefix="TABLEHIT_", env_ignore_empty=True, frozen=True, extra="forbid")
 
@@ -92,12 +94,12 @@ class Settings(Loadable):
 
     @field_validator("model_dir", "prompts_dir", "cache_dir")
     @classmethod
-    def _anchored(cls, path: Path | None) -> Path | None:
-        """Workers have another working directory, and the host's may change."""
+    def _absolute(cls, path: Path | None) -> Path | None:
+        """Make a path absolute: workers have another working directory, and the host's may change."""
         return path and Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (Path's raises with no home)
 
     def replace(self, **changes: Any) -> Self:
-        """A copy with `changes`. A key belongs to its server, so it does not follow a new `base_url`."""
+        """Return a copy with `changes`. A key belongs to its server, so it does not follow a new `base_url`."""
         changed = self.load(**{**dict(self), **changes})
         moved = changed.base_url != self.base_url and "api_key" not in changes
         return changed.model_copy(update={"api_key": None}) if moved else changed

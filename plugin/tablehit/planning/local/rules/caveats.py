@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tablehit.planning.local.rules.grounds import Grounds
 from tablehit.planning.local.sql.joining import Joining
-from tablehit.planning.local.sql.schema import Column
+from tablehit.planning.local.sql.schema import PlainColumn
 from tablehit.planning.local.sql.sketch import Sketch, columns_of, literal
 from tablehit.planning.local.sql.words import stems
 
@@ -26,7 +26,7 @@ def _values(sketch: Sketch, grounds: Grounds) -> Iterator[str]:
             for value in (value for value in choice.values if literal(value) in test):
                 if holder in test and not grounds.focus.holds(value):
                     yield f'The question means the value "{value}" of {_name(holder)}.'
-                elif not set(choice.columns) & set(columns_of(*sketch.where)) and isinstance(test[0], Column):
+                elif not set(choice.columns) & set(columns_of(*sketch.where)) and isinstance(test[0], PlainColumn):
                     yield f'"{value}" is looked for in {_name(test[0])}, though {_name(holder)} has it too.'
 
 
@@ -57,5 +57,5 @@ def _unused(sketch: Sketch, grounds: Grounds) -> Iterator[str]:
         yield f"Nothing in the query is named after {listed}. If that narrows the question, the answer may not fit it."
 
 
-def _name(column: Column) -> str:
+def _name(column: PlainColumn) -> str:
     return f'"{column.table.view.name}"."{column.view.name}"'

@@ -10,7 +10,7 @@ from tablehit.planning.local.rules import cues
 from tablehit.planning.local.rules.periods import Period, periods
 from tablehit.planning.local.sql.focus import Focus
 from tablehit.planning.local.sql.links import is_id
-from tablehit.planning.local.sql.schema import Column, Table
+from tablehit.planning.local.sql.schema import PlainColumn, PlainTable
 from tablehit.planning.local.sql.sketch import Phrase, columns_of
 from tablehit.planning.local.sql.words import ASKING, stems
 
@@ -24,7 +24,7 @@ _MOST_LOOSE = 4
 class Choice:
     """Any of `columns` may be compared with any of `values`. The first holds them; the rest refer to its table."""
 
-    columns: list[Column]
+    columns: list[PlainColumn]
     values: list[str]
 
 
@@ -105,10 +105,10 @@ class Grounds:
         named = self.named or any(focus.names(table) == 1 for table in focus.tables)
         return bool(named) and (bool(self.cues & {"count", "the_most"} or self.spelled_out()) or not focus.strays)
 
-    def spelled_out(self) -> dict[str, Column]:
+    def spelled_out(self) -> dict[str, PlainColumn]:
         """Cell values that stand whole in the question, each with its likeliest column."""
         focus = self.focus
-        found: dict[str, Column] = {}
+        found: dict[str, PlainColumn] = {}
         for column in sorted(focus.columns, key=lambda column: column.view.relevance):
             is_label = column.view.name in focus.schema.sources
             found |= {
@@ -121,13 +121,13 @@ class Grounds:
     def names_all(self, phrase: Phrase) -> bool:
         return all(self.focus.names(column) >= 0.5 for column in columns_of(phrase))
 
-    def _of_type(self, *types: str) -> list[Column]:
+    def _of_type(self, *types: str) -> list[PlainColumn]:
         return [column for column in self.focus.columns if column.view.type in types]
 
-    def _values(self, column: Column) -> list[str]:
+    def _values(self, column: PlainColumn) -> list[str]:
         return self.focus.matches(column) or self.focus.codes(column, negated="negation" in self.cues)
 
-    def _choice(self, column: Column) -> Choice:
+    def _choice(self, column: PlainColumn) -> Choice:
         """Where two columns refer to the value's table, as a sender and a receiver do, the model says which."""
         references = self.focus.schema.references
         towards = [one for one, key in references.items() if key.table is column.table and one in self.focus.columns]
@@ -161,21 +161,21 @@ class Grounds:
     def _is_row(self, text: str) -> bool:
         return not self._measure_at(text) and (stems(text[:5]) == {"tim"} or bool(self._table_at([text], reach=2)))
 
-    def _labels_a_number(self, column: Column) -> bool:
+    def _labels_a_number(self, column: PlainColumn) -> bool:
         labels = "|".join(map(re.escape, words(column.plain)))
         return bool(re.search(rf"({labels}|number|#) ?(is |of )?\d", self.focus.question, re.IGNORECASE))
 
-    def _measure_at(self, text: str) -> Column | None:
+    def _measure_at(self, text: str) -> PlainColumn | None:
         return self._column_at(text, self.measures)
 
-    def _column_at(self, text: str, columns: list[Column]) -> Column | None:
+    def _column_at(self, text: str, columns: list[PlainColumn]) -> PlainColumn | None:
         """The one whose name `text` begins with."""
         starts = [stems(" ".join(words(text)[:count])) for count in range(1, 5)]
         found = [c for c in columns if c.plain.isascii() and stems(c.plain) in filter(None, starts)]
         found += [c for c in columns if not c.plain.isascii() and text.startswith(c.plain)]
         return max(found, key=lambda column: len(column.plain), default=None)
 
-    def _table_at(self, texts: list[str], reach: int = 5) -> Table | None:
+    def _table_at(self, texts: list[str], reach: int = 5) -> PlainTable | None:
         """The table that is named soonest at the start of one of `texts`."""
         for text in texts:
             for count in range(1, reach + 1):

@@ -2,7 +2,7 @@
 
 from tablehit.planning.local.rules.grounds import Grounds
 from tablehit.planning.local.rules.periods import Period
-from tablehit.planning.local.sql.schema import Column
+from tablehit.planning.local.sql.schema import PlainColumn
 from tablehit.planning.local.sql.sketch import Phrase, Sketch, columns_of
 
 
@@ -27,7 +27,7 @@ def mend_dates(sketch: Sketch, grounds: Grounds) -> None:
     sketch.assumptions += [f'"{p.text}" is taken in every year.' for p in grounds.times if p.yearly and not one_year]
 
 
-def _test(column: Column, period: Period) -> Phrase:
+def _test(column: PlainColumn, period: Period) -> Phrase:
     subject: Phrase
     if not period.yearly:
         subject = [column] if column.view.type == "date" else ["CAST", "(", column, "AS DATE", ")"]

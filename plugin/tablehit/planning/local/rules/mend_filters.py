@@ -2,7 +2,7 @@
 
 from tablehit.planning.local.rules import cues
 from tablehit.planning.local.rules.grounds import Grounds
-from tablehit.planning.local.sql.schema import Column
+from tablehit.planning.local.sql.schema import PlainColumn
 from tablehit.planning.local.sql.sketch import Phrase, Sketch, columns_of, literal, unique
 
 _COMPARISONS = ("=", "<", "<=", ">", ">=")
@@ -67,7 +67,12 @@ def _look_from_the_key(sketch: Sketch, grounds: Grounds) -> None:
     """`reference IS NULL` asks for keys with no referring row, so those keys are what can be shown."""
     references = grounds.focus.schema.references
     for column, *rest in sketch.where:
-        if rest == ["IS", "NULL"] and isinstance(column, Column) and column in references and not column.view.blanks:
+        if (
+            rest == ["IS", "NULL"]
+            and isinstance(column, PlainColumn)
+            and column in references
+            and not column.view.blanks
+        ):
             for phrase in sketch.outputs:
                 phrase[:] = [references[t] if t in references and t.table is column.table else t for t in phrase]
             sketch.tables = [table for table in sketch.tables if table is not column.table] or [

@@ -3,7 +3,7 @@
 import re
 
 from tablehit.planning.local.rules.grounds import Grounds
-from tablehit.planning.local.sql.schema import Column
+from tablehit.planning.local.sql.schema import PlainColumn
 from tablehit.planning.local.sql.sketch import Phrase, Sketch, aggregates, columns_of, unique
 
 _MONEY = re.compile("amount|total|revenue|sales|spen[dt]|额")
@@ -155,7 +155,9 @@ def _complete_grouping(sketch: Sketch, grounds: Grounds) -> None:
     shown = [phrase for phrase in sketch.select if columns_of(phrase) and not aggregates(phrase)]
     references = grounds.focus.schema.references
     tables = {column.table for column in columns_of(*shown)}
-    hidden = [[references.get(t, t) if isinstance(t, Column) else t for t in p] for p in sketch.group if p not in shown]
+    hidden = [
+        [references.get(t, t) if isinstance(t, PlainColumn) else t for t in p] for p in sketch.group if p not in shown
+    ]
     keys = [phrase for phrase in hidden if all(c.unique and c.table in tables for c in columns_of(phrase))]
     if not shown:
         keys = sketch.group
@@ -179,6 +181,6 @@ def _rank_groups_by_totals(sketch: Sketch, grounds: Grounds) -> None:
             key[:end] = ["SUM" if summed else "MAX" if key[-1] == "DESC" else "MIN", "(", *key[:end], ")"]
 
 
-def _adds_up(column: Column) -> bool:
+def _adds_up(column: PlainColumn) -> bool:
     numeric = column.view.type in ("integer", "decimal", "float")
     return numeric and bool(_MONEY.search(column.plain) or _COUNT.search(column.plain))

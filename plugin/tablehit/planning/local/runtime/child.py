@@ -20,6 +20,7 @@ MAX_THREADS = 8  # writing tokens is bound by memory, so more only wait for each
 
 
 def main() -> None:
+    """Read a `Launch` from stdin, report progress on stdout, and serve the model."""
     reports = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)  # whatever a library prints goes to the log
 
@@ -41,7 +42,7 @@ def main() -> None:
 
 
 def _end_with_host() -> None:
-    """The system closes the host's end of stdin however the host ends."""
+    """Exit when stdin closes, which the system does however the host ends."""
     sys.stdin.buffer.read()
     os._exit(0)
 
@@ -68,7 +69,7 @@ def _serve(weights: Path, api_key: str) -> Any:
 
 
 def _threads() -> int:
-    """One for each physical core that this process may use, unless OMP_NUM_THREADS says otherwise."""
+    """Return one thread for each physical core that this process may use, unless OMP_NUM_THREADS says otherwise."""
     if (wanted := os.getenv("OMP_NUM_THREADS", "")).isdecimal() and int(wanted):
         return int(wanted)
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else MAX_THREADS

@@ -1,4 +1,4 @@
-"""A Llama-architecture safetensors checkpoint as a quantised GGUF file, with numpy alone."""
+"""Converts a Llama-architecture safetensors checkpoint to a quantised GGUF file, with numpy alone."""
 
 import json
 from pathlib import Path
@@ -90,7 +90,7 @@ class Checkpoint:
         gguf.SpecialVocab(self._folder, load_merges=True).add_to_gguf(writer)
 
     def _interleave(self, name: str, values: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Transformers keeps the two halves of each rotary pair apart, and llama.cpp side by side."""
+        """Put the two halves of each rotary pair side by side, as llama.cpp wants. Transformers keeps them apart."""
         if ".attn_q." not in name and ".attn_k." not in name:
             return values
         heads = self._config["num_attention_heads"]

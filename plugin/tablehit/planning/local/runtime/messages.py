@@ -9,7 +9,7 @@ from tablehit.progress import Progress
 
 
 class Launch(BaseModel):
-    """Sent over stdin, since other users can read a command line."""
+    """What the process needs to start. It is sent over stdin, since other users can read a command line."""
 
     name: str
     folder: Path
@@ -18,7 +18,7 @@ class Launch(BaseModel):
 
 
 class Report(BaseModel):
-    """One field is set: `progress` any number of times, then `address` or `failure`."""
+    """News from the process, in one field: `progress` any number of times, then `address` or `failure`."""
 
     progress: Progress | None = None
     address: str | None = None

@@ -42,7 +42,7 @@ class LocalServer:
         self._endpoint: tuple[str, str] | None = None
 
     def start(self) -> tuple[str, str]:
-        """The base URL and API key of a running server. The first call may download the model."""
+        """Return the base URL and API key of a running server. The first call may download the model."""
         with self._starting:
             if self._endpoint and (process := self._process) and process.poll() is None:
                 return self._endpoint
@@ -116,7 +116,7 @@ class LocalServer:
 
 
 def _environment() -> dict[str, str]:
-    """What a download and llama.cpp need of the host's environment, which leaves out its keys."""
+    """Return what a download and llama.cpp need of the host's environment, which leaves out its keys."""
     kept = {name: value for name, value in os.environ.items() if name.upper().startswith(_INHERITED)}
     kept.pop("HF_TOKEN", None)
     return _BRIEF_SPIN | kept | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}

@@ -1,4 +1,4 @@
-"""From a model's name to a GGUF file on disk, downloading and converting it the first time."""
+"""Finds a model's GGUF file on disk, downloading and converting it the first time."""
 
 import shutil
 from pathlib import Path
@@ -16,7 +16,7 @@ _QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")  # best trade of speed and
 
 
 def find_weights(name: str, folder: Path, hub_token: str | None, progress: OnProgress) -> Path:
-    """The GGUF file for `name`. One that is already in `folder` needs neither the network nor a lock."""
+    """Return the GGUF file for `name`. One that is already in `folder` needs neither the network nor a lock."""
     path = Path(name).expanduser()
     if path.is_file():
         return path
@@ -74,7 +74,7 @@ def _build(repository: Repository, work: Path, progress: OnProgress) -> Path:
 
 
 def choose_gguf(files: list[str]) -> str | None:
-    """The build best suited to a CPU, passing over split models and the image encoders kept beside some."""
+    """Return the build best suited to a CPU, passing over split models and the image encoders kept beside some."""
 
     def rank(file: str) -> tuple[list[bool], int]:
         return [kind not in file.lower() for kind in _QUANTISATIONS], len(file)

@@ -3,7 +3,7 @@
 import re
 
 from tablehit.common.name_words import words
-from tablehit.planning.local.sql.schema import Column, Schema, Table
+from tablehit.planning.local.sql.schema import PlainColumn, PlainTable, Schema
 from tablehit.planning.local.sql.words import ASKING, FILLERS, chinese_remainder, stems
 
 _SCORE_NEEDED = (0, 1, 1, 2)
@@ -17,7 +17,7 @@ _SEXES = stems("female male women woman men man girls boys")
 class Focus:
     def __init__(self, schema: Schema, question: str, most_columns: int) -> None:
         self.schema, self.question = schema, question
-        self._suggested: dict[Column, list[str]] = {}
+        self._suggested: dict[PlainColumn, list[str]] = {}
         self._stems = stems(question)
         self._best_match = max(column.view.match_score for table in schema.tables for column in table.columns)
         self._name_stems = stems(" ".join(f"{t.plain} {c.plain}" for t in schema.tables for c in t.columns))
@@ -28,12 +28,12 @@ class Focus:
         kept = [column for column in kept if column.view.blanks < column.table.view.row_count or self.names(column)]
         self.columns = [column for column in columns if column in kept[:most_columns]] or columns[:most_columns]
 
-    def names(self, item: Table | Column) -> float:
+    def names(self, item: PlainTable | PlainColumn) -> float:
         """How much of its name the question uses, from 0 to 1."""
         own = stems(item.plain)
         return len(own & self._stems) / len(own) if own and item.plain.isascii() else item.plain in self.question
 
-    def matches(self, column: Column) -> list[str]:
+    def matches(self, column: PlainColumn) -> list[str]:
         """Its values that the question holds whole; failing that, in part, by a word that is not also a name."""
         view = column.view
         if column in self._suggested:
@@ -57,7 +57,7 @@ class Focus:
             if defined := [value for value in values if self.holds(value) and value.lower() in glossary.lower()]:
                 self.suggest(column.table.view.name, column.view.name, defined)
 
-    def codes(self, column: Column, negated: bool) -> list[str]:
+    def codes(self, column: PlainColumn, negated: bool) -> list[str]:
         """Those of its few values that stand for a word of the question: F for "female", Y in a column it names."""
         view = column.view
         if view.type != "text" or not view.distinct == len(view.values) <= _FEW_VALUES:
@@ -91,16 +91,16 @@ class Focus:
         foreign = [word for word in latin if self.is_foreign(word) and not stems(word) & held]
         return list(dict.fromkeys(foreign + chinese_remainder(self.question, known)))
 
-    def _choose_tables(self) -> list[Table]:
+    def _choose_tables(self) -> list[PlainTable]:
         """Each next table is the one that explains most of the words that are left."""
-        chosen: list[Table] = []
+        chosen: list[PlainTable] = []
         left = set(self._stems)
         references = self.schema.references
 
-        def own_words(table: Table) -> set[str]:
+        def own_words(table: PlainTable) -> set[str]:
             return stems(" ".join(column.plain for column in table.columns if column not in references))
 
-        def score(table: Table) -> tuple[float, int, float]:
+        def score(table: PlainTable) -> tuple[float, int, float]:
             named = len(stems(table.plain) & left) * self.names(table)
             values = stems(" ".join(value for column in table.columns for value in self.matches(column)))
             links = sum(step.start.table is table and step.end.table in chosen for step in self.schema.steps)

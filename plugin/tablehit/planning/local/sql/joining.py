@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tablehit.errors import TablehitError
 from tablehit.planning.local.sql.focus import Focus
-from tablehit.planning.local.sql.schema import Column, Step, Table
+from tablehit.planning.local.sql.schema import PlainColumn, PlainTable, Step
 from tablehit.planning.local.sql.sketch import Phrase, Sketch, columns_of, literal
 
 _NEGATIVE = ("!=", "<>", "NOT")
@@ -39,14 +39,14 @@ class Joining:
                 self.probes += [Probe(path)] if any(step.to_many for step in path) else []
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[PlainTable]:
         return [self.root, *(step.end.table for step in self.joins)]
 
     @property
     def steps(self) -> list[Step]:
         return list(dict.fromkeys([*self.joins, *(step for probe in self.probes for step in probe.steps)]))
 
-    def repeats(self, table: Table) -> bool:
+    def repeats(self, table: PlainTable) -> bool:
         """Whether the joins can give one of its rows more than once."""
         towards = {table}
         for step in reversed(self.joins):  # a step on the way to it is walked backwards
@@ -58,10 +58,10 @@ class Joining:
                 return True
         return False
 
-    def _reached(self) -> list[Table]:
+    def _reached(self) -> list[PlainTable]:
         return [self.root, *(step.end.table for step in self.steps)]
 
-    def _row_tables(self, sketch: Sketch, tests: list[Phrase]) -> list[Table]:
+    def _row_tables(self, sketch: Sketch, tests: list[Phrase]) -> list[PlainTable]:
         """Those whose rows are shown or counted."""
         tables = [column.table for column in columns_of(*sketch.outputs)]
         counts_rows = any(
@@ -74,7 +74,7 @@ class Joining:
             tables.insert(0, sketch.tables[0])
         return list(dict.fromkeys(tables))
 
-    def _counted(self, sketch: Sketch, tables: list[Table]) -> list[Table]:
+    def _counted(self, sketch: Sketch, tables: list[PlainTable]) -> list[PlainTable]:
         """What COUNT(*) counts in each group: a table that the question names, else one that the model did."""
         focus = self._focus
         named = [table for table in focus.tables if focus.names(table) == 1 and table not in tables]
@@ -86,7 +86,7 @@ class Joining:
     def _through_reference(self, test: Phrase) -> Probe | None:
         """A reference that is compared with a value from the table it refers to tests the row that it refers to."""
         column, references = test[0], self._focus.schema.references
-        if not isinstance(column, Column) or column not in references or self._focus.matches(column):
+        if not isinstance(column, PlainColumn) or column not in references or self._focus.matches(column):
             return None
         key = references[column]
         holder = next((c for c in key.table.columns for v in self._focus.matches(c) if literal(v) in test), None)
@@ -120,10 +120,10 @@ class Joining:
                 return
         self.probes.append(Probe(path, [test]))
 
-    def _find(self, table: Table, also: list[Table] | None = None) -> list[Step] | None:
+    def _find(self, table: PlainTable, also: list[PlainTable] | None = None) -> list[Step] | None:
         return self._focus.schema.path([*self.tables, *(also or [])], table, self._liked)
 
-    def _path(self, table: Table, also: list[Table] | None = None) -> list[Step]:
+    def _path(self, table: PlainTable, also: list[PlainTable] | None = None) -> list[Step]:
         if (path := self._find(table, also)) is None:
             names = f'"{self.root.view.name}" and "{table.view.name}"'
             raise TablehitError("unanswerable", f"No column was found that links {names}. A larger model may find one.")

@@ -12,17 +12,17 @@ from tablehit.planning.prompt.context import ColumnView, CombinedView, Context, 
 
 
 @dataclass(eq=False)
-class Table:
+class PlainTable:
     plain: str
     view: TableView
-    columns: list["Column"] = field(default_factory=list, repr=False)
+    columns: list["PlainColumn"] = field(default_factory=list, repr=False)
 
 
 @dataclass(eq=False)
-class Column:
+class PlainColumn:
     plain: str
     view: ColumnView
-    table: Table
+    table: PlainTable
 
     @property
     def unique(self) -> bool:
@@ -33,8 +33,8 @@ class Column:
 class Step:
     """A link, walked from `start` to `end`."""
 
-    start: Column
-    end: Column
+    start: PlainColumn
+    end: PlainColumn
     to_many: bool
 
 
@@ -43,16 +43,18 @@ class Schema:
         merged = {name for combined in context.combined for name in combined.tables}
         views = [_as_one(combined, context.tables, question) for combined in context.combined]
         views += [view for view in context.tables if view.name not in merged]
-        self.tables = list(map(Table, plain_names([view.name for view in views]), views))
+        self.tables = list(map(PlainTable, plain_names([view.name for view in views]), views))
         for table in self.tables:
             names = plain_names([view.name for view in table.view.columns])
-            table.columns = [Column(name, view, table) for name, view in zip(names, table.view.columns, strict=True)]
+            table.columns = [
+                PlainColumn(name, view, table) for name, view in zip(names, table.view.columns, strict=True)
+            ]
         whole = {name: combined.name for combined in context.combined for name in combined.tables}
         columns = {(table.view.name, column.view.name): column for table in self.tables for column in table.columns}
         self.sources = {combined.source_column for combined in context.combined}
         """The columns that tell which of several like tables a row is from."""
         self.steps: list[Step] = []
-        self.references: dict[Column, Column] = {}
+        self.references: dict[PlainColumn, PlainColumn] = {}
         """The key that each referring column refers to."""
         likely = [(whole.get(table, table), column, other, key) for table, column, other, key in context.joins]
         for table_name, column_name, other_name, key_name in links(views, likely):
@@ -62,10 +64,12 @@ class Schema:
                 self.steps += [Step(column, key, to_many=False), Step(key, column, to_many=not column.unique)]
                 self.references[column] = key
 
-    def path(self, starts: Collection[Table], goal: Table, liked: Collection[Column] = ()) -> list[Step] | None:
+    def path(
+        self, starts: Collection[PlainTable], goal: PlainTable, liked: Collection[PlainColumn] = ()
+    ) -> list[Step] | None:
         """The fewest steps from any of `starts` to `goal`. Of two links between two tables, one on `liked` wins."""
         steps = sorted(self.steps, key=lambda step: step.start not in liked and step.end not in liked)
-        paths: dict[Table, list[Step]] = {table: [] for table in starts}
+        paths: dict[PlainTable, list[Step]] = {table: [] for table in starts}
         queue = deque(starts)
         while queue and goal not in paths:
             table = queue.popleft()

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from tablehit.errors import TablehitError
 from tablehit.planning.local.sql.focus import Focus
-from tablehit.planning.local.sql.schema import Column, Table
+from tablehit.planning.local.sql.schema import PlainColumn, PlainTable
 from tablehit.planning.prompt.reply import UnusableReplyError
 
-Phrase = list["str | Column | Sketch"]
+Phrase = list["str | PlainColumn | Sketch"]
 """An expression, a test or a sort key, token by token."""
 
 AGGREGATES = ("COUNT", "SUM", "AVG", "MIN", "MAX", "MEDIAN")
@@ -21,7 +21,7 @@ _KEYWORD = re.compile("[A-Z ]+")
 @dataclass(eq=False)
 class Sketch:
     select: list[Phrase]
-    tables: list[Table]
+    tables: list[PlainTable]
     where: list[Phrase] = field(default_factory=list)
     """Tests that must all hold."""
     group: list[Phrase] = field(default_factory=list)
@@ -37,8 +37,8 @@ class Sketch:
         return [*self.select, *self.group, self.having, *self.order]
 
 
-def columns_of(*phrases: Phrase) -> list[Column]:
-    return [token for phrase in phrases for token in phrase if isinstance(token, Column)]
+def columns_of(*phrases: Phrase) -> list[PlainColumn]:
+    return [token for phrase in phrases for token in phrase if isinstance(token, PlainColumn)]
 
 
 def aggregates(*phrases: Phrase) -> bool:
@@ -96,7 +96,7 @@ class _Reader:
                 current.append(token)
         return clauses
 
-    def _resolved(self, phrase: Phrase, tables: list[Table]) -> Phrase:
+    def _resolved(self, phrase: Phrase, tables: list[PlainTable]) -> Phrase:
         """Its names as columns. An alias is dropped: a made-up label could misdescribe the number."""
         phrase = phrase[: phrase.index("AS")] if "AS" in phrase else phrase
         return [
@@ -106,11 +106,11 @@ class _Reader:
             for at, token in enumerate(phrase)
         ]
 
-    def _column(self, name: str, tables: list[Table], compared_with: Phrase) -> Column:
+    def _column(self, name: str, tables: list[PlainTable], compared_with: Phrase) -> PlainColumn:
         """The model often takes a column for another table's. Who holds the value counts most, then who was named."""
         owner, _, plain = name.rpartition(".")
 
-        def rank(column: Column) -> tuple[bool, bool, int]:
+        def rank(column: PlainColumn) -> tuple[bool, bool, int]:
             holds = any(literal(value) in compared_with for value in column.view.matches)
             place = tables.index(column.table) if column.table in tables else len(tables)
             return not holds, column.table.plain != owner, place

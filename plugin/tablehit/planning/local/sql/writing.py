@@ -2,7 +2,7 @@
 
 from tablehit.planning.local.sql.focus import Focus
 from tablehit.planning.local.sql.joining import Joining, Probe
-from tablehit.planning.local.sql.schema import Column, Step, Table
+from tablehit.planning.local.sql.schema import PlainColumn, PlainTable, Step
 from tablehit.planning.local.sql.sketch import AGGREGATES, Phrase, Sketch
 
 _FUNCTIONS = (*AGGREGATES, "YEAR", "QUARTER", "MONTH", "LENGTH", "CAST", "STRFTIME")
@@ -37,17 +37,17 @@ class Writer:
             before = token
         return text
 
-    def _token(self, token: str | Column | Sketch) -> str:
+    def _token(self, token: str | PlainColumn | Sketch) -> str:
         if isinstance(token, Sketch):
             return Writer(token, self._focus).sql()
-        if isinstance(token, Column):
+        if isinstance(token, PlainColumn):
             return (f"{_quoted(token.table.view.name)}." if self.joining.steps else "") + _quoted(token.view.name)
         return "ILIKE" if token == "LIKE" else token
 
     def _test(self, test: Phrase) -> str:
         return f"({self.phrase(test)})" if "OR" in test else self.phrase(test)
 
-    def _tables(self, first: Table, joins: list[Step]) -> str:
+    def _tables(self, first: PlainTable, joins: list[Step]) -> str:
         joined = (f"JOIN {_quoted(step.end.table.view.name)} ON {self._link(step)}" for step in joins)
         return " ".join([_quoted(first.view.name), *joined])
 
