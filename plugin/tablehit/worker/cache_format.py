@@ -16,7 +16,7 @@ import xxhash
 from tablehit.common.atomic import replacing
 from tablehit.common.notes import Note
 from tablehit.common.protocol import StaleEntryError
-from tablehit.worker.tables import ROW, Column, ParsedFile, SetAside, Table
+from tablehit.worker.tables import ROW, Column, ParsedFile, RowRun, Table
 
 _WORD = struct.Struct("<Q")
 _ALIGNMENT = 64
@@ -24,7 +24,7 @@ _MOST_LOOKED_AT = 500
 _PARTS = ("data", "aside", "cells")
 
 
-class _Summing:
+class _ChecksumSink:
     """A sink that keeps the checksum of what passes through."""
 
     closed = False
@@ -38,8 +38,9 @@ class _Summing:
 
 
 def save(parsed: ParsedFile, path: Path) -> None:
+    """Write a cache entry, atomically."""
     with replacing(path) as stream:
-        sink = _Summing(stream)
+        sink = _ChecksumSink(stream)
         cells: dict[int, list[int]] = {}
 
         def written(table: pa.Table) -> list[int]:
@@ -63,7 +64,7 @@ def save(parsed: ParsedFile, path: Path) -> None:
 
 
 def load(path: Path, *, verify: bool = True) -> ParsedFile:
-    """Maps the file without copying it."""
+    """Map a cache entry without copying it. Raises `StaleEntryError` if it is gone or damaged."""
     try:
         with pa.memory_map(str(path)) as source:
             content = source.read_buffer()
@@ -82,7 +83,7 @@ def load(path: Path, *, verify: bool = True) -> ParsedFile:
 
 
 def may_hold(folder: Path, variant: str, size: int) -> bool:
-    """Whether any entry was read from a file of this size. With many entries it is quicker to assume so."""
+    """Return whether any entry was read from a file of this size. With many entries it is quicker to assume so."""
     entries = list(islice(folder.glob(f"*-{variant}"), _MOST_LOOKED_AT))
     for entry in entries if len(entries) < _MOST_LOOKED_AT else ():
         with suppress(OSError), entry.open("rb") as stream:
@@ -93,7 +94,7 @@ def may_hold(folder: Path, variant: str, size: int) -> bool:
 
 
 def _shared(table: Table) -> Iterator[tuple[str, tuple[str, int, int]]]:
-    """The data columns that are just a stretch of the raw cells, with its column, start and length."""
+    """Yield the data columns that are just a stretch of the raw cells, with its column, start and length."""
     letters = set(table.cells.column_names)
     for name, letter in [*((c.name, c.letter) for c in table.columns if c.type == "text" and c.letter), (ROW, ROW)]:
         own, raw = table.data[name].chunks, table.cells[letter].chunks if letter in letters else []
@@ -126,7 +127,7 @@ def _table(stored: dict[str, Any], data: pa.Table, aside: pa.Table, cells: pa.Ta
         pa.table({name: columns[name] for name in [*(column["name"] for column in stored["columns"]), ROW]}),
         aside,
         cells,
-        [SetAside(**rows) for rows in stored["set_aside"]],
+        [RowRun(**rows) for rows in stored["set_aside"]],
         [Note.from_json(note) for note in stored["notes"]],
         stored["decisions"],
     )

@@ -13,6 +13,8 @@ KIND = "_kind"
 
 @dataclass(frozen=True)
 class Column:
+    """One column of a table."""
+
     name: str
     header: str | None
     type: ColumnType
@@ -24,7 +26,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class SetAside:
+class RowRun:
     """A run of the file's rows that are not data."""
 
     kind: str
@@ -36,6 +38,8 @@ class SetAside:
 
 @dataclass(frozen=True)
 class Table:
+    """One table of a sheet: its typed data, and what the reader left out of it."""
+
     sheet: str | None
     columns: list[Column]
     data: pa.Table
@@ -48,7 +52,7 @@ class Table:
     """The rows set aside that hold figures (totals and the like): the columns of `data`, then `_kind`."""
     cells: pa.Table
     """The sheet's non-blank rows as text, untrimmed: `_row`, then `A`, `B` and so on. Shared by a sheet's tables."""
-    set_aside: list[SetAside] = field(default_factory=list)
+    set_aside: list[RowRun] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     decisions: dict[str, str | int | bool] = field(default_factory=dict)
     """What the reader settled, under the names of the `ReadOptions` that override it."""

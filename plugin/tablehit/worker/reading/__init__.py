@@ -1,4 +1,4 @@
-"""A file's bytes as typed tables: `sources` gives sheets of text, `layout` finds the tables, `values` types them."""
+"""A file's bytes as typed tables: `formats` gives sheets of text, `layout` finds the tables, `values` types them."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ __all__ = ["read_tables"]
 
 
 def read_tables(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimits) -> list[Table]:
-    """Every table of a file, in file order. The messages of its errors read on from the file's name."""
+    """Return every table of a file, in file order. The messages of its errors read on from the file's name."""
     if min(options.header_row or 0, options.header_rows or 0) < 0:
         raise TablehitError("invalid_argument", "header_row and header_rows cannot be negative.")
     if not data:
@@ -58,12 +58,12 @@ def _tables(document: Document, options: ReadOptions) -> list[Table]:
     conventions = Conventions(options, columns, document.delimiter, document.epoch)
     tables = []
     for sheet, grid in grids:
-        frames = (
+        regions = (
             [TableRegion(grid, 0, len(grid), Header([], 0, 0))]
             if sheet.declared
             else lay_out(grid, options, conventions)
         )
-        tables += [assemble(frame, sheet, conventions) for frame in frames]
+        tables += [assemble(region, sheet, conventions) for region in regions]
     return [replace(t, notes=document.notes + t.notes, decisions=document.decisions | t.decisions) for t in tables]
 
 

@@ -1,4 +1,4 @@
-"""A laid-out frame as a typed table."""
+"""Turns a table's region of a sheet into a typed `Table`."""
 
 from dataclasses import replace
 from itertools import groupby
@@ -12,12 +12,12 @@ from tablehit.worker.reading.formats.sheet import Sheet
 from tablehit.worker.reading.layout.header.column_names import unique_names
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.note_text import letter, one_line
-from tablehit.worker.reading.notes import remarks
+from tablehit.worker.reading.notes import table_notes
 from tablehit.worker.reading.values.column import read_column
 from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.reading.values.typed import Source, Typed
 from tablehit.worker.reading.values.words import read_text
-from tablehit.worker.tables import KIND, ROW, Column, SetAside, Table
+from tablehit.worker.tables import KIND, ROW, Column, RowRun, Table
 
 _WITH_FIGURES = ("total", "subtotal", "of_which", "ratio")
 _LONGEST_TEXT = 300
@@ -26,13 +26,13 @@ _LONGEST_TEXT = 300
 class _Rows:
     """Which of a grid's rows are a table's data, and which are set aside with their figures."""
 
-    def __init__(self, frame: TableRegion) -> None:
-        self.start, self.stop = frame.header.end, frame.stop
-        while self.stop - 1 in frame.aside:
+    def __init__(self, region: TableRegion) -> None:
+        self.start, self.stop = region.header.end, region.stop
+        while self.stop - 1 in region.aside:
             self.stop -= 1
-        scattered = any(index < self.stop for index in frame.aside)
-        self.mask = frame.data_mask()[: self.stop - self.start] if scattered else None
-        self.kinds = {index: kind for index, kind in sorted(frame.aside.items()) if kind in _WITH_FIGURES}
+        scattered = any(index < self.stop for index in region.aside)
+        self.mask = region.data_mask()[: self.stop - self.start] if scattered else None
+        self.kinds = {index: kind for index, kind in sorted(region.aside.items()) if kind in _WITH_FIGURES}
         self.aside = pa.array(list(self.kinds), pa.int32())
 
     def data(self, cells: Cells) -> Cells:
@@ -44,25 +44,26 @@ class _Rows:
         return body if self.mask is None else body.filter(self.mask), array.take(self.aside)
 
 
-def assemble(frame: TableRegion, sheet: Sheet, conventions: Conventions) -> Table:
-    rows = _Rows(frame)
-    data = {at: rows.data(cells) for at, cells in frame.grid.columns.items()}
-    headers = _headers(frame, sheet, data)
-    section = _section_column(frame)
+def assemble(region: TableRegion, sheet: Sheet, conventions: Conventions) -> Table:
+    """Return the region's data rows and the rows set aside, with every column named and typed."""
+    rows = _Rows(region)
+    data = {at: rows.data(cells) for at, cells in region.grid.columns.items()}
+    headers = _headers(region, sheet, data)
+    section = _section_column(region)
     places = [(letter(at), header) for at, header in headers.items()] + ([("", None)] if section is not None else [])
     names = unique_names([*headers.values(), *(["section"] if section is not None else [])])
     named = dict(zip(headers, names, strict=False))
 
     def read(at: int) -> Typed:
         wanted = conventions.options.types.get(named[at]) or sheet.declared.get(at, ("", None))[1]
-        source = Source(named[at], data[at], frame.grid.columns[at].at(rows.aside), conventions, wanted)
+        source = Source(named[at], data[at], region.grid.columns[at].at(rows.aside), conventions, wanted)
         typed = read_column(source)
-        if typed.type == "text" and (filled := frame.grid.across.get(at)):
+        if typed.type == "text" and (filled := region.grid.across.get(at)):
             source = replace(source, data=rows.data(filled), aside=filled.at(rows.aside))
             return replace(read_text(source), notes=typed.notes)
         return typed
 
-    numbers, aside_numbers = rows.split(frame.grid.numbers)
+    numbers, aside_numbers = rows.split(region.grid.numbers)
     slow_first = sorted(headers, key=lambda at: data[at].index is not None)
     done = dict(zip(slow_first, each(read, slow_first, len(numbers)), strict=True))
     typed = [done[at] for at in headers] + ([Typed("text", *rows.split(section))] if section is not None else [])
@@ -77,50 +78,50 @@ def assemble(frame: TableRegion, sheet: Sheet, conventions: Conventions) -> Tabl
         columns,
         data=pa.table([*(column.data for column in typed), numbers], [*names, ROW]),
         aside=pa.table([*(column.aside for column in typed), aside_numbers, kinds], [*names, ROW, KIND]),
-        cells=frame.grid.raw,
-        set_aside=_set_aside(frame),
+        cells=region.grid.raw,
+        set_aside=_set_aside(region),
         notes=[note for column in typed for note in column.notes],
-        decisions=decisions | _header_place(frame, sheet),
+        decisions=decisions | _header_place(region, sheet),
     )
-    return replace(table, notes=remarks(table, frame, sheet, named) + table.notes)
+    return replace(table, notes=table_notes(table, region, sheet, named) + table.notes)
 
 
-def _headers(frame: TableRegion, sheet: Sheet, data: dict[int, Cells]) -> dict[int, str | None]:
+def _headers(region: TableRegion, sheet: Sheet, data: dict[int, Cells]) -> dict[int, str | None]:
     """The table's columns: those with data, or with a name of their own rather than one merged over them."""
     if sheet.declared:
         return {at: one_line(name) or None for at, (name, _) in sheet.declared.items()}
-    levels = frame.header.rows
+    levels = region.header.rows
     headed = {at for row in levels for at in row.texts if row is levels[-1] or at not in row.spans}
     positions = [at for at, cells in data.items() if at in headed or cells.blanks < len(cells)]
-    return {at: frame.names.get(at) for at in positions or data}
+    return {at: region.names.get(at) for at in positions or data}
 
 
-def _section_column(frame: TableRegion) -> pa.Array | None:
+def _section_column(region: TableRegion) -> pa.Array | None:
     """Headings within a table become a column, so that rows can be grouped by them. It has no letter."""
-    headings = frame.grid.rows(sorted(index for index, kind in frame.aside.items() if kind == "section"))
-    if headings and frame.aside.get(headings[0].index + 1) == "header" and frame.titles:
-        headings.insert(0, frame.titles[-1])
+    headings = region.grid.rows(sorted(index for index, kind in region.aside.items() if kind == "section"))
+    if headings and region.aside.get(headings[0].index + 1) == "header" and region.titles:
+        headings.insert(0, region.titles[-1])
     if len(headings) < 2:
         return None
     places = pa.array([row.index for row in headings], pa.int32())
-    latest = pc.fill_null_forward(pc.inverse_permutation(places, max_index=len(frame.grid) - 1))
+    latest = pc.fill_null_forward(pc.inverse_permutation(places, max_index=len(region.grid) - 1))
     return whole(pa.array([row.text for row in headings]).take(latest))
 
 
-def _set_aside(frame: TableRegion) -> list[SetAside]:
-    kinds = dict.fromkeys(range(frame.start, frame.header.top), "title")
-    kinds |= dict.fromkeys(range(frame.header.top, frame.header.end), "header") | frame.aside
-    rows = frame.grid.rows(sorted(kinds))
+def _set_aside(region: TableRegion) -> list[RowRun]:
+    kinds = dict.fromkeys(range(region.start, region.header.top), "title")
+    kinds |= dict.fromkeys(range(region.header.top, region.header.end), "header") | region.aside
+    rows = region.grid.rows(sorted(kinds))
     runs = []
     for (kind, _), run in groupby(enumerate(rows), lambda pair: (kinds[pair[1].index], pair[1].index - pair[0])):
         members = [row for _, row in run]
         text = " / ".join(row.text for row in members[:20])
-        runs.append(SetAside(kind, members[0].number, members[-1].number, text[:_LONGEST_TEXT]))
+        runs.append(RowRun(kind, members[0].number, members[-1].number, text[:_LONGEST_TEXT]))
     return runs
 
 
-def _header_place(frame: TableRegion, sheet: Sheet) -> dict[str, str | int | bool]:
-    levels = frame.header.rows
+def _header_place(region: TableRegion, sheet: Sheet) -> dict[str, str | int | bool]:
+    levels = region.header.rows
     if not levels:
         return {} if sheet.declared else {"header_row": 0}
     return {"header_row": levels[0].number, "header_rows": levels[-1].number - levels[0].number + 1}

@@ -132,6 +132,11 @@ _ANY_LABEL = Pattern(ANY_LABEL)
 
 @lru_cache(maxsize=4096)
 def label_of(text: str) -> Label | None:
+    """Return what a row's label says about the row, if anything.
+
+    >>> label_of("Grand total").name, label_of("Total Heating").name, label_of("Lamp")
+    ('CERTAIN', 'NAMED', None)
+    """
     if len(text) > _LONGEST or not _ANY_LABEL.search(text):
         return None
     text = _BRACKETED_TOTAL.sub(r" \1", text)

@@ -1,7 +1,7 @@
 """Notes on a table as a whole: what could mislead someone who adds it up."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import inf
 
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from tablehit.common.notes import Note
 from tablehit.worker.reading.formats.sheet import Sheet
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.note_text import counted, examples, rows_named
+from tablehit.worker.reading.note_text import counted, examples, letter, rows_named
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.tables import ROW, Table
@@ -26,7 +26,7 @@ _SCALE = Pattern(
 @dataclass(frozen=True)
 class _Read:
     table: Table
-    frame: TableRegion
+    region: TableRegion
     sheet: Sheet
     names: dict[int, str]
     """Each column's name, by its position on the sheet."""
@@ -37,62 +37,77 @@ class _Read:
         return tuple(name for name in numbers if not KEY_HEADER.search(name))
 
 
-def remarks(table: Table, frame: TableRegion, sheet: Sheet, names: dict[int, str]) -> list[Note]:
-    read = _Read(table, frame, sheet, names)
+def table_notes(table: Table, region: TableRegion, sheet: Sheet, names: dict[int, str]) -> list[Note]:
+    """Return the notes on a table as a whole. `names` has the name of each column, by its position on the sheet."""
+    read = _Read(table, region, sheet, names)
     steps = (_header, _from_layout, _scale, _unsaved_formulas, _overlong_rows, _ditto)
     return [note for step in steps for note in step(read)]
 
 
 def _header(read: _Read) -> Iterator[Note]:
-    header = read.frame.header
+    header = read.region.header
     if not header.rows and not read.sheet.declared:
         yield Note(
             "No header row was found, so columns are named by position; set header_row if there is one.",
             caveat=header.doubtful,
+            code="no_header",
         )
     elif header.doubtful:
-        yield Note(f"Row {header.rows[0].number} was taken for the header, not data; set header_row if that is wrong.")
+        yield Note(
+            f"Row {header.rows[0].number} was taken for the header, not data; set header_row if that is wrong.",
+            code="doubtful_header",
+            rows=(header.rows[0].number,),
+        )
     if renamed := tuple(c.name for c in read.table.columns if c.header and c.name != c.header):
-        yield Note("Columns with a repeated name were numbered.", renamed, caveat=False)
+        yield Note("Columns with a repeated name were numbered.", renamed, caveat=False, code="renamed_columns")
 
 
 def _from_layout(read: _Read) -> Iterator[Note]:
-    for remark in read.frame.remarks:
-        columns = tuple(read.names[at] for at in remark.columns if at in read.names)
-        yield Note(remark.text, columns, remark.examples, remark.caveat)
+    names = {letter(at): name for at, name in read.names.items()}
+    for note in read.region.notes:
+        yield replace(note, columns=tuple(names[column] for column in note.columns if column in names))
 
 
 def _scale(read: _Read) -> Iterator[Note]:
-    found = [match[0] for row in read.frame.titles for text in row.texts.values() if (match := _SCALE.search(text))]
+    found = [match[0] for row in read.region.titles for text in row.texts.values() if (match := _SCALE.search(text))]
     if found and read.amounts:
-        yield Note("Figures are as written, on the scale that the title gives.", read.amounts, examples(found))
+        yield Note(
+            "Figures are as written, on the scale that the title gives.", read.amounts, examples(found), code="scale"
+        )
 
 
 def _unsaved_formulas(read: _Read) -> Iterator[Note]:
     """They look blank, so a row of nothing else is not even among the grid's rows."""
-    frame = read.frame
+    region = read.region
     if not read.sheet.unsaved:
         return
-    numbers = [0, *frame.grid.numbers.to_pylist(), inf]
-    body, aside = (numbers[frame.header.end], numbers[frame.stop + 1]), {numbers[index + 1] for index in frame.aside}
+    numbers = [0, *region.grid.numbers.to_pylist(), inf]
+    body, aside = (numbers[region.header.end], numbers[region.stop + 1]), {numbers[index + 1] for index in region.aside}
     for at, rows in read.sheet.unsaved.items():
         found = sum(body[0] < number < body[1] and number not in aside for number in rows)
         if found and at in read.names:
             text = f'Column "{read.names[at]}" has {counted(found, "formula")} with no saved value, counted as missing.'
-            yield Note(f"{text} Open the workbook and save it again.", (read.names[at],))
+            yield Note(f"{text} Open the workbook and save it again.", (read.names[at],), code="unsaved_formulas")
 
 
 def _overlong_rows(read: _Read) -> Iterator[Note]:
     """In a CSV file, cells past the header's end usually come from a delimiter inside an unquoted field."""
     table = read.table
-    if read.sheet.name is None and read.frame.header.rows:
-        last = max(read.frame.names)
+    if read.sheet.name is None and read.region.header.rows:
+        last = max(read.region.names)
         beyond = [name for at, name in read.names.items() if at > last]
         if beyond and table.data[beyond[0]].null_count:
             rows = table.data[ROW].filter(table.data[beyond[0]].is_valid()).to_pylist()
-            yield Note(f"There are more fields than headers in {rows_named(rows)}, so values there may have shifted.")
+            yield Note(
+                f"There are more fields than headers in {rows_named(rows)}, so values there may have shifted.",
+                code="extra_fields",
+                rows=tuple(rows[:20]),
+            )
         elif beyond and len(table.data):
-            yield Note("Every row has more fields than there are headers, so values may stand under the wrong name.")
+            yield Note(
+                "Every row has more fields than there are headers, so values may stand under the wrong name.",
+                code="extra_fields",
+            )
 
 
 def _ditto(read: _Read) -> Iterator[Note]:
@@ -102,5 +117,7 @@ def _ditto(read: _Read) -> Iterator[Note]:
         values = read.table.data[first.name]
         if values[0].is_valid and len(pc.unique(values)) == rows - first.null_count + 1:
             yield Note(
-                f'Column "{first.name}" is often blank, which may mean "as above"; it was not filled in.', (first.name,)
+                f'Column "{first.name}" is often blank, which may mean "as above"; it was not filled in.',
+                (first.name,),
+                code="blank_labels",
             )

@@ -11,7 +11,7 @@ from tablehit.worker.reading.layout.rows.footnotes import footnotes
 from tablehit.worker.reading.layout.rows.page_breaks import repeated_headers, ruled_lines
 from tablehit.worker.reading.layout.rows.sections import sections
 from tablehit.worker.reading.layout.rows.split_cells import rejoined
-from tablehit.worker.reading.layout.split.adjacent import butted_tables
+from tablehit.worker.reading.layout.split.adjacent import adjacent_tables
 from tablehit.worker.reading.layout.split.side_by_side import side_by_side
 from tablehit.worker.reading.layout.split.stacked import stacked_tables
 from tablehit.worker.reading.layout.totals.arithmetic import Sums
@@ -28,7 +28,7 @@ from tablehit.worker.reading.layout.totals.statistics import (
     survey_summaries,
     tallies,
 )
-from tablehit.worker.reading.layout.totals.unlabelled import named_totals
+from tablehit.worker.reading.layout.totals.unlabelled import unlabelled_totals
 from tablehit.worker.reading.values.conventions import Conventions
 
 TEXT_STEPS = (repeated_headers, ruled_lines, footnotes, sections)
@@ -43,37 +43,40 @@ FIGURE_STEPS = (
     totals,
     averages,
     statistics_below,
-    named_totals,
+    unlabelled_totals,
 )
 WARNING_STEPS = (groups, results, dated_balances)
 
 
 def lay_out(grid: Grid, options: ReadOptions, conventions: Conventions) -> list[TableRegion]:
-    """A header given by the options makes the sheet one table."""
+    """Find the tables of a grid, and the role of each of their rows.
+
+    A header given by the options makes the sheet one table.
+    """
     given = options.header_row is not None or options.header_rows is not None
     found = [TableRegion(grid, 0, len(grid), given_header(grid, options))] if given else _tables(grid)
-    frames = [rejoined(frame, conventions.delimiter or ",") for frame in found]
-    for frame in frames:
-        if frame.body:
+    regions = [rejoined(region, conventions.delimiter or ",") for region in found]
+    for region in regions:
+        if region.body:
             if not given:
-                doubt_header(frame)
-            _set_rows_aside(frame, options, conventions)
-    return frames
+                doubt_header(region)
+            _set_rows_aside(region, options, conventions)
+    return regions
 
 
 def _tables(grid: Grid) -> Iterator[TableRegion]:
-    for frame in stacked_tables(grid):
-        if parts := frame.body and side_by_side(frame):
+    for region in stacked_tables(grid):
+        if parts := region.body and side_by_side(region):
             for part in parts:
                 yield from _tables(part)
         else:
-            yield from butted_tables(frame)
+            yield from adjacent_tables(region)
 
 
-def _set_rows_aside(frame: TableRegion, options: ReadOptions, conventions: Conventions) -> None:
+def _set_rows_aside(region: TableRegion, options: ReadOptions, conventions: Conventions) -> None:
     for text_step in TEXT_STEPS:
-        text_step(frame)
+        text_step(region)
     if options.totals is not False:
-        sums = Sums(frame, conventions)
+        sums = Sums(region, conventions)
         for figure_step in FIGURE_STEPS + WARNING_STEPS:
-            figure_step(frame, sums)
+            figure_step(region, sums)

@@ -15,7 +15,7 @@ _COLONS = ":", "："
 _YEARS = range(1900, 2101)
 
 
-class Profile:
+class RowSample:
     """Unless the rows are known to be a table's body, it is drawn from the later ones: header rows may lead them."""
 
     def __init__(self, rows: Sequence[Row], *, body: bool = False) -> None:

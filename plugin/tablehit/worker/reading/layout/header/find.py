@@ -7,7 +7,7 @@ from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE
 from tablehit.worker.reading.layout.header.header_words import all_names, is_name, names_in
 from tablehit.worker.reading.layout.header.levels import Header, is_attribute, whole_header
-from tablehit.worker.reading.layout.row_sample import Profile, is_key_value, is_rule
+from tablehit.worker.reading.layout.row_sample import RowSample, is_key_value, is_rule
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 
@@ -18,7 +18,13 @@ _EMAIL_OR_LINK = Pattern(r"\S+@\S+\.\w+|https?://\S+")
 
 
 def find_header(grid: Grid, start: int, stop: int) -> Header:
-    """The first row that names the columns under it, with the rows around it that belong to the same header."""
+    """Find a table's header.
+
+    The first row that names the columns under it, with the rows around it that belong to the same header.
+
+    >>> roles("Sales / Item,Qty / Lamp,1 / Desk,2")
+    title / header / data / data
+    """
     wide = pc.index(pc.greater(grid.widths[start:stop], 1), True).as_py()
     first = start + max(wide - _LOOK_BACK, 0)
     rows = grid.rows(range(first, min(first + _WINDOW, stop)))
@@ -30,7 +36,7 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
             continue
         if _is_comment(row, rows[at + 1 :]):
             continue
-        below = Profile(rows[at + 1 :])
+        below = RowSample(rows[at + 1 :])
         if not below.rows and (row.figures or at):
             if not records and _names_an_empty_table(row):
                 return Header([row], row.index, row.index + 1)
@@ -65,7 +71,7 @@ def given_header(grid: Grid, options: ReadOptions) -> Header:
     return Header(grid.rows(range(top, end)), top, end)
 
 
-def _heads(row: Row, below: Profile, records: list[Row]) -> bool:
+def _heads(row: Row, below: RowSample, records: list[Row]) -> bool:
     """Evidence: it is about as wide as the rows below, and has names where they have figures.
 
     After rows that pass for records it must name every such column, or it is only a record with words in it.
@@ -92,7 +98,7 @@ def _names_an_empty_table(row: Row) -> bool:
     return not row.figures and names_in(row) >= max(2, len(row.texts) / 2)
 
 
-def _is_overlong(row: Row, below: Profile) -> bool:
+def _is_overlong(row: Row, below: RowSample) -> bool:
     """A record pushed right by a stray delimiter: its last figure, which is no year, stands past all the others."""
     last, end = max(row.texts), max((max(other.texts) for other in below.rows), default=-1)
     pushed = last > end and below.figures.get(end) == row.shapes[last].kind == Kind.NUMBER
@@ -106,7 +112,7 @@ def _is_comment(row: Row, after: list[Row]) -> bool:
     )
 
 
-def _labels_records(row: Row, below: Profile, after: list[Row]) -> bool:
+def _labels_records(row: Row, below: RowSample, after: list[Row]) -> bool:
     """`Rent, 2000` is no header of years if `Rent` comes again over a figure that is not one."""
     if below.clashes(row) or len(below.periods(row, True)) != 1 or row.first in row.figures:
         return False
@@ -117,11 +123,11 @@ def _heads_alone(row: Row, after: list[Row]) -> bool:
     """One cell heads two columns when it stands over the second, as in `,Amount`. A heading may come next."""
     if after and after[0].lone and after[0].first < row.first and is_name(row.text):
         after = after[1:]
-    below = Profile(after[:6]) if after and not after[0].lone and not row.spans else None
+    below = RowSample(after[:6]) if after and not after[0].lone and not row.spans else None
     return bool(below and len(below.used) == 2 and row.first == max(below.used) and below.fits(after[0]))
 
 
-def _recurs(row: Row, below: Profile) -> bool:
+def _recurs(row: Row, below: RowSample) -> bool:
     """Among text only, a first row is a record if most of its values come again, or one is a code like the rest.
 
     With no usual column name in it, one value that comes again will do.
@@ -142,10 +148,12 @@ def _outdone(row: Row, after: list[Row]) -> bool:
     Over two columns with figures, a gap does as well as more width.
     """
     for at, other in enumerate(after[:30]):
-        set_off = at == 0 and other.after_gap and len(row.texts) == len(other.texts) == 2 and Profile(after[1:]).figures
+        set_off = (
+            at == 0 and other.after_gap and len(row.texts) == len(other.texts) == 2 and RowSample(after[1:]).figures
+        )
         if len(other.texts) <= len(row.texts) and not set_off and not (at == 0 and _is_dateline(row, other)):
             continue
-        below = Profile(after[at + 1 :])
+        below = RowSample(after[at + 1 :])
         if not below.figures:
             slight = 2 * len(row.texts) <= len(other.texts) or row.figures or FOOTNOTE.match(row.text)
             return not other.figures and bool(other.after_gap or (slight and not _has_like_digits(other, below)))
@@ -160,7 +168,7 @@ def _outdone(row: Row, after: list[Row]) -> bool:
     return False
 
 
-def _has_like_digits(row: Row, below: Profile) -> bool:
+def _has_like_digits(row: Row, below: RowSample) -> bool:
     """`9104 p` over `920 p`: a cell that starts with a digit, as all under it do."""
     return bool(below.rows) and any(
         text[0].isdigit() and all(other.texts.get(at, "")[:1].isdigit() for other in below.rows)
@@ -176,7 +184,7 @@ def _leads_pairs(row: Row, after: list[Row]) -> bool:
         if other.figures:
             return False
         if other.texts.keys() == row.texts.keys() and all_names(other) and after[at + 1 :]:
-            below = Profile(after[at + 1 :])
+            below = RowSample(after[at + 1 :])
             if below.named(other) and below.fits(after[at + 1]):
                 return True
     return False
@@ -190,7 +198,7 @@ def _is_dateline(row: Row, after: Row) -> bool:
 def _of_one_column(rows: list[Row]) -> Header:
     """The last word before the figures; among words only, the first line after any titles that a gap sets off."""
     first = next((at for at, row in enumerate(rows) if row.figures), None)
-    if first is not None and first < 8 and Profile(rows[first:]).figures:
+    if first is not None and first < 8 and RowSample(rows[first:]).figures:
         at = max((at for at in range(first) if rows[at].shapes[rows[at].first].kind == Kind.WORD), default=-1)
         at = 0 if at < 0 < first else at
     else:
@@ -203,7 +211,7 @@ def _of_one_column(rows: list[Row]) -> Header:
 
 def _absent(rows: list[Row], start: int) -> Header:
     """No header: the body starts at the first record. With no records to go by, every row is data."""
-    body = Profile(rows)
+    body = RowSample(rows)
     records = (row for row in rows if body.matches(row) or 2 * len(row.texts) > len(body.used))
     top = next((row.index for row in records if not row.lone and not is_key_value(row)), None)
     if top is None or top > rows[0].index + 12 or sum(map(body.fits, rows)) < 2:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.layout.header.column_names import column_names
-from tablehit.worker.reading.layout.row_sample import Profile, is_key_value, is_rule
+from tablehit.worker.reading.layout.row_sample import RowSample, is_key_value, is_rule
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES
@@ -25,8 +25,14 @@ class Header(NamedTuple):
     doubtful: bool = False
 
 
-def whole_header(rows: list[Row], at: int, below: Profile) -> Header:
-    """The header around a row of names. Attributes, column numbers or a gloss under it name nothing."""
+def whole_header(rows: list[Row], at: int, below: RowSample) -> Header:
+    """Extend a header over its levels.
+
+    The header around a row of names. Attributes, column numbers or a gloss under it name nothing.
+
+    >>> roles("Site,Depth,Flow / ,m,l/s / A,1.5,20 / B,2.5,31")
+    header / header / data / data
+    """
     attributes = len(list(takewhile(lambda row: is_attribute(rows[at], row, below), rows[at + 1 :])))
     if attributes > 2:
         return Header([rows[at]], rows[at].index, rows[at + attributes].index + 1)
@@ -43,13 +49,13 @@ def whole_header(rows: list[Row], at: int, below: Profile) -> Header:
     return Header(levels, rows[top].index, rows[last].index + 1 + gloss)
 
 
-def is_attribute(header: Row, row: Row, below: Profile) -> bool:
+def is_attribute(header: Row, row: Row, below: RowSample) -> bool:
     """`Unit`, `Frequency` and so on, labelled in a column of dates that the header leaves blank."""
     among_dates = below.figures.get(row.first) == Kind.DATE and row.first in below.clashes(row)
     return among_dates and row.first not in header.texts
 
 
-def _is_gloss(row: Row, below: Profile) -> bool:
+def _is_gloss(row: Row, below: RowSample) -> bool:
     """One phrase over the figures, such as `2015=100`, or a dash for no unit where records fill several columns."""
     no_unit = row.text == "-" and row.first in below.figures and len(below.always) > 2
     return row.lone and row.first > min(below.used) and (no_unit or bool(below.clashes(row)))
@@ -64,7 +70,7 @@ def _numbers_columns(row: Row) -> bool:
     return wordless and len(counts) > 1 and counts == [str(n) for n in range(1, len(counts) + 1)]
 
 
-def _continues(upper: Row, row: Row, below: Profile) -> bool:
+def _continues(upper: Row, row: Row, below: RowSample) -> bool:
     """Evidence: no figures of its own, and a name or unit for the columns of figures, or for merged cells above."""
     own_figures = set(row.figures) - {*below.periods(row), *below.clashes(row)}
     if own_figures or is_rule(row) or (row.lone and row.first <= min(upper.texts)):
@@ -99,7 +105,7 @@ def are_units(row: Row, columns: set[int]) -> bool:
     return 2 * sum(bool(text in MEASURES or text in CURRENCIES or _UNIT.fullmatch(text)) for text in texts) > len(texts)
 
 
-def _stands_over(upper: Row, levels: list[Row], below: Profile) -> bool:
+def _stands_over(upper: Row, levels: list[Row], below: RowSample) -> bool:
     """Whether a row is one more level of the header, and not a title.
 
     Evidence: it is merged down into the header, fills its blanks, tells its repeated names apart, or stands over

@@ -5,45 +5,55 @@ from collections.abc import Iterator
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, Label, label_of
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.layout.row_sample import Profile, is_key_value
+from tablehit.worker.reading.layout.row_sample import RowSample, is_key_value
 from tablehit.worker.reading.values.shapes import Kind
 
 _TAIL = 24
 _SENTENCE = 30
 
 
-def footnotes(frame: TableRegion) -> None:
-    """Among the last rows that are too sparse to be records, the notes start at the first that shows itself one."""
+def footnotes(region: TableRegion) -> None:
+    """Set aside the notes under a table.
+
+    Among the last rows that are too sparse to be records, the notes start at the first that shows itself one.
+
+    >>> roles("Item,Qty / Lamp,1 / Desk,2 / Source: survey")
+    header / data / data / footnote
+    """
     tail: list[Row] = []
-    for row in _upwards(frame):
-        if row.index not in frame.aside and not _is_labelled(row, frame.profile) and not _is_slight(row, frame.profile):
+    for row in _upwards(region):
+        if (
+            row.index not in region.aside
+            and not _is_labelled(row, region.sample)
+            and not _is_slight(row, region.sample)
+        ):
             break
-        if FOOTNOTE.match(row.texts[row.first]) and row.index not in frame.aside and frame.starts_like_a_record(row):
+        if FOOTNOTE.match(row.texts[row.first]) and row.index not in region.aside and region.starts_like_a_record(row):
             break
         tail.insert(0, row)
-    if len(tail) == len(frame.body):
+    if len(tail) == len(region.body):
         tail = tail[1:]
     set_off = started = False
     for row in tail:
         set_off = set_off or row.after_gap
-        if _is_labelled(row, frame.profile):
+        if _is_labelled(row, region.sample):
             set_off = True
-        elif row.index not in frame.aside and (started or _is_note(row, frame.profile, set_off)):
-            frame.aside[row.index], started = "footnote", True
+        elif row.index not in region.aside and (started or _is_note(row, region.sample, set_off)):
+            region.aside[row.index], started = "footnote", True
 
 
-def _upwards(frame: TableRegion) -> Iterator[Row]:
-    for stop in range(frame.stop, max(frame.header.end, frame.stop - 10 * _TAIL), -_TAIL):
-        yield from reversed(frame.grid.rows(range(max(stop - _TAIL, frame.header.end), stop)))
+def _upwards(region: TableRegion) -> Iterator[Row]:
+    for stop in range(region.stop, max(region.header.end, region.stop - 10 * _TAIL), -_TAIL):
+        yield from reversed(region.grid.rows(range(max(stop - _TAIL, region.header.end), stop)))
 
 
-def _is_labelled(row: Row, table: Profile) -> bool:
+def _is_labelled(row: Row, table: RowSample) -> bool:
     """A total and its like, which a later step judges."""
     labels = {label_of(text) for text in list(row.texts.values())[:3]} - {None, Label.HINT}
     return bool(labels) and (bool(table.matches(row)) or labels <= {Label.CERTAIN, Label.TOTAL})
 
 
-def _is_slight(row: Row, table: Profile) -> bool:
+def _is_slight(row: Row, table: RowSample) -> bool:
     first = row.texts[row.first]
     if len(table.used) < 2:
         return bool(FOOTNOTE.match(first))
@@ -61,7 +71,7 @@ def _is_slight(row: Row, table: Profile) -> bool:
     return sparse and row.first not in row.figures and (row.first in table.clashes(row) or displaced)
 
 
-def _is_count(row: Row, table: Profile) -> bool:
+def _is_count(row: Row, table: RowSample) -> bool:
     """`Number of payments, 3`: a phrase and the whole number next to it, with nothing under the last figures."""
     phrase, *rest = row.texts.values()
     return (
@@ -72,7 +82,7 @@ def _is_count(row: Row, table: Profile) -> bool:
     )
 
 
-def _is_note(row: Row, table: Profile, set_off: bool) -> bool:
+def _is_note(row: Row, table: RowSample, set_off: bool) -> bool:
     """Evidence: a gap or a total before it, a note's wording, a merge across the table, or prose where none belongs."""
     first = row.texts[row.first]
     if set_off or FOOTNOTE.match(first) or PAGE.search(first) or (is_key_value(row) and table.figures):

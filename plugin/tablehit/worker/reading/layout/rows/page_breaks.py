@@ -8,25 +8,31 @@ from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import is_rule
 
 
-def repeated_headers(frame: TableRegion) -> None:
-    """Evidence: a row has the same cells as a row of the header, or as a title or page number just above one."""
-    for level in frame.header.rows:
-        cells = frame.columns.get(max(level.texts))
-        if cells is None or (level.lone and len(frame.header.rows) == 1 and not frame.profile.figures):
+def repeated_headers(region: TableRegion) -> None:
+    """Set aside headers and titles that come again.
+
+    Evidence: a row has the same cells as a row of the header, or as a title or page number just above one.
+
+    >>> roles("Item,Qty / Lamp,1 / Item,Qty / Desk,2")
+    header / data / header / data
+    """
+    for level in region.header.rows:
+        cells = region.columns.get(max(level.texts))
+        if cells is None or (level.lone and len(region.header.rows) == 1 and not region.sample.figures):
             continue
         same = cells.spread(pc.equal(cells.texts, level.texts[max(level.texts)]))
-        for row in frame.grid.rows(frame.found(same)):
+        for row in region.grid.rows(region.found(same)):
             if _plain(row) == _plain(level):
-                frame.aside[row.index] = "header"
-    titles = {row.text for row in frame.titles}
+                region.aside[row.index] = "header"
+    titles = {row.text for row in region.titles}
     reach = len(titles) + 1
     above = sorted(
-        {at for index in frame.aside for at in range(index - reach, index) if at in frame.body}, reverse=True
+        {at for index in region.aside for at in range(index - reach, index) if at in region.body}, reverse=True
     )
-    for row in frame.grid.rows(above):
-        again = row.text in titles or (len(row.texts) <= 2 and PAGE.search(row.text) and not frame.profile.matches(row))
-        if again and row.index + 1 in frame.aside:
-            frame.aside.setdefault(row.index, "title")
+    for row in region.grid.rows(above):
+        again = row.text in titles or (len(row.texts) <= 2 and PAGE.search(row.text) and not region.sample.matches(row))
+        if again and row.index + 1 in region.aside:
+            region.aside.setdefault(row.index, "title")
 
 
 def _plain(row: Row) -> dict[int, str]:
@@ -34,9 +40,15 @@ def _plain(row: Row) -> dict[int, str]:
     return {at: text.strip('"') for at, text in row.texts.items()}
 
 
-def ruled_lines(frame: TableRegion) -> None:
-    """Evidence: a row has nothing but runs of dashes or the like."""
-    for cells in list(frame.columns.values())[:1]:
-        if len(frame.columns) > 1 and any(RULE.fullmatch(shape.text) for shape in cells.shapes):
-            rows = frame.grid.rows(frame.found(cells.mask(lambda shape: RULE.fullmatch(shape.text))))
-            frame.aside.update({row.index: "footnote" for row in rows if is_rule(row)})
+def ruled_lines(region: TableRegion) -> None:
+    """Set aside ruled lines.
+
+    Evidence: a row has nothing but runs of dashes or the like.
+
+    >>> roles("Item,Qty / ---,--- / Lamp,1 / Desk,2")
+    header / footnote / data / data
+    """
+    for cells in list(region.columns.values())[:1]:
+        if len(region.columns) > 1 and any(RULE.fullmatch(shape.text) for shape in cells.shapes):
+            rows = region.grid.rows(region.found(cells.mask(lambda shape: RULE.fullmatch(shape.text))))
+            region.aside.update({row.index: "footnote" for row in rows if is_rule(row)})

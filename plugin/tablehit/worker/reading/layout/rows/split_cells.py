@@ -8,8 +8,8 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells, cells_of, compact
-from tablehit.worker.reading.layout.region import Remark, TableRegion
-from tablehit.worker.reading.note_text import examples, rows_named
+from tablehit.worker.reading.layout.region import TableRegion
+from tablehit.worker.reading.note_text import rows_named
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 
@@ -21,64 +21,68 @@ _LEADING_GROUPS = r"^-?[$€£]?[1-9]\d{0,2}(?:,\d{3})*$"
 Texts = dict[int, pa.Array]
 
 
-def rejoined(frame: TableRegion, delimiter: str) -> TableRegion:
-    """Evidence: a row does not fit its table, shows where a value was cut, and fits once that is joined again."""
-    if not frame.header.rows or not frame.body or len(frame.columns) < 2 or frame.grid.merged.spans:
-        return frame
-    if max(frame.grid.columns) - min(frame.grid.columns) >= _WIDEST:
-        return frame
-    signs = _misfits(frame)
-    if not signs or not count(misfit := reduce(pc.or_, signs)) or _pads_its_fields(frame):
-        return frame
-    rows = pc.add(pc.indices_nonzero(misfit).cast(pa.int64()), frame.header.end)
-    texts = _raw(frame, rows)
-    sound = {at: cells.only(pc.invert(misfit)) for at, cells in frame.columns.items()}
+def rejoined(region: TableRegion, delimiter: str) -> TableRegion:
+    """Return the region with its cut values joined again.
+
+    Evidence: a row does not fit its table, shows where a value was cut, and fits once that is joined again.
+    """
+    if not region.header.rows or not region.body or len(region.columns) < 2 or region.grid.merged.spans:
+        return region
+    if max(region.grid.columns) - min(region.grid.columns) >= _WIDEST:
+        return region
+    signs = _misfits(region)
+    if not signs or not count(misfit := reduce(pc.or_, signs)) or _pads_its_fields(region):
+        return region
+    rows = pc.add(pc.indices_nonzero(misfit).cast(pa.int64()), region.header.end)
+    texts = _raw(region, rows)
+    sound = {at: cells.only(pc.invert(misfit)) for at, cells in region.columns.items()}
     cut = _join(texts, delimiter, {at for at, cells in sound.items() if delimiter == "," and _has_cents(cells)})
-    mended = pc.and_(cut.is_valid(), _fit(texts, sound, max(frame.names)))
+    mended = pc.and_(cut.is_valid(), _fit(texts, sound, max(region.names)))
     if not count(mended):
-        return frame
+        return region
     rows = rows.filter(mended)
-    mask = pc.inverse_permutation(rows, max_index=len(frame.grid) - 1).is_valid()
-    columns = {at: _patched(cells, mask, texts[at].filter(mended)) for at, cells in frame.grid.columns.items()}
-    named = rows_named(frame.grid.numbers.take(rows).to_pylist())
-    text = f"A delimiter with no quotes around it split a value in {named}, which was joined again."
-    remark = Remark(text, (), examples(cut.filter(mended)[:3].to_pylist()))
-    grid = replace(frame.grid, columns=columns, _rows={})
-    return TableRegion(grid, frame.start, frame.stop, frame.header, remarks=[*frame.remarks, remark])
+    mask = pc.inverse_permutation(rows, max_index=len(region.grid) - 1).is_valid()
+    columns = {at: _patched(cells, mask, texts[at].filter(mended)) for at, cells in region.grid.columns.items()}
+    numbers = region.grid.numbers.take(rows).to_pylist()
+    text = f"A delimiter with no quotes around it split a value in {rows_named(numbers)}, which was joined again."
+    grid = replace(region.grid, columns=columns, _rows={})
+    joined = TableRegion(grid, region.start, region.stop, region.header, notes=region.notes)
+    joined.add_note("rejoined_cells", text, numbers, cut.filter(mended)[:3].to_pylist())
+    return joined
 
 
-def _misfits(frame: TableRegion) -> list[pa.Array]:
+def _misfits(region: TableRegion) -> list[pa.Array]:
     """Masks of cells past the header, words among figures, and groups of digits just after amounts.
 
     The shapes say whether a column can hold any, so a clean one costs no pass.
     """
-    table, last, masks = frame.profile, max(frame.names), []
-    for at, cells in frame.columns.items():
+    table, last, masks = region.sample, max(region.names), []
+    for at, cells in region.columns.items():
         if at > last:
             masks.append(cells.filled())
         elif at in table.figures and sum(shape.kind == Kind.WORD for shape in cells.shapes) > 1:
             masks.append(cells.mask(lambda shape: shape.kind == Kind.WORD))
-        elif at - 1 in table.figures and _holds_groups(frame, at):
+        elif at - 1 in table.figures and _holds_groups(region, at):
             masks.append(cells.mask(lambda shape: _GROUP.fullmatch(shape.text)))
     return [mask.fill_null(False) for mask in masks]
 
 
-def _holds_groups(frame: TableRegion, at: int) -> bool:
+def _holds_groups(region: TableRegion, at: int) -> bool:
     """Cells like `250.00`, among words or as the only numbers of a column that is often blank."""
-    numbers = {shape.text for shape in frame.columns[at].shapes if shape.kind == Kind.NUMBER}
-    sparse = at not in frame.profile.always and all(map(_GROUP.fullmatch, numbers))
-    return "999.99" in numbers and (at in frame.profile.words or sparse)
+    numbers = {shape.text for shape in region.columns[at].shapes if shape.kind == Kind.NUMBER}
+    sparse = at not in region.sample.always and all(map(_GROUP.fullmatch, numbers))
+    return "999.99" in numbers and (at in region.sample.words or sparse)
 
 
-def _pads_its_fields(frame: TableRegion) -> bool:
+def _pads_its_fields(region: TableRegion) -> bool:
     """Where a space follows every delimiter, it marks no cut."""
-    header = frame.header.rows[-1]
-    return any(frame.grid.indent(header.index, at) for at in list(header.texts)[1:3])
+    header = region.header.rows[-1]
+    return any(region.grid.indent(header.index, at) for at in list(header.texts)[1:3])
 
 
-def _raw(frame: TableRegion, rows: pa.Array) -> Texts:
+def _raw(region: TableRegion, rows: pa.Array) -> Texts:
     """These rows' untrimmed cells, in every position from the first column to the last."""
-    grid = frame.grid
+    grid = region.grid
     nothing = pa.nulls(len(rows), pa.string())
     return {
         at: grid.untrimmed(rows, at) if at in grid.columns else nothing

@@ -14,7 +14,7 @@ from tablehit.worker.reading.labels import FOOTNOTE, PAGE, label_of
 from tablehit.worker.reading.layout.header.find import find_header
 from tablehit.worker.reading.layout.header.header_words import all_names, is_name
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.layout.row_sample import Profile, is_key_value
+from tablehit.worker.reading.layout.row_sample import RowSample, is_key_value
 from tablehit.worker.reading.values.shapes import FIGURES, Kind
 
 _MOST_BREAKS = 2000
@@ -25,7 +25,14 @@ _LONGEST_PAIRS = 12
 
 
 def stacked_tables(grid: Grid) -> list[TableRegion]:
-    """Cut the grid before each new header, then give each preamble to the table that it leads."""
+    """Find the tables that stand one under another.
+
+    Cut the grid before each new header, then give each preamble to the table that it leads.
+
+    >>> roles("Item,Qty / Lamp,1 / Desk,2 /  / Area,Staff / North,30 / South,12")
+    header / data / data
+    header / data / data
+    """
     cuts, twins = [0], []
     current: TableRegion | None = None
     breaks = _breaks(grid)
@@ -38,7 +45,7 @@ def stacked_tables(grid: Grid) -> list[TableRegion]:
         if names is None:
             continue
         cut = _titles_start(grid, index, cuts[-1])
-        current = current or _frame(grid, cuts[-1], cut)
+        current = current or _region(grid, cuts[-1], cut)
         if any(names.texts == row.texts for row in current.header.rows):
             if not _retitled(current.titles, grid.rows(range(cut, index))):
                 continue
@@ -47,14 +54,14 @@ def stacked_tables(grid: Grid) -> list[TableRegion]:
         current = None
     if len(twins) > _MOST_TWINS:  # a grouped report, whose titles are sections
         cuts = sorted(set(cuts) - set(twins))
-    frames = [_frame(grid, start, stop) for start, stop in pairwise([*cuts, len(grid)])]
-    while len(frames) > 1 and frames[1].header.top not in echoes and _is_preamble(*frames[:2]):
-        frames[1].start = frames[0].start
-        del frames[0]
-    return frames
+    regions = [_region(grid, start, stop) for start, stop in pairwise([*cuts, len(grid)])]
+    while len(regions) > 1 and regions[1].header.top not in echoes and _is_preamble(*regions[:2]):
+        regions[1].start = regions[0].start
+        del regions[0]
+    return regions
 
 
-def _frame(grid: Grid, start: int, stop: int) -> TableRegion:
+def _region(grid: Grid, start: int, stop: int) -> TableRegion:
     return TableRegion(grid, start, stop, find_header(grid, start, stop))
 
 
@@ -112,7 +119,7 @@ def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
     titled = bool(above) and above[-1].lone and above[-1].after_gap
     rows = rows[: next((at for at, row in enumerate(rows) if at > 1 and row.after_gap), len(rows))]
     for at, row in enumerate(rows[: 3 if marked else 1]):
-        after = Profile(rows[at + 1 :])
+        after = RowSample(rows[at + 1 :])
         if not after.rows or after.rows[0].lone or is_key_value(row) or after.values(row):
             return None
         if all(FOOTNOTE.match(other.text) for other in after.rows):
@@ -125,23 +132,23 @@ def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
     return None
 
 
-def _reshapes(row: Row, above: list[Row], before: Profile) -> bool:
+def _reshapes(row: Row, above: list[Row], before: RowSample) -> bool:
     """Whether it has columns that the rows above lack, or stops short of one that they always fill."""
     columns = {at for other in above for at in other.spread}
     return bool(row.texts.keys() - columns) or max(row.spread) < max(before.always, default=0)
 
 
-def _heads_text(row: Row, above: list[Row], after: Profile) -> bool:
+def _heads_text(row: Row, above: list[Row], after: RowSample) -> bool:
     """Evidence: a gap, full rows under it, and other columns than before or words where there were figures."""
-    before, titled = Profile(above), above[-1].lone and above[-1].after_gap
+    before, titled = RowSample(above), above[-1].lone and above[-1].after_gap
     if not (row.after_gap or titled) or row.figures or after.always != row.texts.keys():
         return False
     return _reshapes(row, above, before) or len(before.clashes(row)) > 1 - titled
 
 
-def _heads_figures(row: Row, above: list[Row], after: Profile, marked: bool) -> bool:
+def _heads_figures(row: Row, above: list[Row], after: RowSample, marked: bool) -> bool:
     """Evidence: it could not be one more record of the rows above. `Ana, absent, absent` could."""
-    before, named = Profile(above), after.named(row)
+    before, named = RowSample(above), after.named(row)
     if len({row.spread[at] for at in named}) == 1 < len(named) and not row.spans and row.first in before.words:
         return False
     reshaped = _reshapes(row, above, before)
@@ -169,47 +176,47 @@ def _retitled(titles: list[Row], again: list[Row]) -> bool:
     )
 
 
-def _is_preamble(frame: TableRegion, below: TableRegion) -> bool:
+def _is_preamble(region: TableRegion, below: TableRegion) -> bool:
     """A leading block is a table of its own if it has the next one's names, or a header and figures in line.
 
     Two columns of text are one if usual column names stand across the top, and not down the side.
     """
     if (
-        len(frame.body) > _LONGEST_PREAMBLE
-        and pc.greater(frame.grid.widths[frame.start : frame.stop], 1).true_count > _LONGEST_PREAMBLE
+        len(region.body) > _LONGEST_PREAMBLE
+        and pc.greater(region.grid.widths[region.start : region.stop], 1).true_count > _LONGEST_PREAMBLE
     ):
         return False
-    rows = [row for row in frame.grid.rows(frame.body) if not row.lone]
-    if not frame.header.rows or not rows or any(map(is_key_value, rows)):
+    rows = [row for row in region.grid.rows(region.body) if not row.lone]
+    if not region.header.rows or not rows or any(map(is_key_value, rows)):
         return True
-    if _share_names(frame, below):
+    if _share_names(region, below):
         return False
     if len(rows) == 1:
-        return not _is_a_table_of_one(frame, rows[0], below)
-    if len(frame.names) > 2:
-        return not frame.profile.figures and len(rows) < 3
-    if len(rows) > 2 and all_names(frame.header.rows[-1]) and not any(is_name(row.texts[row.first]) for row in rows):
+        return not _is_a_table_of_one(region, rows[0], below)
+    if len(region.names) > 2:
+        return not region.sample.figures and len(rows) < 3
+    if len(rows) > 2 and all_names(region.header.rows[-1]) and not any(is_name(row.texts[row.first]) for row in rows):
         return False
-    aligned = not any(map(frame.profile.clashes, rows)) and sum(map(frame.profile.fits, rows)) > 1
+    aligned = not any(map(region.sample.clashes, rows)) and sum(map(region.sample.fits, rows)) > 1
     labelled = sum(bool(label_of(row.texts[row.first])) for row in rows)
-    dates_only = set(frame.profile.figures.values()) == {Kind.DATE} and len(rows) < 3
+    dates_only = set(region.sample.figures.values()) == {Kind.DATE} and len(rows) < 3
     return len(rows) < _LONGEST_PAIRS and (not aligned or labelled > 1 or dates_only)
 
 
-def _is_a_table_of_one(frame: TableRegion, record: Row, below: TableRegion) -> bool:
+def _is_a_table_of_one(region: TableRegion, record: Row, below: TableRegion) -> bool:
     """Evidence: names over its numbers, and a heading over each table.
 
     Without those, one line above dated records is taken for their summary, as on a bank statement.
     """
-    names = frame.header.rows[-1]
-    if names.figures or not frame.of_kind(Kind.NUMBER) or not record.texts.keys() <= frame.names.keys():
+    names = region.header.rows[-1]
+    if names.figures or not region.of_kind(Kind.NUMBER) or not record.texts.keys() <= region.names.keys():
         return False
     if len(names.texts) == 2 and (not is_name(names.texts[max(names.texts)]) or is_name(record.texts[record.first])):
         return False
-    return bool(frame.titles and below.titles) or not below.of_kind(Kind.DATE)
+    return bool(region.titles and below.titles) or not below.of_kind(Kind.DATE)
 
 
-def _share_names(frame: TableRegion, other: TableRegion) -> bool:
+def _share_names(region: TableRegion, other: TableRegion) -> bool:
     """Half of them, and that of some column of numbers."""
-    shared = {at for at, name in frame.names.items() if name in other.names.values()}
-    return 2 * len(shared) >= len(frame.names) and bool(shared.intersection(frame.of_kind(Kind.NUMBER)))
+    shared = {at for at, name in region.names.items() if name in other.names.values()}
+    return 2 * len(shared) >= len(region.names) and bool(shared.intersection(region.of_kind(Kind.NUMBER)))

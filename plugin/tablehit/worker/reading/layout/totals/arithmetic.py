@@ -22,9 +22,9 @@ _FARTHEST = 50
 class Sums:
     """Figures are lists with one number for each of `columns`, and 0 for a blank."""
 
-    def __init__(self, frame: TableRegion, conventions: Conventions) -> None:
-        self.frame, self.conventions = frame, conventions
-        numbers = [at for at in frame.of_kind(Kind.NUMBER) if not _is_key(frame, at)]
+    def __init__(self, region: TableRegion, conventions: Conventions) -> None:
+        self.region, self.conventions = region, conventions
+        numbers = [at for at in region.of_kind(Kind.NUMBER) if not _is_key(region, at)]
         self.columns = numbers[:_MOST_COLUMNS]
 
     def floats(self, cells: Cells) -> pa.Array:
@@ -34,15 +34,15 @@ class Sums:
 
     @cached_property
     def arrays(self) -> list[pa.Array]:
-        columns = [self.frame.columns[at] for at in self.columns]
-        return each(lambda cells: self.floats(cells).fill_null(0), columns, len(self.frame.body))
+        columns = [self.region.columns[at] for at in self.columns]
+        return each(lambda cells: self.floats(cells).fill_null(0), columns, len(self.region.body))
 
     def rows(self, indices: Sequence[int]) -> dict[int, Figures]:
         return self._picked(self.arrays, indices)
 
     def proof(self, index: int, stated: Figures, actual: Figures, parts: int) -> list[float]:
         """The row's figures that agree with these sums, but not with any one figure nearby."""
-        at, reach = index - self.frame.header.end, min(parts + 1, _FARTHEST)
+        at, reach = index - self.region.header.end, min(parts + 1, _FARTHEST)
 
         def repeats(x: float, column: pa.Array) -> bool:
             nearby = column[max(at - reach, 0) : at].to_pylist() + column[at + 1 : at + 1 + reach].to_pylist()
@@ -53,22 +53,21 @@ class Sums:
 
     def before(self, indices: Iterable[int], without: Iterable[int]) -> dict[int, Figures]:
         """The sums of the body's rows before each of these, leaving some out."""
-        first = self.frame.header.end
-        counted = all_but(len(self.frame.body), (index - first for index in without))
+        first = self.region.header.end
+        counted = all_but(len(self.region.body), (index - first for index in without))
         zero = pa.array([0.0])
         running = [pa.concat_arrays([zero, pc.cumulative_sum(pc.if_else(counted, a, 0.0))]) for a in self.arrays]
         return self._picked(running, list(indices))
 
     def _picked(self, arrays: list[pa.Array], indices: Sequence[int]) -> dict[int, Figures]:
-        places = pa.array([index - self.frame.header.end for index in indices], pa.int32())
+        places = pa.array([index - self.region.header.end for index in indices], pa.int32())
         rows = zip(*(array.take(places).to_pylist() for array in arrays), strict=True)
         return dict(zip(indices, rows if arrays else [()] * len(indices), strict=True))
 
 
-def _is_key(frame: TableRegion, at: int) -> bool:
-    """Past the first column, `No.` may head a count as well as a serial number."""
-    name = frame.names.get(at, "")
-    return bool(KEY_HEADER.search(name)) and (at == min(frame.columns) or not name.lower().endswith(("no", "no.")))
+def _is_key(region: TableRegion, at: int) -> bool:
+    """In the first column, even `No.` heads a serial number."""
+    return region.is_key(at) or (at == min(region.columns) and bool(KEY_HEADER.search(region.names.get(at, ""))))
 
 
 def minus(a: Figures, b: Figures) -> Figures:
@@ -92,6 +91,11 @@ def agreeing(stated: Figures, actual: Figures, parts: int = 0) -> list[float]:
     """The stated figures, zeros aside, that agree; none unless they are a third of them, as rates do not add up."""
     found = [x for x, y in zip(stated, actual, strict=True) if x and agrees(x, y, parts)]
     return found if 3 * len(found) >= sum(map(bool, stated)) else []
+
+
+def covers(found: Figures, stated: Figures) -> bool:
+    """Return whether the figures that agree are all of those stated, zeros aside."""
+    return len(found) == sum(map(bool, stated))
 
 
 def all_agree(stated: Figures, actual: Figures, parts: int = 0) -> bool:

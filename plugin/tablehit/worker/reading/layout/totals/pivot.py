@@ -3,21 +3,27 @@
 from functools import reduce
 
 from tablehit.worker.reading.labels import Label, label_of
-from tablehit.worker.reading.layout.region import Remark, TableRegion
+from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.totals.arithmetic import Figures, Sums, agreeing, agrees, all_agree, plus
-from tablehit.worker.reading.note_text import examples, rows_named
+from tablehit.worker.reading.note_text import rows_named
 from tablehit.worker.reading.values.shapes import Kind
 
 _MOST_ROWS = 1000
 _MOST_LEVELS = 4
 
 
-def group_heads(frame: TableRegion, sums: Sums) -> None:
-    """Evidence: the rows fall into groups that each add up to their first row, and those to the total at the foot."""
-    if not sums.columns or not 6 <= len(frame.body) <= _MOST_ROWS or frame.of_kind(Kind.DATE):
+def group_heads(region: TableRegion, sums: Sums) -> None:
+    """Set aside the heads of a pivot table's groups.
+
+    Evidence: the rows fall into groups that each add up to their first row, and those to the total at the foot.
+
+    >>> roles("Name,Sales / East,300 / Ana,100 / Bo,200 / West,750 / Cy,350 / Di,400 / Total,1050")
+    header / subtotal / data / data / subtotal / data / data / total
+    """
+    if not sums.columns or not 6 <= len(region.body) <= _MOST_ROWS or region.of_kind(Kind.DATE):
         return
-    rows = [index for index in frame.body if index not in frame.aside]
-    foot = frame.grid.rows(rows[-1:])
+    rows = [index for index in region.body if index not in region.aside]
+    foot = region.grid.rows(rows[-1:])
     if not foot or label_of(foot[0].texts[foot[0].first]) not in (Label.CERTAIN, Label.TOTAL):
         return
     figures = sums.rows(rows)
@@ -25,10 +31,10 @@ def group_heads(frame: TableRegion, sums: Sums) -> None:
     depth, additive = _nesting(stated, reduce(plus, figures.values(), [0.0] * len(stated)), len(figures))
     heads = _heads({index: [own[at] for at in additive] for index, own in figures.items()}, depth) if depth else {}
     if list(heads.values()).count(0) > 1 and len(heads) < depth * (len(figures) - len(heads)):
-        frame.aside.update(dict.fromkeys(heads, "subtotal"))
-        named = frame.grid.rows(heads)
+        region.aside.update(dict.fromkeys(heads, "subtotal"))
+        named = region.grid.rows(heads)
         text = f"The data leaves out {rows_named([row.number for row in named])}, each the sum of the rows under it."
-        frame.remarks.append(Remark(text, (), examples(row.texts[row.first] for row in named)))
+        region.add_note("inferred_total", text, (row.number for row in named), (row.texts[row.first] for row in named))
 
 
 def _nesting(stated: Figures, actual: Figures, rows: int) -> tuple[int, list[int]]:
@@ -55,9 +61,9 @@ def _heads(figures: dict[int, Figures], depth: int) -> dict[int, int]:
     return {} if unclosed else heads
 
 
-def indented_parents(frame: TableRegion, figures: dict[int, Figures]) -> list[int]:
+def indented_parents(region: TableRegion, figures: dict[int, Figures]) -> list[int]:
     """The rows that are the sum of those indented one step under them."""
-    depths = frame.grid.indents(list(figures), min(frame.profile.words))
+    depths = region.grid.indents(list(figures), min(region.sample.words))
     children: dict[int, list[Figures]] = {}
     above: list[tuple[int, int]] = []
     for (index, own), depth in zip(figures.items(), depths, strict=True):

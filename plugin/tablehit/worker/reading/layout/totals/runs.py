@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.layout.totals.arithmetic import Figures, Sums, agreeing, minus, plus
+from tablehit.worker.reading.layout.totals.arithmetic import Figures, Sums, agreeing, covers, minus, plus
 
 _MOST_STARTS = 12
 
@@ -25,12 +25,14 @@ class _Mark(NamedTuple):
 class Runs:
     """Told of each suspect from the top down, so that one which is data counts in the totals after it."""
 
-    def __init__(self, frame: TableRegion, sums: Sums, suspects: list[int]) -> None:
+    def __init__(self, region: TableRegion, sums: Sums, suspects: list[int]) -> None:
         self.any_total = False
-        self._suspects, self._first, self._stop = suspects, frame.header.end, frame.stop
-        self._left_out = sorted({*suspects, *frame.aside})
-        gaps = frame.found(frame.grid.gaps[self._first : self._stop])[:1000] + frame.lone_rows()[:1000]
-        self._breaks = sorted({*gaps, *(index for index, kind in frame.aside.items() if kind in ("section", "header"))})
+        self._suspects, self._first, self._stop = suspects, region.header.end, region.stop
+        self._left_out = sorted({*suspects, *region.aside})
+        gaps = region.found(region.grid.gaps[self._first : self._stop])[:1000] + region.single_cell_rows()[:1000]
+        self._breaks = sorted(
+            {*gaps, *(index for index, kind in region.aside.items() if kind in ("section", "header"))}
+        )
         self._sums = sums.before([self._first, *suspects, *self._breaks, self._stop], self._left_out)
         self._kept = _Mark(self._sums[self._first], 0)
         self._starts = [self._kept]
@@ -49,7 +51,7 @@ class Runs:
         for start, stop in spans:
             run = Run(minus(stop.figures, start.figures), stop.rows - start.rows, stop.rows - start.rows == end.rows)
             if run.parts and (agreed := agreeing(figures, run.figures, run.parts)) and (stop is here or run.parts > 1):
-                if len(agreed) == sum(map(bool, figures)):
+                if covers(agreed, figures):
                     return run
                 found.append((len(agreed), run))
         return max(found, key=lambda pair: pair[0])[1] if found else None
