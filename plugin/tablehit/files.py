@@ -1,4 +1,4 @@
-"""The ways to hand a file over."""
+"""The ways to hand a file over: a path, a `File`, or a name within a `Folder`."""
 
 import os
 from collections import Counter
@@ -17,8 +17,8 @@ from tablehit.options import DATA_SUFFIXES, ReadOptions
 LoadBytes = Callable[[], bytes | Awaitable[bytes]]
 
 
-def not_fetched(error: Exception) -> str:
-    """The text of a storage error may hold a signed URL, so only its type is shown."""
+def describe_fetch_error(error: Exception) -> str:
+    """Return the message for a failed fetch. It names only the error's type, as its text may hold a signed URL."""
     return f"it could not be fetched ({type(error).__name__})."
 
 
@@ -52,26 +52,26 @@ class File:
         """What errors call it: the name as it was given."""
         self.name = self.label
         self.folders: tuple[str, ...] = ()
-        """What may tell it from another file of its name. A separate `path` may be the server's secret, so not that."""
+        """Parent folders, to tell files of one name apart. Empty when `path` is given, since that may be secret."""
         if not given and key is None:
             path, self.name = name, PurePath(self.label).name
             self.folders = Path(os.path.abspath(self.label)).parts[1:-1]  # noqa: PTH100 (it also drops "..")
         self.path = None if path is None else Path(path).absolute()
         self.data = None if data is None else bytes(data)
         self.key, self.version, self.load = key, version, load
-        self.options = _checked(self.label, options)
+        self.options = _validate_options(self.label, options)
 
     @property
     def identity(self) -> object:
-        """Equal for two that are known to be the same file, read the same way."""
+        """A value that is equal for two files known to be the same, and read the same way."""
         source = self.load if self.key is None else (self.key, self.version)
         return self.name, self.path, self.data, source, repr(self.options)
 
     def shown_as(self, name: str, folders: tuple[str, ...] = ()) -> Self:
-        """A copy whose results and errors show only these names."""
-        twin = copy(self)
-        twin.name, twin.label, twin.folders = name, name, folders
-        return twin
+        """Return a copy whose results and errors show only these names."""
+        renamed = copy(self)
+        renamed.name, renamed.label, renamed.folders = name, name, folders
+        return renamed
 
     def __repr__(self) -> str:
         return f"File({self.label!r})"
@@ -82,11 +82,12 @@ Files = FileLike | Iterable[FileLike]
 
 
 def is_data_file(name: str) -> bool:
+    """Return whether the name ends like a spreadsheet or another file of tables."""
     return name.lower().endswith(DATA_SUFFIXES)
 
 
 def as_files(files: Files) -> list[File]:
-    """One `File` for each distinct file. Those that share a name are told apart by their folder or a number."""
+    """Return one `File` for each distinct file. Those that share a name are told apart by a folder or a number."""
     listed = files if isinstance(files, Iterable) and not isinstance(files, str | bytes) else [files]
     distinct: dict[object, File] = {}
     for item in listed:
@@ -94,11 +95,15 @@ def as_files(files: Files) -> list[File]:
             raise TablehitError("invalid_argument", f"A file is a path or a File, not {type(item).__name__}.")
         file = item if isinstance(item, File) else File(item)
         distinct.setdefault(file.identity, file)
-    return told_apart(list(distinct.values()))
+    return with_distinct_names(list(distinct.values()))
 
 
-def told_apart(files: list[File]) -> list[File]:
-    """The same files in the same order, with as many folders before a shared name as it takes."""
+def with_distinct_names(files: list[File]) -> list[File]:
+    """Return the same files in the same order, with as many folders before a shared name as it takes.
+
+    >>> [file.name for file in with_distinct_names([File("2025/a.csv"), File("2026/a.csv"), File("b.csv")])]
+    ['2025/a.csv', '2026/a.csv', 'b.csv']
+    """
     names = [file.name for file in files]
     if len(set(names)) == len(names):
         return files
@@ -118,7 +123,7 @@ def _options_adapter() -> TypeAdapter[ReadOptions]:
     return TypeAdapter(ReadOptions)
 
 
-def _checked(name: str, options: ReadOptions | Mapping[str, Any] | None) -> ReadOptions:
+def _validate_options(name: str, options: ReadOptions | Mapping[str, Any] | None) -> ReadOptions:
     if not options:
         return ReadOptions()
     try:
@@ -134,7 +139,7 @@ class Folder:
         self.root = Path(root).expanduser().resolve()
 
     def resolve(self, name: str) -> Path:
-        """Where `name` leads once links are followed, whether or not anything is there."""
+        """Return where `name` leads once links are followed, whether or not anything is there; raise if outside."""
         try:
             path = (self.root / name).resolve()
             inside = path.is_relative_to(self.root)
@@ -144,15 +149,21 @@ class Folder:
             raise TablehitError("path_refused", f"{name}: not a path inside the folder of data files.")
         return path
 
-    def lacks(self, name: str) -> TablehitError:
+    def not_found(self, name: str) -> TablehitError:
+        """Return the error for a name that leads to no file."""
         cause = "it is not in the folder of data files" if self.root.is_dir() else "the folder of data files is missing"
         return TablehitError("file_not_found", f"{name}: {cause}.")
 
+    lacks = not_found
+
     def file(self, name: str, options: ReadOptions | Mapping[str, Any] | None = None) -> File:
-        """The data file at `name`, called by its place in the folder so that no server path shows."""
+        """Return the data file at `name`, called by its place in the folder so that no server path shows."""
         path = self.resolve(name)
         if not is_data_file(name):
             raise TablehitError("path_refused", f"{name}: not a data file, going by its suffix.")
         given = Path(os.path.normpath(self.root / name))
         shown = given.relative_to(self.root).as_posix() if given.is_relative_to(self.root) else given.name
         return File(shown, path=path, options=options)
+
+
+told_apart, not_fetched = with_distinct_names, describe_fetch_error

@@ -37,7 +37,7 @@ def test_eval_goes_on_from_its_export_and_prints_accuracy_and_misses(bench):
 
 def test_progress_shows_the_rate_and_the_time_left(capsys, monkeypatch):
     monkeypatch.setattr(runs, "_LOG_SECONDS", 0)
-    bar = runs._Bar()
+    bar = runs._ProgressBar()
     for done in range(3):
         bar.advance(done, 1000)
     assert re.search(r"2 of 1,000 questions, [\d.]+ a second, [\d:]+ left", capsys.readouterr().err)

@@ -6,7 +6,7 @@ import pytest
 
 from tablehit import Settings, TablehitError
 from tablehit.batch import offline, read_answers
-from tablehit.batch.summary import Imported
+from tablehit.batch.summary import ImportCounts
 
 NO_MODEL = {"model": None}
 
@@ -109,7 +109,7 @@ def test_requests_that_got_an_error_are_reported_and_exported_again(bench):
     lines = [json.dumps({"custom_id": r["custom_id"], **e}) for r, e in zip(unlucky, errors, strict=True)]
     (error_file := bench.folder / "errors.jsonl").write_text("\n".join([*lines, '{"custom_id": "cut']))
     summary = bench.run(import_responses=[bench.respond(keep=slice(1)), error_file], export_requests=bench.requests)
-    assert summary.imported == Imported(replies=1, errors=2, first_error="Out of time.", unreadable=1)
+    assert summary.imported == ImportCounts(replies=1, errors=2, first_error="Out of time.", unreadable=1)
     assert bench.lines_of(bench.requests) == unlucky
 
 

@@ -1,5 +1,4 @@
 import threading
-import time
 from datetime import date
 
 import openpyxl
@@ -8,6 +7,7 @@ import pytest
 from scripted import error, plan
 from tablehit import TablehitError
 from tablehit.batch import read_answers, run_batch, throttle
+from tablehit.common.file_stamp import seconds_unsettled
 
 
 def test_each_line_is_the_ask_result_with_its_id_date_and_version(bench, orders):
@@ -38,31 +38,26 @@ def test_calls_overlap_up_to_the_concurrency_and_no_further(bench):
     assert progress == [(done, 24) for done in range(25)]
 
 
-def test_a_file_is_read_once_for_all_its_questions(bench, monkeypatch):
+def test_a_file_is_read_once_for_all_its_questions(bench, monkeypatch, orders):
     pool, jobs = bench.analyst._resources.current().pool, []
     run = pool.run
     monkeypatch.setattr(pool, "run", lambda job: jobs.append(job.name) or run(job))
-    time.sleep(0.1)  # a file that was written this instant may still change unseen
+    bench.until(lambda: not seconds_unsettled(orders.stat()))  # or it could still change unseen
     bench.ask(*range(20))
     assert (bench.run().answered, jobs.count("read")) == (20, 1)
 
 
-def test_under_a_rate_limit_the_run_slows_down_and_loses_no_question(bench, monkeypatch):
-    monkeypatch.setattr(throttle, "_FIRST_WAIT", 0.02)
-    places = threading.Semaphore(2)
+def test_under_a_rate_limit_the_run_loses_no_question(bench, monkeypatch):
+    monkeypatch.setattr(throttle, "_FIRST_WAIT", 0)
 
     def reply(body):
-        if not places.acquire(blocking=False):
-            return error(429, "Slow down")
-        time.sleep(0.05)
-        places.release()
-        return bench.adding(body)
+        tries = bench.asked().count(bench.number(body))
+        return error(429, "Slow down") if tries < 3 else bench.adding(body)
 
     bench.model.will_reply(reply)
-    bench.ask(*range(24))
-    bench.run(concurrency=16)
-    assert bench.answers() == bench.right(*range(24))
-    assert len(bench.model.requests) > 24
+    bench.ask(*range(12))
+    bench.run(concurrency=8)
+    assert (bench.answers(), len(bench.model.requests)) == (bench.right(*range(12)), 36)
 
 
 def test_a_bad_line_or_file_fails_only_its_own_question(bench, write):

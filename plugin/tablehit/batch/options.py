@@ -16,7 +16,7 @@ Reading = ReadOptions | Mapping[str, Any]
 
 @dataclass(frozen=True, kw_only=True)
 class RunOptions:
-    """See docs/batch.md."""
+    """The keyword options of `run_batch` and `evaluate`; see docs/batch.md."""
 
     files: PathLike | Sequence[PathLike] = ()
     """Files for every question, beside its own."""
@@ -37,8 +37,10 @@ class RunOptions:
 
     @property
     def offline(self) -> bool:
+        """Whether the run goes through batch files, and so calls no model."""
         return bool(self.export_requests or self.import_responses)
 
 
 def paths(given: PathLike | Sequence[PathLike]) -> list[Path]:
+    """Return one path or several as a list."""
     return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))

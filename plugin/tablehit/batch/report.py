@@ -1,4 +1,4 @@
-"""The answers as a spreadsheet for people to read: a row for each question."""
+"""Writes the answers as a spreadsheet for people to read, with a row for each question."""
 
 import codecs
 import csv
@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 from tablehit.batch.inputs.items import Item
 from tablehit.batch.state.answers import Answer
-from tablehit.batch.state.outputs import check_target, published
+from tablehit.batch.state.outputs import check_target, replacing_output
 from tablehit.common.formula_escape import csv_text, write_text
 from tablehit.common.text import one_line, printable
 from tablehit.errors import TablehitError
@@ -26,14 +26,16 @@ _SHEET_ROWS = 1_048_575
 
 
 def check_report(path: Path) -> None:
+    """Raise unless a report can be written to `path`."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise TablehitError("invalid_argument", f"{path}: a report must end in .xlsx or .csv.")
     check_target(path, "a report", _is_report)
 
 
 def write_report(results: Iterable[tuple[Item, Answer | None]], path: Path) -> None:
-    rows = ([_fitted(cell) for cell in row] for row in starmap(_row, results))
-    with published(path) as stream:
+    """Write a row for each question, as CSV or XLSX by the suffix. One with no answer shows as pending."""
+    rows = ([_fit_cell(cell) for cell in row] for row in starmap(_row, results))
+    with replacing_output(path) as stream:
         (_write_csv if path.suffix.lower() == ".csv" else _write_xlsx)(rows, stream)
 
 
@@ -43,12 +45,13 @@ def _row(item: Item, answer: Answer | None) -> list[str]:
         return [*opening, "pending", "", "", files, "", ""]
     shown, notes = "", [answer.error.message] if answer.error else []
     if result := answer.result:
-        shown = _shown(result)
+        shown = _result_text(result)
         notes = [*evidence_lines(result), *(f"Assumed: {text}" for text in answer.assumptions), *result.notes]
     return [*opening, answer.status, shown, "\n".join(notes), files, answer.sql or "", answer.as_of.isoformat()]
 
 
-def _shown(result: SqlResult) -> str:
+def _result_text(result: SqlResult) -> str:
+    """Return a single value as it is, and any other result as lines of text."""
     rows = display_rows(result)[:_ROWS_SHOWN]
     if result.result_rows == len(rows) == len(result.columns) == 1:
         return rows[0][0]
@@ -58,12 +61,12 @@ def _shown(result: SqlResult) -> str:
     return "\n".join(lines)
 
 
-def _fitted(cell: str) -> str:
+def _fit_cell(cell: str) -> str:
     return printable(cell if len(cell) <= _CELL_CHARS else f"{cell[:_CELL_CHARS]}… (cut)")
 
 
 def _write_csv(rows: Iterable[list[str]], stream: BinaryIO) -> None:
-    """The byte order mark makes Excel read UTF-8, and an apostrophe keeps it from running a cell."""
+    """Write CSV with a byte order mark, so that Excel reads UTF-8, and with formulas escaped."""
     text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
     writer = csv.writer(text)
     writer.writerow(_WIDTHS)
@@ -73,7 +76,7 @@ def _write_csv(rows: Iterable[list[str]], stream: BinaryIO) -> None:
 
 
 def _write_xlsx(rows: Iterable[list[str]], stream: BinaryIO) -> None:
-    """Every cell is a string, which keeps all digits of a number and runs nothing."""
+    """Write every cell as a string, which keeps all digits of a number and runs nothing."""
     import xlsxwriter
 
     with xlsxwriter.Workbook(stream, {"constant_memory": True}) as book:

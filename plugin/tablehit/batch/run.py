@@ -1,4 +1,4 @@
-"""A run from start to end."""
+"""Does a batch run from start to end: checks its outputs, imports, asks, exports and reports."""
 
 import threading
 import time
@@ -9,22 +9,22 @@ from typing import Any
 
 from tablehit.analyst import Analyst
 from tablehit.batch import offline
-from tablehit.batch.exchange import UNNAMED_MODEL
 from tablehit.batch.inputs.items import Item
 from tablehit.batch.inputs.sources import read_items
 from tablehit.batch.options import PathLike, Questions, RunOptions, paths
+from tablehit.batch.relay import UNNAMED_MODEL
 from tablehit.batch.report import check_report, write_report
-from tablehit.batch.runner import Asking, Attempt, attempt_here
+from tablehit.batch.runner import Executor, Runner, execute_here
 from tablehit.batch.state.answers import scan
 from tablehit.batch.state.journal import Journal, locked
-from tablehit.batch.state.ledger import Ledger
 from tablehit.batch.state.outputs import check_target
+from tablehit.batch.state.run_state import RunState
 from tablehit.batch.summary import Summary
 from tablehit.errors import TablehitError
 
 
 def run_batch(analyst: Analyst, questions: Questions, output: PathLike, **options: Any) -> Summary:
-    """Answers the questions into `output`, going on from whatever it holds. `options` are those of `RunOptions`.
+    """Answer the questions into `output`, going on from whatever it holds. `options` are those of `RunOptions`.
 
     A failed question is a line of the output. Only a fault of the whole run, such as a wrong key, is raised.
     """
@@ -36,29 +36,29 @@ def run_batch(analyst: Analyst, questions: Questions, output: PathLike, **option
 @contextmanager
 def finished_run(
     analyst: Analyst, items: Iterable[Item], output: Path, options: RunOptions
-) -> Iterator[tuple[Summary, Ledger]]:
-    """Does the run, and keeps its answers open for the block."""
+) -> Iterator[tuple[Summary, RunState]]:
+    """Do the run, and keep its answers open for the block."""
     started = time.monotonic()
     try:
         _check_targets(output, options)
         with locked(output.resolve()) as db, ExitStack() as stack:
-            journal, ledger = Journal(db), Ledger(db, output)
-            if not (total := ledger.enter(items)):
+            journal, state = Journal(db), RunState(db, output)
+            if not (total := state.add_questions(items)):
                 raise TablehitError("invalid_argument", "There are no questions in the list.")
             if not output.exists():  # deleting the answers is the way to start afresh
                 journal.clear()
             imported = offline.import_responses(paths(options.import_responses), journal)
-            venue = _venue(options)
-            stack.enter_context(ledger.writing())
-            asking = Asking(analyst, ledger, journal, options)
-            _to_its_end(analyst, lambda: asking.run(total, venue))
-            summary = _wrap_up(ledger, options)
-            imported.unmatched = journal.unclaimed()
+            executor = _executor(options)
+            stack.enter_context(state.writing())
+            runner = Runner(analyst, state, journal, options)
+            _run_to_end(analyst, lambda: runner.run(total, executor))
+            summary = _write_outputs(state, options)
+            imported.unmatched = journal.count_unused()
             summary.imported = imported if options.import_responses else None
             summary.exported_model = (journal.model or UNNAMED_MODEL) if summary.exported else None
-            summary.kept, summary.new_calls = asking.kept, asking.new_calls
+            summary.kept, summary.new_calls = runner.kept, runner.new_calls
             summary.seconds = round(time.monotonic() - started, 3)
-            yield summary, ledger
+            yield summary, state
     except OSError as error:
         raise TablehitError("write_failed", f"{error.filename or output}: {error.strerror}.") from error
 
@@ -74,9 +74,10 @@ def _check_targets(output: Path, options: RunOptions) -> None:
         check_report(Path(options.report))
 
 
-def _venue(options: RunOptions) -> AbstractAsyncContextManager[Attempt]:
+def _executor(options: RunOptions) -> AbstractAsyncContextManager[Executor]:
+    """Return what tries the questions: this process, or a Dask cluster."""
     if not options.scheduler:
-        return nullcontext(attempt_here)
+        return nullcontext(execute_here)
     try:
         from tablehit.batch.dask.cluster import connected
     except ModuleNotFoundError:
@@ -84,8 +85,8 @@ def _venue(options: RunOptions) -> AbstractAsyncContextManager[Attempt]:
     return connected(options.scheduler)
 
 
-def _to_its_end(analyst: Analyst, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
-    """On Ctrl-C, waits until the work has let go of the files, which this thread then tidies."""
+def _run_to_end(analyst: Analyst, work: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    """Run `work` on the Analyst's loop. On Ctrl-C, wait until it has let go of the files, which are tidied next."""
     in_use, abandoned = threading.Lock(), threading.Event()
 
     async def holding() -> None:
@@ -101,12 +102,13 @@ def _to_its_end(analyst: Analyst, work: Callable[[], Coroutine[Any, Any, None]])
             pass
 
 
-def _wrap_up(ledger: Ledger, options: RunOptions) -> Summary:
-    summary = Summary(left_over=ledger.left_over())
-    for _, answer in ledger.results():
+def _write_outputs(state: RunState, options: RunOptions) -> Summary:
+    """Write the requests and the report, if they are wanted, and return the counts of the answers."""
+    summary = Summary(left_over=state.left_over())
+    for _, answer in state.results():
         summary.count(answer)
     if options.export_requests:
-        summary.exported = offline.export(ledger.requests(), Path(options.export_requests))
+        summary.exported = offline.export(state.requests(), Path(options.export_requests))
     if options.report:
-        write_report(ledger.results(), Path(options.report))
+        write_report(state.results(), Path(options.report))
     return summary

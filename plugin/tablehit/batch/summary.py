@@ -6,8 +6,8 @@ from tablehit.batch.state.answers import Answer
 from tablehit.results import Result, Usage
 
 
-class Imported(Result):
-    """The lines of the response files."""
+class ImportCounts(Result):
+    """How many lines of the response files were replies, errors, or neither."""
 
     replies: int = 0
     unmatched: int = 0
@@ -18,7 +18,7 @@ class Imported(Result):
 
 
 class Summary(Result):
-    """The counts and `usage` cover every question in the list, whichever run answered it."""
+    """The outcome of a run. The counts and `usage` cover every question in the list, whichever run answered it."""
 
     questions: int = 0
     answered: int = 0
@@ -36,11 +36,12 @@ class Summary(Result):
     new_calls: int = 0
     seconds: float = 0.0
     """The time that this run took. That of `usage` is the sum over the questions."""
-    imported: Imported | None = None
+    imported: ImportCounts | None = None
     exported: list[Path] = []
     exported_model: str | None = None
 
     def count(self, answer: Answer | None) -> None:
+        """Add one question to the counts. None stands for a pending one."""
         self.questions += 1
         if answer is None:
             self.pending += 1

@@ -1,4 +1,4 @@
-"""Drawing a chart into a file."""
+"""Draws a chart into a file."""
 
 import html
 import json
@@ -20,6 +20,7 @@ _IN_NO_FONT = "\U0010fffd"
 
 
 def check_chart_path(path: Path) -> None:
+    """Raise unless `path` has a chart's suffix and the drawing library is installed."""
     if path.suffix.lower() not in (".svg", ".png", ".html"):
         raise TablehitError("invalid_argument", f"{path.name}: a chart must end in .svg, .png or .html.")
     if not find_spec("vl_convert"):
@@ -27,7 +28,7 @@ def check_chart_path(path: Path) -> None:
 
 
 def save_chart(result: SqlResult, path: str | os.PathLike[str]) -> None:
-    """The suffix chooses the format. A page holds the picture itself: no script, and nothing to fetch."""
+    """Draw the result as .svg, .png or .html, by the suffix. A page holds no script and fetches nothing."""
     path = Path(path)
     check_chart_path(path)
     import vl_convert
@@ -47,7 +48,7 @@ def save_chart(result: SqlResult, path: str | os.PathLike[str]) -> None:
 
 
 def _check_fonts(text: str) -> None:
-    """A PNG is drawn with this machine's fonts. One letter of each script must not come out as the empty box."""
+    """Raise if this machine's fonts, with which a PNG is drawn, lack one of the scripts in `text`."""
     import vl_convert
 
     letters = {unicodedata.name(c, "").partition(" ")[0]: c for c in text if c.isalpha() and not c.isascii()}

@@ -1,4 +1,4 @@
-"""Choosing a chart from a result's shape."""
+"""Chooses a chart from a result's shape, and writes its Vega-Lite spec."""
 
 import math
 import re
@@ -20,7 +20,7 @@ _YEARS = range(1800, 2200)
 
 
 @dataclass(frozen=True)
-class _Column:
+class _ResultColumn:
     name: str
     type: str
     cells: list[str | None]
@@ -35,7 +35,7 @@ class _Column:
 
     @property
     def is_period(self) -> bool:
-        """Years, or text such as 2024-03 and 2024-Q1."""
+        """Whether it holds years, or text such as 2024-03 and 2024-Q1."""
         starts = [cell[:4] for cell in self.cells if cell and (len(cell) == 4 or cell[4:5] in ("-", "年"))]
         years = [start for start in starts if start.isdecimal() and int(start) in _YEARS]
         named = self.type == "text" or (self.type == "integer" and bool(_YEAR_NAME.search(self.name)))
@@ -43,7 +43,7 @@ class _Column:
 
 
 def chart_spec(result: SqlResult) -> Json:
-    """A Vega-Lite spec with the data inline: a line over time, a scatter of two numbers, or else bars."""
+    """Return a Vega-Lite spec with the data inline: a line over time, a scatter of two numbers, or else bars."""
     if not isinstance(result, SqlResult):
         raise _refusal("it needs the result of a query. For an answer, pass its `result`.")
     if result.result_rows > MOST_POINTS:
@@ -51,31 +51,34 @@ def chart_spec(result: SqlResult) -> Json:
     if result.truncated or result.offset:
         raise _refusal(f"it needs the whole result, and this is one page. Ask for all {result.result_rows:,} rows.")
     columns = [
-        _Column(one_line(name), kind, [row[at] for row in result.rows])
+        _ResultColumn(one_line(name), kind, [row[at] for row in result.rows])
         for at, (name, kind) in enumerate(zip(result.columns, result.types, strict=True))
     ]
-    labels, measures = _roles(columns)
+    labels, measures = _labels_and_measures(columns)
     if not result.rows or not measures:
         raise _refusal("the result needs a column of numbers, and at least one row.")
     if not labels and len(result.rows) > 1 and len(measures) == 2:
         return _scatter(measures[0], measures[1], None)
     if not labels and len(result.rows) == 1:
-        figures = _Column("", measures[0].type, [measure.cells[0] for measure in measures])
-        return _bars(_Column("", "text", [measure.name for measure in measures]), None, figures)
+        figures = _ResultColumn("", measures[0].type, [measure.cells[0] for measure in measures])
+        return _bars(_ResultColumn("", "text", [measure.name for measure in measures]), None, figures)
     if len(labels) == 1 and len(measures) == 2 and not _is_distinct(labels):
         return _scatter(measures[0], measures[1], labels[0])
     if not labels or len(labels) + (len(measures) > 1) > 2 or not _is_distinct(labels):
         raise _refusal("it needs one row for each label, and either one label or one number for each pair of labels.")
     x, series, y = (labels[0], labels[1] if labels[1:] else None, measures[0])
     if len(measures) > 1:
-        x, series, y = _stacked(x, measures)
+        x, series, y = _unpivot(x, measures)
     if series and len(set(series.cells)) > _MOST_SERIES:
         raise _refusal(f"it can tell {_MOST_SERIES} series apart, and the result has more.")
     return _line(x, series, y) if (x.is_date or x.is_period) and len(set(x.cells)) > 2 else _bars(x, series, y)
 
 
-def _roles(columns: list[_Column]) -> tuple[list[_Column], list[_Column]]:
-    """Labels, time first, and measures. A leading column of distinct whole numbers, such as a month, is a label."""
+def _labels_and_measures(columns: list[_ResultColumn]) -> tuple[list[_ResultColumn], list[_ResultColumn]]:
+    """Split the columns into labels, time first, and measures.
+
+    A leading column of distinct whole numbers, such as a month, is a label.
+    """
     labels = [column for column in columns if not column.is_number or (column.is_period and column is not columns[-1])]
     if (
         not labels
@@ -89,20 +92,21 @@ def _roles(columns: list[_Column]) -> tuple[list[_Column], list[_Column]]:
     return sorted(labels, key=lambda label: not (label.is_date or label.is_period)), measures
 
 
-def _is_distinct(labels: list[_Column]) -> bool:
+def _is_distinct(labels: list[_ResultColumn]) -> bool:
+    """Return whether no two rows have the same labels."""
     return len(set(zip(*(label.cells for label in labels), strict=True))) == len(labels[0].cells)
 
 
-def _stacked(x: _Column, measures: list[_Column]) -> tuple[_Column, _Column, _Column]:
-    """Several measures as one, with their names as the series."""
+def _unpivot(x: _ResultColumn, measures: list[_ResultColumn]) -> tuple[_ResultColumn, _ResultColumn, _ResultColumn]:
+    """Return several measures as one, with their names as the series."""
     return (
-        _Column(x.name, x.type, x.cells * len(measures)),
-        _Column("", "text", [measure.name for measure in measures for _ in x.cells]),
-        _Column("", "decimal", [cell for measure in measures for cell in measure.cells]),
+        _ResultColumn(x.name, x.type, x.cells * len(measures)),
+        _ResultColumn("", "text", [measure.name for measure in measures for _ in x.cells]),
+        _ResultColumn("", "decimal", [cell for measure in measures for cell in measure.cells]),
     )
 
 
-def _bars(x: _Column, series: _Column | None, y: _Column) -> Json:
+def _bars(x: _ResultColumn, series: _ResultColumn | None, y: _ResultColumn) -> Json:
     names = set(map(_label, x.cells))
     if len(names) > _MOST_BARS:
         raise _refusal(f"it can show {_MOST_BARS} bars, and the result has {len(names):,}. Keep the largest.")
@@ -118,7 +122,7 @@ def _bars(x: _Column, series: _Column | None, y: _Column) -> Json:
     return _spec({"type": "bar"}, encoding, list(map(_label, x.cells)), y, series) | size
 
 
-def _line(x: _Column, series: _Column | None, y: _Column) -> Json:
+def _line(x: _ResultColumn, series: _ResultColumn | None, y: _ResultColumn) -> Json:
     if x.is_date:  # read and shown as UTC, so that no viewer's time zone moves a date
         along = _channel("x", x, "temporal") | {"scale": {"type": "utc"}}
         places = [cell and (cell if x.type == "date" else cell[:19].replace(" ", "T") + "Z") for cell in x.cells]
@@ -130,15 +134,15 @@ def _line(x: _Column, series: _Column | None, y: _Column) -> Json:
     return _spec(mark, {"x": along, "y": _channel("y", y, "quantitative")}, places, y, series)
 
 
-def _scatter(x: _Column, y: _Column, series: _Column | None) -> Json:
+def _scatter(x: _ResultColumn, y: _ResultColumn, series: _ResultColumn | None) -> Json:
     free = {"scale": {"zero": False}}
     encoding = {"x": _channel("x", x, "quantitative") | free, "y": _channel("y", y, "quantitative") | free}
     series = series if series and len(set(series.cells)) <= _MOST_SERIES else None
     return _spec({"type": "circle"}, encoding, list(map(_number, x.cells)), y, series)
 
 
-def _spec(mark: Json, encoding: Json, places: list[Any], y: _Column, series: _Column | None) -> Json:
-    """Fields have fixed names, since Vega-Lite would read a dot or a bracket in a column's name as a path."""
+def _spec(mark: Json, encoding: Json, places: list[Any], y: _ResultColumn, series: _ResultColumn | None) -> Json:
+    """Assemble a spec. Fields have fixed names, since Vega-Lite reads a dot or a bracket in a name as a path."""
     values = [{"x": place, "y": _number(cell)} for place, cell in zip(places, y.cells, strict=True)]
     if series:
         encoding["color"] = _channel("series", series, "nominal") | {"sort": None}
@@ -154,8 +158,8 @@ def _spec(mark: Json, encoding: Json, places: list[Any], y: _Column, series: _Co
     }
 
 
-def _channel(field: str, column: _Column, kind: str) -> Json:
-    """Vega-Lite writes titles into expressions, where a backslash could end a string."""
+def _channel(field: str, column: _ResultColumn, kind: str) -> Json:
+    """Return the encoding of one field. Its title has no backslash, which could end a string in an expression."""
     return {"field": field, "type": kind, "title": column.name.replace("\\", "＼") or None}
 
 

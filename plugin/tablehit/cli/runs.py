@@ -14,7 +14,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from tablehit.analyst import Analyst
-from tablehit.batch.exchange import UNNAMED_MODEL
+from tablehit.batch.relay import UNNAMED_MODEL
 from tablehit.batch.summary import Summary
 from tablehit.cli.flags import ModelFlags, ReadFlags
 from tablehit.common.text import one_line
@@ -29,6 +29,8 @@ _LOG_SECONDS = 10
 
 @dataclass
 class RunFlags:
+    """The flags of a run, named as the fields of `RunOptions` are."""
+
     files: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A file for every question.")] = None
     concurrency: Annotated[
         int | None, typer.Option(min=1, help="How many questions at once. [default: 8; 1 for the local model]")
@@ -50,8 +52,8 @@ class RunFlags:
 def running(
     settings: ModelFlags, flags: RunFlags, reading: ReadFlags, more_files: list[str] | None
 ) -> Iterator[tuple[Analyst, dict[str, Any]]]:
-    """An Analyst and the options of a run, under a progress bar."""
-    bar = _Bar()
+    """Provide an Analyst and the options of a run, under a progress bar."""
+    bar = _ProgressBar()
     options = {name: value for name, value in vars(flags).items() if value is not None}
     options |= {
         "files": [*(flags.files or ()), *(more_files or ())],
@@ -66,6 +68,7 @@ def running(
 
 
 def summary_lines(summary: Summary) -> Iterator[str]:
+    """Yield the lines that close a run."""
     causes = ", ".join(f"{code} {number:,}" for code, number in sorted(summary.failed.items(), key=lambda c: -c[1]))
     failed = f"{sum(summary.failed.values()):,} failed" + (f" ({causes})" if causes else "")
     pending = f", {summary.pending:,} pending" if summary.pending else ""
@@ -100,8 +103,8 @@ def _offline_lines(summary: Summary) -> Iterator[str]:
         yield "Run again with --export-requests for the pending questions' requests."
 
 
-class _Bar:
-    """Live on a terminal, and elsewhere a line now and then."""
+class _ProgressBar:
+    """Shows a run's progress: live on a terminal, and elsewhere as a line now and then."""
 
     def __init__(self) -> None:
         text = bars.TextColumn("{task.description}", markup=False)
@@ -112,13 +115,14 @@ class _Bar:
         self._logged = time.monotonic()
 
     def advance(self, done: int, total: int) -> None:
+        """Show how many questions are done, the rate and the time left."""
         self.live.update(self._task, completed=done, total=total)
         task = self.live.tasks[0]
         pace = f", {task.speed:.1f} a second, {timedelta(seconds=task.time_remaining or 0)} left" if task.speed else ""
         self._say(f"{done:,} of {total:,} questions{pace}")
 
     def step(self, progress: Progress) -> None:
-        """The local model's first start takes minutes."""
+        """Show the steps of the local model's first start, which takes minutes."""
         if progress.stage in ("downloading", "converting", "loading"):
             self._say(progress.message + (f" {(progress.done or 0) / progress.total:.0%}" if progress.total else ""))
 

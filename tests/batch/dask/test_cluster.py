@@ -20,6 +20,12 @@ from tablehit.batch.dask.placement import Placement
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
+def kill(process):
+    """Return once it is gone, so that it cannot pass on the reply that is being written."""
+    process.kill()
+    process.wait()
+
+
 @pytest.fixture
 def cluster(bench, tmp_path_factory):
     """Each worker has its own key, cache and folder."""
@@ -30,8 +36,7 @@ def cluster(bench, tmp_path_factory):
             environment |= {"TABLEHIT_CACHE_DIR": str(folder / "cache"), "DASK_TEMPORARY_DIRECTORY": str(folder)}
             command = [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK]
             process = subprocess.Popen(command, cwd=folder, env=os.environ | environment, stderr=subprocess.DEVNULL)
-            stack.callback(process.wait)
-            stack.callback(process.kill)
+            stack.callback(kill, process)
             return process
 
         card = bench.folder / "scheduler.json"
@@ -60,7 +65,7 @@ def test_a_run_spreads_over_workers_with_their_own_keys_and_outlives_one_of_them
             both_busy.set()
         both_busy.wait(60)
         if bench.number(body) == 12 and struck.acquire(blocking=False):
-            cluster.workers[keys()[0]].kill()
+            kill(cluster.workers[keys()[0]])
         return bench.adding_after_a_repair(body)
 
     bench.model.will_reply(reply)
@@ -69,16 +74,16 @@ def test_a_run_spreads_over_workers_with_their_own_keys_and_outlives_one_of_them
     assert bench.answers() == bench.right(*range(24)) | {"q24": "file_not_found"}
     assert (set(keys()), summary.new_calls) == ({"key-a", "key-b"}, 48)
     assert cluster.workers[keys()[0]].poll() is not None
-    assert not any(secret in errand for errand in sent for secret in (b"callers-key", orders.parent.name.encode()))
+    assert not any(secret in task for task in sent for secret in (b"callers-key", orders.parent.name.encode()))
     assert bench.run({"answer_rows": 5}).new_calls == 0  # the replies came home
 
 
 def test_a_file_lost_with_its_only_worker_is_sent_again_and_a_lost_scheduler_stops_the_run(bench, cluster, monkeypatch):
     def reply(body):
         if len(bench.model.requests) == 2:
-            cluster.workers[bench.model.headers[0]["authorization"].removeprefix("Bearer ")].kill()
+            kill(cluster.workers[bench.model.headers[0]["authorization"].removeprefix("Bearer ")])
         if bench.number(body) == 4:
-            cluster.scheduler.kill()
+            kill(cluster.scheduler)
         return bench.adding(body)
 
     monkeypatch.setattr(clusters, "CONNECT_SECONDS", 3)

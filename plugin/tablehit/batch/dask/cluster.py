@@ -1,4 +1,4 @@
-"""Trying questions on a Dask cluster, while the journal and the answers stay with the caller."""
+"""Tries questions on a Dask cluster, while the journal and the answers stay with the caller."""
 
 import asyncio
 import hashlib
@@ -14,9 +14,9 @@ import distributed
 
 from tablehit.analyst import Analyst
 from tablehit.batch.dask.placement import Placement
-from tablehit.batch.dask.remote import Errand, portable, run_errand
-from tablehit.batch.exchange import Exchange, Turn, failed
-from tablehit.batch.inputs.items import Asked
+from tablehit.batch.dask.remote import RemoteTask, portable_settings, run_task
+from tablehit.batch.inputs.items import QuestionFields
+from tablehit.batch.relay import RecordingRelay, UsedReply, failed
 from tablehit.common.event_loop import in_thread
 from tablehit.common.file_stamp import stamp
 from tablehit.common.protocol import Json
@@ -27,7 +27,7 @@ from tablehit.results import AskResult, Failure
 CONNECT_SECONDS = 10.0
 WORKER_SECONDS = 120.0
 
-_ROSTER_SECONDS = 2.0
+_LIST_SECONDS = 2.0
 _LAST_BATCH_SECONDS = 0.05
 """Dask's sender outlives its client by one 10 ms interval, and logs an error if the loop stops first."""
 _TRIES = 4
@@ -38,11 +38,13 @@ _dask: Any = distributed  # its client has no type annotations
 
 
 class _WorkerLostError(Exception):
-    pass
+    """A worker went away while a file was being sent to it."""
 
 
 @dataclass(frozen=True)
-class _Shipment:
+class _SentFile:
+    """A file's bytes on the cluster."""
+
     sha256: str
     size: int
     future: Any
@@ -50,6 +52,7 @@ class _Shipment:
 
 @asynccontextmanager
 async def connected(address: str) -> AsyncIterator["Cluster"]:
+    """Connect to the scheduler at `address` for the length of the block."""
     try:
         client = await _dask.Client(address, asynchronous=True, set_as_default=False, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
@@ -63,20 +66,20 @@ async def connected(address: str) -> AsyncIterator["Cluster"]:
 
 
 class Cluster:
-    """An `Attempt`. A task makes at most one model call, so that each reply is journalled before the next is bought."""
+    """The `Executor` for a cluster. A task makes one model call at most, so each reply is journalled at once."""
 
     def __init__(self, client: Any) -> None:
         self._client, self._placement = client, Placement()
-        self._shipments: OrderedDict[object, _Shipment] = OrderedDict()
-        self._shipping = asyncio.Lock()
+        self._sent: OrderedDict[object, _SentFile] = OrderedDict()
+        self._sending = asyncio.Lock()
         self._workers: list[str] = []
         self._listed = 0.0
 
-    async def __call__(self, analyst: Analyst, asked: Asked, exchange: Exchange) -> AskResult | Json:
+    async def __call__(self, analyst: Analyst, asked: QuestionFields, relay: RecordingRelay) -> AskResult | Json:
         started = time.monotonic()
         for _ in range(_TRIES):
             try:
-                outcome = await self._rounds(analyst, asked, exchange)
+                outcome = await self._rounds(analyst, asked, relay)
             except (_dask.client.FutureCancelledError, _WorkerLostError):  # it held a file's only copy
                 self._listed = 0
             except _dask.KilledWorker:
@@ -96,30 +99,34 @@ class Cluster:
                 return outcome
         return failed(asked.question, Failure(code="worker_failed", message="Each worker that took it was lost."))
 
-    async def _rounds(self, analyst: Analyst, asked: Asked, exchange: Exchange) -> AskResult | Json:
+    async def _rounds(self, analyst: Analyst, asked: QuestionFields, relay: RecordingRelay) -> AskResult | Json:
+        """Send the question's files to a worker, and run tasks there until it has a result or must wait."""
         files = asked.data_files()
         home = [file.path for file in files]
-        with self._placement.placed(home, await self._roster()) as worker:
-            shipped = [await self._shipped(analyst, file, worker) for file in files]
-            named = [(file.name, sent.sha256, file.options) for file, sent in zip(files, shipped, strict=True)]
-            settings, pathless = portable(analyst.settings), asked.model_copy(update={"files": []})
+        with self._placement.placed(home, await self._list_workers()) as worker:
+            sent_files = [await self._send_file(analyst, file, worker) for file in files]
+            named = [(file.name, sent.sha256, file.options) for file, sent in zip(files, sent_files, strict=True)]
+            settings, pathless = portable_settings(analyst.settings), asked.model_copy(update={"files": []})
             while True:
-                errand = Errand(settings, pathless, named, dict(exchange.replies), int(exchange.calls > 0))
-                outcome, turns = await self._run(errand, shipped, worker)
-                for turn in turns:
-                    exchange.hear(turn)
-                if isinstance(outcome, AskResult) or not errand.calls:
+                task = RemoteTask(settings, pathless, named, dict(relay.replies), int(relay.calls > 0))
+                outcome, used = await self._run(task, sent_files, worker)
+                for reply in used:
+                    relay.note(reply)
+                if isinstance(outcome, AskResult) or not task.calls:
                     return outcome
 
-    async def _run(self, errand: Errand, shipped: list[_Shipment], worker: str) -> tuple[AskResult | Json, list[Turn]]:
-        contents = [sent.future for sent in shipped]
-        task = self._client.submit(run_errand, errand, *contents, workers=worker, allow_other_workers=True, pure=False)
-        result: tuple[AskResult | Json, list[Turn]] = await task
+    async def _run(
+        self, task: RemoteTask, sent_files: list[_SentFile], worker: str
+    ) -> tuple[AskResult | Json, list[UsedReply]]:
+        contents = [sent.future for sent in sent_files]
+        future = self._client.submit(run_task, task, *contents, workers=worker, allow_other_workers=True, pure=False)
+        result: tuple[AskResult | Json, list[UsedReply]] = await future
         return result
 
-    async def _roster(self) -> list[str]:
+    async def _list_workers(self) -> list[str]:
+        """Return the workers' addresses, waiting a while if there are none."""
         waited_from = time.monotonic()
-        while not self._workers or time.monotonic() - self._listed > _ROSTER_SECONDS:
+        while not self._workers or time.monotonic() - self._listed > _LIST_SECONDS:
             if self._client.status != "running":
                 raise TablehitError("worker_failed", "The Dask scheduler was lost. Run again to go on.")
             self._workers, self._listed = list(await self._client.nthreads()), time.monotonic()
@@ -129,16 +136,16 @@ class Cluster:
                 await asyncio.sleep(0.25)
         return self._workers
 
-    async def _shipped(self, analyst: Analyst, file: File, worker: str) -> _Shipment:
-        """A file goes to the cluster once, and again only if it changed, was lost, or was long out of use."""
-        async with self._shipping:
+    async def _send_file(self, analyst: Analyst, file: File, worker: str) -> _SentFile:
+        """Send a file to the cluster: once, and again only if it changed, was lost, or was long out of use."""
+        async with self._sending:
             try:
                 assert file.path
                 status = file.path.stat()
                 key = (file.path, *stamp(status))
-                if key in self._shipments and self._shipments[key].future.status == "finished":
-                    self._shipments.move_to_end(key)
-                    return self._shipments[key]
+                if key in self._sent and self._sent[key].future.status == "finished":
+                    self._sent.move_to_end(key)
+                    return self._sent[key]
                 fits = file.path.is_file() and status.st_size <= analyst.settings.max_file_bytes
                 data = await in_thread(file.path.read_bytes) if fits else None
             except (OSError, ValueError):
@@ -150,13 +157,11 @@ class Cluster:
                 [future] = await self._client.scatter([data], workers=[worker], hash=False, timeout=2)
             except (KeyError, OSError) as error:
                 raise _WorkerLostError from error
-            sent = self._shipments[key] = _Shipment(
-                (await in_thread(hashlib.sha256, data)).hexdigest(), len(data), future
-            )
+            sent = self._sent[key] = _SentFile((await in_thread(hashlib.sha256, data)).hexdigest(), len(data), future)
             self._release_oldest()
             return sent
 
     def _release_oldest(self) -> None:
-        held = self._shipments
+        held = self._sent
         while len(held) > _MOST_FILES or (len(held) > 1 and sum(sent.size for sent in held.values()) > _MOST_BYTES):
             held.popitem(last=False)

@@ -1,4 +1,4 @@
-"""Which worker of a cluster gets a question."""
+"""Chooses the worker of a cluster that gets a question."""
 
 import math
 from collections import Counter
@@ -7,20 +7,21 @@ from contextlib import contextmanager
 
 from tablehit.storage.cache import digest
 
-_WORTH_A_COPY = 4
+_LEAST_SHARE = 4
 """A worker takes this many questions at once before another is made to read the same files."""
 
 
 class Placement:
-    """The same files always prefer the same workers, and spill over to the next once one has more than its share."""
+    """Sends the same files to the same worker, and to the next once that one has more than its share."""
 
     def __init__(self) -> None:
         self._load: Counter[str] = Counter()
 
     @contextmanager
     def placed(self, files: object, workers: Iterable[str]) -> Iterator[str]:
+        """Choose a worker for `files`, and count the question against it for the length of the block."""
         ranked = sorted(workers, key=lambda worker: digest(files, worker))
-        share = max(math.ceil((self._load.total() + 1) / len(ranked)), _WORTH_A_COPY)
+        share = max(math.ceil((self._load.total() + 1) / len(ranked)), _LEAST_SHARE)
         chosen = next(worker for worker in ranked if self._load[worker] < share)
         self._load[chosen] += 1
         try:

@@ -9,8 +9,8 @@ from functools import cache, partial
 from distributed import secede
 
 from tablehit.analyst import Analyst
-from tablehit.batch.exchange import Exchange, Turn, attempt
-from tablehit.batch.inputs.items import Asked
+from tablehit.batch.inputs.items import QuestionFields
+from tablehit.batch.relay import RecordingRelay, UsedReply, try_question
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import File
@@ -18,7 +18,7 @@ from tablehit.options import ReadOptions
 from tablehit.results import AskResult
 from tablehit.settings import Settings
 
-_MACHINES_OWN = {
+_PER_MACHINE_SETTINGS = {
     "api_key",
     "cache_dir",
     "cache_bytes",
@@ -34,20 +34,20 @@ _analyst = cache(Analyst)
 
 
 @dataclass(frozen=True)
-class Errand:
+class RemoteTask:
     """One try at a question. It holds no path of a data file and no key; the files' bytes travel beside it."""
 
     settings: Json
-    asked: Asked
+    asked: QuestionFields
     files: list[tuple[str, str, ReadOptions]]
     """Each file's name, SHA-256 and reading options."""
     replies: dict[str, Json]
     calls: int
 
 
-def portable(settings: Settings) -> Json:
-    """The settings that workers take from the caller. Where the caller names no model or server, theirs stand."""
-    values = settings.model_dump(exclude=_MACHINES_OWN)
+def portable_settings(settings: Settings) -> Json:
+    """Return the settings that workers take from the caller. Where it names no model or server, theirs stand."""
+    values = settings.model_dump(exclude=_PER_MACHINE_SETTINGS)
     values["base_url"] = settings.base_url and _USER_INFO.sub("", settings.base_url)
     for name in ("model", "base_url", "prompts_dir"):
         if not values[name]:
@@ -57,20 +57,24 @@ def portable(settings: Settings) -> Json:
     return values
 
 
-def run_errand(errand: Errand, *contents: bytes) -> tuple[AskResult | Json, list[Turn]]:
+def run_task(task: RemoteTask, *contents: bytes) -> tuple[AskResult | Json, list[UsedReply]]:
+    """Try a question on a Dask worker, and return its outcome with the replies that it used."""
     # The thread only waits, so Dask may start more questions than the worker has threads.
     secede()  # type: ignore[no-untyped-call]
-    analyst, turns = _analyst_for(errand.settings), list[Turn]()
+    analyst, used = _analyst_for(task.settings), list[UsedReply]()
     files = [
         File(name, key=sha256, version=sha256, load=partial(bytes, data), options=options)
-        for (name, sha256, options), data in zip(errand.files, contents, strict=True)
+        for (name, sha256, options), data in zip(task.files, contents, strict=True)
     ]
-    exchange = Exchange(errand.replies, errand.calls, turns.append)
-    return analyst.run(attempt(analyst, errand.asked, files, exchange)), turns
+    relay = RecordingRelay(task.replies, task.calls, used.append)
+    return analyst.run(try_question(analyst, task.asked, files, relay)), used
 
 
 def _analyst_for(given: Json) -> Analyst:
-    """The worker's key follows the caller's `base_url` only if the worker has not tied it to another server."""
+    """Return this worker's Analyst under the caller's settings.
+
+    The worker's key follows the caller's `base_url` only if the worker has not tied it to another server.
+    """
     with _starting:
         analyst = _analyst()
     settings = dict(given)

@@ -19,14 +19,16 @@ Id = StrictInt | Annotated[str, Field(min_length=1)]
 
 
 class FileRef(BaseModel):
+    """A data file that a line names, with its reading options."""
+
     model_config = ConfigDict(extra="forbid")
 
     path: Path
     options: Json = {}
 
 
-class Asked(BaseModel):
-    """The only fields of a line that can reach a model."""
+class QuestionFields(BaseModel):
+    """What a line asks. These are its only fields that can reach a model."""
 
     question: str = ""
     files: list[FileRef] = []
@@ -46,29 +48,29 @@ class Asked(BaseModel):
 
 
 class Item(BaseModel):
-    """A line that cannot be asked has a `fault`, which becomes its answer."""
+    """A line of the list. One that cannot be asked has a `fault`, which becomes its answer."""
 
     line: int
     id: Id
     named: bool = True
     """Whether the line gave the id."""
-    asked: Asked
+    asked: QuestionFields
     other: Json = {}
     fault: Failure | None = None
 
     @classmethod
     def faulty(cls, line: int, message: str, fields: Mapping[str, Any]) -> Self:
-        """It keeps what is usable of its id and question, so that it can be found."""
+        """Return the item of a bad line, with what is usable of its id and question so that it can be found."""
         name, question = fields.get("id"), fields.get("question")
         return cls(
             line=line,
             id=name if type(name) in (int, str) and name not in (None, "") else f"line-{line}",
-            asked=Asked(question=question if isinstance(question, str) else ""),
+            asked=QuestionFields(question=question if isinstance(question, str) else ""),
             fault=Failure(code="invalid_argument", message=f"Line {line}: {message}"),
         )
 
 
-class _Line(Asked):
+class _Line(QuestionFields):
     model_config = ConfigDict(extra="allow")
 
     id: Id | None = None
@@ -81,13 +83,19 @@ class _Line(Asked):
 
 
 def item_of(line: int, fields: Json, folder: Path, options: RunOptions) -> Item:
-    """`folder` is where the line's relative paths start."""
+    """Return the item that a line's fields give. `folder` is where its relative paths start."""
     try:
         given = _Line.model_validate(fields)
-        name = f"q-{digest(given.model_dump(include=set(Asked.model_fields)))[:8]}" if given.id is None else given.id
-        asked = Asked.model_construct(**{field: getattr(given, field) for field in Asked.model_fields})
-        own = [_located(ref, folder, options) for ref in given.files]
-        shared = [_located(FileRef(path=path), Path(), options) for path in paths(options.files)]
+        name = (
+            f"q-{digest(given.model_dump(include=set(QuestionFields.model_fields)))[:8]}"
+            if given.id is None
+            else given.id
+        )
+        asked = QuestionFields.model_construct(
+            **{field: getattr(given, field) for field in QuestionFields.model_fields}
+        )
+        own = [_complete_ref(ref, folder, options) for ref in given.files]
+        shared = [_complete_ref(FileRef(path=path), Path(), options) for path in paths(options.files)]
         asked.files = own + [ref for ref in shared if all(ref.path != mine.path for mine in own)]
         if not asked.data_files():
             raise TablehitError("invalid_argument", 'it has no "files". Give it some, or pass --files.')
@@ -98,7 +106,7 @@ def item_of(line: int, fields: Json, folder: Path, options: RunOptions) -> Item:
     return Item(line=line, id=name, named=given.id is not None, asked=asked, other=given.model_extra or {})
 
 
-def _located(ref: FileRef, folder: Path, options: RunOptions) -> FileRef:
+def _complete_ref(ref: FileRef, folder: Path, options: RunOptions) -> FileRef:
     common = options.reading(str(ref.path)) if callable(options.reading) else options.reading or {}
     merged = {**(vars(common) if isinstance(common, ReadOptions) else common), **ref.options}
     return FileRef(path=(folder / ref.path).absolute(), options={k: v for k, v in merged.items() if v is not None})

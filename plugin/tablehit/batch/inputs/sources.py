@@ -1,4 +1,4 @@
-"""Questions from a JSONL file, a spreadsheet, or the caller's own dicts, one at a time."""
+"""Reads questions one at a time from a JSONL file, a spreadsheet, or the caller's own dicts."""
 
 import codecs
 import os
@@ -22,6 +22,7 @@ _PAGE = 2000
 
 
 def read_items(analyst: Analyst, questions: Questions, options: RunOptions) -> Iterator[Item]:
+    """Yield an item for each line, a bad line included."""
     if isinstance(questions, str | os.PathLike):
         path = Path(questions)
         folder, lines = path.parent, _sheet(analyst, path) if is_data_file(path.name) else json_lines(path)
@@ -32,6 +33,7 @@ def read_items(analyst: Analyst, questions: Questions, options: RunOptions) -> I
 
 
 def json_lines(path: Path) -> Numbered:
+    """Yield the objects of a JSONL file."""
     try:
         with path.open("rb") as stream:
             yield from _objects(stream)
@@ -53,7 +55,7 @@ def _objects(lines: Iterable[bytes]) -> Numbered:
 
 
 def _sheet(analyst: Analyst, path: Path) -> Numbered:
-    """The first sheet that has a column headed `question`."""
+    """Yield the rows of the first sheet that has a column headed `question`."""
     for table in analyst.inspect(path).tables:
         rows = _raw_rows(analyst, path, table.name)
         for _, cells in rows:
@@ -65,7 +67,7 @@ def _sheet(analyst: Analyst, path: Path) -> Numbered:
 
 
 def _raw_rows(analyst: Analyst, path: Path, table: str) -> Iterator[tuple[int, list[str]]]:
-    """Untyped, so that the id 007 keeps its zeros and a question that starts with "Total" is not set aside."""
+    """Yield a sheet's rows untyped, so that the id 007 keeps its zeros and a question on a "Total" is kept."""
     name, after = table.replace('"', '""'), 0
     while rows := analyst.sql(
         f'SELECT * FROM "{name}__cells" WHERE _row > {after} ORDER BY _row', path, limit=_PAGE
@@ -76,6 +78,7 @@ def _raw_rows(analyst: Analyst, path: Path, table: str) -> Iterator[tuple[int, l
 
 
 def _fields(header: list[str], cells: list[str], delimited: bool) -> Json | str:
+    """Return a row's fields by their headers, or what is wrong with it."""
     fields: Json = {name: cell for name, cell in zip(header, cells, strict=True) if cell}
     if fields.pop("", None) and delimited:
         return "it has more cells than the header. Put quotes round a question that holds a comma."

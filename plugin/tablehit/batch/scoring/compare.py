@@ -1,4 +1,4 @@
-"""Whether a result is the expected one, forgiving form but not substance."""
+"""Compares a result with the expected one, forgiving form but not substance."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,11 @@ _MOMENT = re.compile(r"\A(\d{4}-\d\d-\d\d)t")
 
 
 def same_rows(gold: Rows, rows: Rows, *, ordered: bool = False, tolerance: Decimal = Decimal(0)) -> bool:
-    """The result may have its columns in any order, and two more of them."""
+    """Return whether `rows` are the `gold` rows, with the columns in any order and at most two more of them.
+
+    >>> same_rows([["East", "1,200"]], [["1200.00", "east"]])
+    True
+    """
     if len(gold) != len(rows) or not gold:
         return len(gold) == len(rows)
     if not 0 <= len(rows[0]) - len(gold[0]) <= SPARE_COLUMNS:
@@ -29,7 +33,7 @@ def same_rows(gold: Rows, rows: Rows, *, ordered: bool = False, tolerance: Decim
         return _pair_up(list(zip(*expected, strict=True)), list(zip(*found, strict=True)), ordered, tolerance)
 
     def choices(chosen: list[Values], free: list[Values]) -> Iterator[list[Values]]:
-        """Adds a column at a time, so that a wrong choice is dropped before the later ones multiply it."""
+        """Yield the ways to match the gold columns, a column at a time so that a wrong one is dropped early."""
         if len(chosen) == len(wanted):
             yield chosen
             return
@@ -45,6 +49,7 @@ def _columns(rows: Rows) -> list[Values]:
 
 
 def _value(cell: str | None) -> Value:
+    """Return a cell as a number, or as text in one spelling."""
     if not cell:
         return None
     with suppress(ArithmeticError):
@@ -55,6 +60,8 @@ def _value(cell: str | None) -> Value:
 
 
 def _pair_up(gold: list[Values], rows: list[Values], ordered: bool, tolerance: Decimal) -> bool:
+    """Return whether each gold row has an equal row of its own."""
+
     def near(expected: Values, found: Values) -> bool:
         return all(
             abs(a - b) <= max(tolerance, abs(a) * _RELATIVE)
@@ -75,4 +82,5 @@ def _pair_up(gold: list[Values], rows: list[Values], ordered: bool, tolerance: D
 
 
 def _rank(row: Values) -> list[tuple[str, Decimal | str]]:
+    """Return a key by which rows of mixed types can be sorted."""
     return [(type(value).__name__, "" if value is None else value) for value in row]

@@ -11,7 +11,7 @@ from tablehit.errors import invalid
 
 
 def _rows(value: Any) -> list[list[str | None]]:
-    """One value stands for one cell, and a flat list for one column."""
+    """Return a gold answer as rows of text. One value stands for one cell, and a flat list for one column."""
     rows = [row if isinstance(row, list) else [row] for row in (value if isinstance(value, list) else [value])]
     if any(isinstance(cell, list | dict) for row in rows for cell in row):
         raise ValueError("a cell must be a string, a number, a boolean or null")
@@ -24,6 +24,8 @@ _Rows = Annotated[list[list[str | None]], BeforeValidator(_rows)]
 
 
 class Gold(BaseModel):
+    """The fields of a line that say what is right; see docs/eval.md."""
+
     answer: _Rows | None = None
     alternatives: list[_Rows] = []
     ordered: bool = False
@@ -38,15 +40,18 @@ class Gold(BaseModel):
 
     @classmethod
     def of(cls, item: Item) -> Self:
+        """Return the line's gold answer, or raise if it has none."""
         try:
             return cls.model_validate(item.other)
         except ValidationError as error:
             raise invalid("invalid_argument", f"Line {item.line} cannot be scored", error) from None
 
     def accepts(self, rows: Rows) -> bool:
+        """Return whether `rows` are the answer or one of its alternatives."""
         tolerance = self.tolerance or Decimal(0)
         return any(same_rows(each, rows, ordered=self.ordered, tolerance=tolerance) for each in self.accepted)
 
     @property
     def accepted(self) -> list[list[list[str | None]]]:
+        """The answer and its alternatives."""
         return [] if self.answer is None else [self.answer, *self.alternatives]

@@ -1,4 +1,4 @@
-"""Scoring a run against gold answers."""
+"""Asks a list of questions, and scores the run against their gold answers."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -25,6 +25,8 @@ _WHOLE_RESULT_BYTES = 256 << 20
 
 
 class Miss(Result):
+    """A question that was not answered rightly, with what was expected and what came."""
+
     id: Id
     question: str
     expect: str
@@ -38,12 +40,14 @@ class Miss(Result):
 
 
 class Tally(Result):
+    """How many questions were scored, and how many of them were right."""
+
     right: int = 0
     scored: int = 0
 
 
 class Score(Tally):
-    """A failed question is wrong. A pending one is not scored yet."""
+    """The outcome of `evaluate`. A failed question counts as not right, and a pending one is not scored yet."""
 
     questions: int
     pending: int
@@ -58,32 +62,36 @@ class Score(Tally):
 
 
 def evaluate(analyst: Analyst, questions: Questions, output: PathLike | None = None, **options: Any) -> Score:
-    """Asks and scores the questions. With an `output`, the answers are kept and the run goes on as `run_batch` does."""
+    """Ask and score the questions. With an `output`, the answers are kept and the run goes on as `run_batch` does."""
     chosen = RunOptions(**options)
     if chosen.offline and output is None:
         raise TablehitError("invalid_argument", "Exports and imports need an output, to go on from in the next round.")
     analyst = analyst.with_options(plan_cache=False)
     with ExitStack() as stack:
         path = Path(output) if output else Path(stack.enter_context(TemporaryDirectory()), "answers.jsonl")
-        items = _to_be_asked(read_items(analyst, questions, chosen))
-        summary, ledger = stack.enter_context(finished_run(analyst, items, path, chosen))
+        items = _scorable(read_items(analyst, questions, chosen))
+        summary, state = stack.enter_context(finished_run(analyst, items, path, chosen))
         score = Score(questions=summary.questions, pending=summary.pending, run=summary)
-        for item, answer in ledger.results():
+        for item, answer in state.results():
             if answer:
-                _add(score, analyst, item, answer)
+                _score_answer(score, analyst, item, answer)
     if score.scored:
         score.accuracy, score.interval = score.right / score.scored, wilson(score.right, score.scored)
     return score
 
 
 def wilson(right: int, total: int) -> tuple[float, float]:
+    """Return the 95% Wilson interval of a share."""
     z = NormalDist().inv_cdf(0.975)
     centre, spread = right + z * z / 2, z * math.sqrt(right * (total - right) / total + z * z / 4)
     return max((centre - spread) / (total + z * z), 0), min((centre + spread) / (total + z * z), 1)
 
 
-def _to_be_asked(items: Iterable[Item]) -> Iterator[Item]:
-    """A line that cannot be scored would bend the figure, so it stops the run before any call. Any SQL is gold too."""
+def _scorable(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield the items without their SQL, which is gold too.
+
+    A line that cannot be scored would bend the figure, so it raises before any call.
+    """
     seen: dict[str, int] = {}
     for item in items:
         if item.fault:
@@ -95,12 +103,12 @@ def _to_be_asked(items: Iterable[Item]) -> Iterator[Item]:
         yield item
 
 
-def _add(score: Score, analyst: Analyst, item: Item, answer: Answer) -> None:
+def _score_answer(score: Score, analyst: Analyst, item: Item, answer: Answer) -> None:
     gold, result = Gold.of(item), answer.result
     if result and gold.expect == "answered":
         try:
             fits = any(len(rows) == result.result_rows for rows in gold.accepted)
-            right = fits and gold.accepts(_whole(analyst, item, answer, result))
+            right = fits and gold.accepts(_all_rows(analyst, item, answer, result))
         except TablehitError as error:
             right, answer.error = False, Failure(code=error.code, message=f"Fetching the whole result: {error}")
     else:
@@ -113,8 +121,8 @@ def _add(score: Score, analyst: Analyst, item: Item, answer: Answer) -> None:
         score.misses.append(_miss(answer, gold))
 
 
-def _whole(analyst: Analyst, item: Item, answer: Answer, result: SqlResult) -> Rows:
-    """An answer holds only its first page."""
+def _all_rows(analyst: Analyst, item: Item, answer: Answer, result: SqlResult) -> Rows:
+    """Return the whole result, of which an answer holds only the first page."""
     if len(result.rows) == result.result_rows:
         return result.rows
     roomy = analyst.with_options(as_of=answer.as_of, max_result_bytes=_WHOLE_RESULT_BYTES)

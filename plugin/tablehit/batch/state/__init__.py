@@ -1,1 +1,1 @@
-"""What a run keeps on disk: its answers, its journal and its index."""
+"""What a run keeps on disk: its answers, its journal, and where each question stands."""

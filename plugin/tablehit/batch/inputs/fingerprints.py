@@ -1,4 +1,4 @@
-"""Telling whether a question is the one that was asked before."""
+"""Digests that tell whether a question is the one that was asked before."""
 
 import hashlib
 from functools import lru_cache
@@ -9,20 +9,31 @@ from tablehit.common.file_stamp import stamp
 from tablehit.settings import Settings
 from tablehit.storage.cache import digest
 
-_SHAPING = {"extra_body", "temperature", "repairs", "prompt_tokens", "share_values", "hidden_sheets", "answer_rows"}
+_ANSWER_SETTINGS = {
+    "extra_body",
+    "temperature",
+    "repairs",
+    "prompt_tokens",
+    "share_values",
+    "hidden_sheets",
+    "answer_rows",
+}
 
 
-class Identities:
-    """One for each run, in which it hashes each file once."""
+class Fingerprints:
+    """Makes the digests of one run, hashing each file once."""
 
     def __init__(self, settings: Settings) -> None:
         self._most_bytes = settings.max_file_bytes
         self._sha256 = lru_cache(maxsize=4096)(_sha256)
         prompts = sorted(settings.prompts_dir.rglob("*.j2")) if settings.prompts_dir else []
-        self._settings = digest(settings.model_dump(include=_SHAPING), [self.content(path) for path in prompts])
+        self._settings = digest(settings.model_dump(include=_ANSWER_SETTINGS), [self.content(path) for path in prompts])
 
     def question(self, item: Item) -> str:
-        """It holds no folder and no file's date, so the questions and their files can move to another machine."""
+        """Return a digest of the question and its files' contents.
+
+        It holds no folder and no file's date, so the questions and their files can move to another machine.
+        """
         files = [
             [
                 file.name,
@@ -34,10 +45,11 @@ class Identities:
         return digest(item.id, item.asked.model_dump(exclude={"files"}, exclude_none=True), files)[:16]
 
     def inputs(self, question: str) -> str:
+        """Return a digest of a question's digest and the settings that shape its answer."""
         return digest(question, self._settings)[:32]
 
     def content(self, path: Path) -> str | None:
-        """The file's SHA-256, or None for one that the reader will refuse in its own words."""
+        """Return the file's SHA-256, or None for a file that the reader will refuse in its own words."""
         try:
             status = path.stat()
             return self._sha256(path, *stamp(status)) if path.is_file() and status.st_size <= self._most_bytes else None
