@@ -20,8 +20,8 @@ _COMPARISONS = {
 _SEARCHES = {"contains": pc.match_substring, "starts_with": pc.starts_with, "ends_with": pc.ends_with}
 
 
-def matching(rows: Rows, filters: list[Json]) -> Rows:
-    """Text filters go first, in whatever order they were given, so that one can leave out a row that is no number."""
+def filter_rows(rows: Rows, filters: list[Json]) -> Rows:
+    """Return the rows that pass every filter. Text filters go first, so one can leave out a row that is no number."""
     for mode in ("text", "decimal"):
         if masks := [_holds(rows, **one) for one in filters if one["mode"] == mode]:
             rows = rows.where(reduce(pc.and_, masks))
@@ -29,16 +29,16 @@ def matching(rows: Rows, filters: list[Json]) -> Rows:
 
 
 def _holds(rows: Rows, column: str, op: str, value: list[str], mode: str) -> pa.Array:
-    """A blank cell is no number, so no comparison of numbers holds for it."""
+    """Return a mask of the rows that pass one filter. No comparison of numbers holds for a blank cell."""
     found = rows.column(column)
     if op in ("is_empty", "not_empty"):
-        return (pc.is_null if op == "is_empty" else pc.is_valid)(rows.each(found, trimmed))
+        return (pc.is_null if op == "is_empty" else pc.is_valid)(rows.map_text(found, trimmed))
     if op == "not_contains":
         return pc.invert(_holds(rows, column, "contains", value, mode))
     if op in _SEARCHES:
-        return rows.each(found, lambda text: _SEARCHES[op](text, value[0]))
+        return rows.map_text(found, lambda text: _SEARCHES[op](text, value[0]))
     if mode == "text":
-        return rows.each(found, lambda text: _compare(text, op, pa.array(value, pa.string())))
+        return rows.map_text(found, lambda text: _compare(text, op, pa.array(value, pa.string())))
     given = given_decimals(value)
     cells = column_decimals(rows, found).values(whole=given.whole, scale=given.scale)
     return _compare(cells, op, given.text.cast(cells.type))

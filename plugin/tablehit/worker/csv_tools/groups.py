@@ -8,7 +8,7 @@ from tablehit.worker.tables import Column
 
 
 class Groups:
-    """Numbered in the order of their first rows. With no columns there is one, even of no rows."""
+    """Rows grouped by some columns, numbered in the order of their first rows. No columns make one group."""
 
     def __init__(self, rows: Rows, columns: list[Column]) -> None:
         self.rows, self.count = rows, 1
@@ -20,10 +20,11 @@ class Groups:
             self.ids, self.count = codes.indices.cast(pa.int64()), len(codes.dictionary)
 
     def first_rows(self) -> Rows:
+        """Return the first row of each group."""
         return self.rows.take(self.reduce(pa.arange(0, len(self.rows)), "min"))
 
     def reduce(self, values: pa.Array, function: str) -> pa.Array:
-        """One of Arrow's aggregates for each group, skipping nulls."""
+        """Return one of Arrow's aggregates for each group, skipping nulls."""
         if self.count == 1:
             return pa.repeat(getattr(pc, function)(values), 1)
         if self.count == len(values):  # each row is its own group

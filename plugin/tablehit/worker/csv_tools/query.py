@@ -6,27 +6,28 @@ import pyarrow.compute as pc
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.worker.csv_tools.decimals import column_decimals
-from tablehit.worker.csv_tools.filters import matching
+from tablehit.worker.csv_tools.filters import filter_rows
 from tablehit.worker.csv_tools.groups import Groups
-from tablehit.worker.csv_tools.metrics import Metric, measure
-from tablehit.worker.csv_tools.reply import check_size, source
+from tablehit.worker.csv_tools.metrics import GroupMetric, compute_metrics
+from tablehit.worker.csv_tools.reply import check_size, source_fields
 from tablehit.worker.csv_tools.rows import Rows, trimmed
 from tablehit.worker.tables import Column
 
 
 def csv_query(everything: Rows, query: Json) -> Json:
-    matched = matching(everything, query["filters"])
+    """Return one page of the rows or groups that a query selects."""
+    matched = filter_rows(everything, query["filters"])
     result, size = matched, len(matched)
     columns = [matched.column(name) for name in query["select"]] or matched.entry.table.columns
-    metrics: dict[str, Metric] = {}
+    metrics: dict[str, GroupMetric] = {}
     if query["group_by"] or query["metrics"]:
         columns = _group_columns(matched, query)
         groups = Groups(matched, columns)
-        metrics = measure(groups, query["metrics"])
+        metrics = compute_metrics(groups, query["metrics"])
         result, size = groups.first_rows(), groups.count
 
     computed = [*query["group_by"], *(one["column"] for one in query["metrics"] if one["column"] is not None)]
-    offset, reply = query["offset"], source(matched.entry, [matched.column(name) for name in computed])
+    offset, reply = query["offset"], source_fields(matched.entry, [matched.column(name) for name in computed])
     page = _order(result, size, metrics, query["sort"], reply["notes"]).slice(min(offset, size), query["limit"])
     cells = result.take(page).lists(columns) if columns else [[] for _ in page]
     rows = [[*row, *(m.text(at) for m in metrics.values())] for row, at in zip(cells, page.to_pylist(), strict=True)]
@@ -45,7 +46,7 @@ def csv_query(everything: Rows, query: Json) -> Json:
 
 
 def _group_columns(rows: Rows, query: Json) -> list[Column]:
-    """A grouped result has these columns and the metrics, so nothing else can be selected or sorted by."""
+    """Return the columns to group by, and refuse to select or sort by anything but those and the metrics."""
     columns = list(dict.fromkeys(rows.column(name) for name in query["group_by"]))
     metrics = [one["as"] for one in query["metrics"]]
     names = [*(column.name for column in columns), *metrics]
@@ -58,8 +59,8 @@ def _group_columns(rows: Rows, query: Json) -> list[Column]:
     return columns
 
 
-def _order(rows: Rows, size: int, metrics: dict[str, Metric], sort: list[Json], notes: list[str]) -> pa.Array:
-    """Blanks go last in both directions, and ties keep the file's order."""
+def _order(rows: Rows, size: int, metrics: dict[str, GroupMetric], sort: list[Json], notes: list[str]) -> pa.Array:
+    """Return the result's sorted indices. Blanks go last in both directions, and ties keep the file's order."""
     if not sort:
         return pa.arange(0, size)
     keys = [metrics[key["column"]].order() if key["column"] in metrics else _key(rows, key, notes) for key in sort]

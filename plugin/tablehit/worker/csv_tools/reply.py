@@ -11,14 +11,15 @@ from tablehit.worker.tables import Column, Table
 _MOST_RUNS = 10
 
 
-def source(entry: NamedTable, computed: list[Column]) -> Json:
-    """Where the rows come from, which are left out, and the reader's caveats on the table and on those columns."""
+def source_fields(entry: NamedTable, computed: list[Column]) -> Json:
+    """Return where the rows come from, which are left out, and the caveats on the table and on those columns."""
     names = {column.name for column in computed}
     caveats = [str(n) for n in entry.table.notes if n.caveat and (not n.columns or names.intersection(n.columns))]
     return {"path": entry.file, "table": entry.name, "sha256": entry.sha256, "notes": _left_out(entry.table) + caveats}
 
 
 def check_size(rows: object, most: int) -> None:
+    """Refuse rows whose JSON takes more than `most` bytes."""
     if len(json.dumps(rows, ensure_ascii=False).encode()) > most:
         message = f"These rows take more than {most:,} bytes (max_result_bytes). Ask for fewer rows or columns."
         raise TablehitError("limit_exceeded", message)

@@ -17,13 +17,15 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(128))))
 
 @dataclass(frozen=True)
 class Rows:
+    """A selection of one table's data rows."""
+
     entry: NamedTable
     places: pa.Array | None = None
     """Indices into the table's data rows; None is all of them. Only the columns that are used get copied."""
 
     @classmethod
     def of(cls, catalog: Catalog, table: str | None) -> "Rows":
-        """The file's only table, or the one with that name or on that sheet."""
+        """Return all rows of the file's only table, or of the one with that name or on that sheet."""
         entries = catalog.entries
         found = [e for e in entries if e.name == table] or [e for e in entries if table in (None, e.table.sheet)]
         if len(found) != 1:
@@ -40,15 +42,15 @@ class Rows:
         return self.take(pc.indices_nonzero(mask))
 
     def column(self, name: str) -> Column:
-        """By its name, or else by its header."""
+        """Find a column by its name, or else by its header."""
         columns = self.entry.table.columns
         found = [c for c in columns if c.name == name] or [c for c in columns if c.header == name]
         if not found:
             raise TablehitError("invalid_argument", f'There is no column "{name}". There are: {listing(columns)}.')
         return found[0]
 
-    def each(self, column: Column, function: Callable[[pa.Array], pa.Array]) -> pa.Array:
-        """`function` of the cells' text, in which a missing cell is empty. Repeated text is computed once."""
+    def map_text(self, column: Column, function: Callable[[pa.Array], pa.Array]) -> pa.Array:
+        """Apply `function` to a column's text, in which a missing cell is empty. Repeated text is computed once."""
         cells = self._cells(column)
         if not pa.types.is_dictionary(cells.type) or len(cells.dictionary) >= len(cells):
             return function(_filled(cells))
@@ -58,15 +60,16 @@ class Rows:
         return gather(function(texts), cells.indices.cast(pa.int32()).fill_null(len(texts) - 1))
 
     def text(self, column: Column) -> pa.Array:
-        return self.each(column, lambda text: text)
+        """Return a column's original text."""
+        return self.map_text(column, lambda text: text)
 
     def typed(self, name: str) -> pa.Array:
-        """A column as the reader typed it, or `_row`."""
+        """Return a column as the reader typed it, or `_row`."""
         values = self.entry.table.data[name]
         return whole(values if self.places is None else values.take(self.places))
 
     def lists(self, columns: list[Column]) -> list[list[str]]:
-        """For a page only, as it makes a Python object of each cell."""
+        """Return the rows as lists of text. It makes a Python object of each cell, so it is for a page only."""
         return [list(row) for row in zip(*(self.text(column).to_pylist() for column in columns), strict=True)]
 
     def _cells(self, column: Column) -> pa.Array:
@@ -90,7 +93,7 @@ def listing(named: list[Column] | list[NamedTable]) -> str:
 
 
 def trimmed(text: pa.Array) -> pa.Array:
-    """Without the spaces around each cell; a blank cell is null."""
+    """Return text without the spaces around each cell; a blank cell is null."""
     if not is_ascii(text) or text_bytes(text).find_first_of(_SPACES) >= 0:
         text = pc.utf8_trim_whitespace(text)
     return blanks_as_nulls(text)

@@ -6,16 +6,17 @@ import pyarrow.compute as pc
 from tablehit.common.protocol import Json
 from tablehit.worker.arrays import each
 from tablehit.worker.csv_tools.decimals import plain_cells
-from tablehit.worker.csv_tools.reply import check_size, source
+from tablehit.worker.csv_tools.reply import check_size, source_fields
 from tablehit.worker.csv_tools.rows import Rows
 from tablehit.worker.tables import ROW, Column, Table
 
 
 def csv_inspect(rows: Rows, file_bytes: int, arguments: Json) -> Json:
+    """Return a table's headers, its first rows, and how many cells of each column are blank, decimal or other."""
     columns = rows.entry.table.columns
     sample = rows.take(pa.arange(0, min(arguments["sample_rows"], len(rows)))).lists(columns)
     check_size(sample, arguments["max_result_bytes"])
-    return source(rows.entry, []) | {
+    return source_fields(rows.entry, []) | {
         "bytes": file_bytes,
         "headers": _headers(rows.entry.table),
         "totalRows": len(rows),
@@ -25,7 +26,7 @@ def csv_inspect(rows: Rows, file_bytes: int, arguments: Json) -> Json:
 
 
 def _headers(table: Table) -> list[str]:
-    """As the file spells them, spaces included. Those of several rows are joined, as the reader has them."""
+    """Return the headers as the file spells them, spaces included. Those of several rows are joined."""
     if table.decisions.get("header_rows") != 1:
         return [column.header or "" for column in table.columns]
     at = pc.index(table.cells[ROW], table.decisions["header_row"]).as_py()

@@ -20,7 +20,7 @@ from tablehit.worker.arrays import (
     whole,
 )
 from tablehit.worker.reading import labels
-from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Kind, Shape, respell, shape_of
+from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Kind, Shape, normalize_figure, shape_of
 
 _NO_BREAK = "\u00a0"
 _COMBINING = b"\xcc", b"\xe3\x82\x99"  # how accents and voicing marks start when saved apart from their letters
@@ -40,11 +40,11 @@ _WORTH_A_LOOK = f"{NOT_JUST_WORDS}|{labels.ANY_LABEL}"
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Repeated text is held once: `texts`, `spelled` and `shape_ids` run over values, and `index` over rows."""
+    """A column's cells. Repeated text is held once: `texts`, `normalized` and `shape_ids` run over values, not rows."""
 
     texts: pa.Array
     """Trimmed, and null where blank."""
-    spelled: pa.Array
+    normalized: pa.Array
     """`texts` with figures in ASCII digits and without exponents."""
     shape_ids: pa.Array
     shapes: list[Shape]
@@ -56,30 +56,35 @@ class Cells:
 
     @property
     def blanks(self) -> int:
+        """How many rows are blank."""
         return int((self.texts if self.index is None else self.index).null_count)
 
-    def spread(self, by_value: pa.Array) -> pa.Array:
-        """From one item for each value to one for each row."""
+    def by_row(self, by_value: pa.Array) -> pa.Array:
+        """Turn an array with one item for each value into one with an item for each row."""
         return by_value if self.index is None else gather(by_value, self.index)
 
     def by_value(self, judge: Callable[[Shape], object], kind: pa.DataType) -> pa.Array:
+        """Return `judge(shape)` for each value, as an array of type `kind`."""
         return lookup([judge(shape) for shape in self.shapes], self.shape_ids, kind)
 
     def mask(self, judge: Callable[[Shape], object]) -> pa.Array:
-        """The rows whose shape passes a test."""
-        return self.spread(self.by_value(lambda shape: bool(judge(shape)), pa.bool_()))
+        """Return a mask of the rows whose shape passes a test."""
+        return self.by_row(self.by_value(lambda shape: bool(judge(shape)), pa.bool_()))
 
     def filled(self) -> pa.Array:
+        """Return a mask of the rows that are not blank."""
         return (self.texts if self.index is None else self.index).is_valid()
 
     def between(self, start: int, stop: int) -> "Cells":
+        """Return the rows from `start` up to `stop`."""
         return self._rows(lambda rows: rows[start:stop])
 
     def only(self, mask: pa.Array) -> "Cells":
+        """Return the rows of a mask."""
         return self._rows(lambda rows: rows.filter(mask))
 
     def at(self, positions: pa.Array) -> "Cells":
-        """A few rows, which then no longer carry the whole column's values."""
+        """Return a few rows by position, without the rest of the column's values."""
         if not len(positions):
             return _NO_CELLS
         values = positions if self.index is None else self.index.take(positions)
@@ -89,22 +94,27 @@ class Cells:
         if self.index is not None:
             return replace(self, index=select(self.index))
         texts = select(self.texts)
-        spelled = texts if self.spelled is self.texts else select(self.spelled)
-        return Cells(texts, spelled, select(self.shape_ids), self.shapes, None)
+        normalized = texts if self.normalized is self.texts else select(self.normalized)
+        return Cells(texts, normalized, select(self.shape_ids), self.shapes, None)
 
     @cached_property
-    def census(self) -> dict[Shape, int]:
+    def shape_counts(self) -> dict[Shape, int]:
         """How many rows have each shape."""
-        ids, counts = pc.value_counts(self.spread(self.shape_ids)).flatten()
+        ids, counts = pc.value_counts(self.by_row(self.shape_ids)).flatten()
         return {self.shapes[at]: n for at, n in zip(ids.to_pylist(), counts.to_pylist(), strict=True) if at is not None}
 
+    spread = by_row
+    census = property(lambda self: self.shape_counts)
+    spelled = property(lambda self: self.normalized)
+
     def count(self, kind: Kind) -> int:
-        return sum(rows for shape, rows in self.census.items() if shape.kind == kind)
+        """Return how many rows are of a kind."""
+        return sum(rows for shape, rows in self.shape_counts.items() if shape.kind == kind)
 
     def distinct(self, mask: pa.Array, most: int = 20) -> list[str]:
-        """The first few different texts among the rows of a mask."""
+        """Return the first few different texts among the rows of a mask."""
         chosen = self.only(mask)
-        found: list[str] = pc.unique(chosen.spread(chosen.texts))[:most].to_pylist()
+        found: list[str] = pc.unique(chosen.by_row(chosen.texts))[:most].to_pylist()
         return found
 
 
@@ -112,7 +122,7 @@ _NO_CELLS = Cells(pa.nulls(0, pa.string()), pa.nulls(0, pa.string()), pa.nulls(0
 
 
 def _trimmed(texts: pa.Array) -> pa.Array:
-    """Text as someone would type it: no padding, plain spaces, composed accents. Null where nothing is left."""
+    """Return text as someone would type it: no padding, plain spaces, composed accents. Null where nothing is left."""
     data, result = text_bytes(texts), texts
     plain = is_ascii(texts)
     if not plain:
@@ -128,7 +138,7 @@ def _trimmed(texts: pa.Array) -> pa.Array:
 
 
 def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """One array, dictionary-encoded if its first rows show that it repeats itself."""
+    """Return a column as one array, dictionary-encoded if its first rows show that it repeats itself."""
     if pa.types.is_dictionary(raw.type):
         return encoded(raw)
     raw = whole(raw) if len(raw) < _LONG_COLUMN else raw  # a wide file's columns come in many small pieces
@@ -138,19 +148,23 @@ def compact(raw: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def cells_of(raw: pa.Array, stored: pa.Array | None = None) -> Cells:
-    """`stored` marks the rows that a workbook held as numbers; such a column is never dictionary-encoded."""
+    """Trim a column's texts and find their shapes.
+
+    `stored` marks the rows that a workbook held as numbers; such a column is never dictionary-encoded.
+    """
     index = raw.indices if isinstance(raw, pa.DictionaryArray) else None
-    spelled = texts = _trimmed(raw if index is None else raw.dictionary)
+    normalized = texts = _trimmed(raw if index is None else raw.dictionary)
     if index is not None and texts.null_count:
         index = pc.if_else(gather(texts.is_valid(), index), index, pa.scalar(None, index.type))
     ids, shapes = _shapes(texts, stored)
     if any(shape.unusual for shape in shapes):
-        spelled = rewrite(texts, lookup([shape.unusual for shape in shapes], ids, pa.bool_()), respell)
-        ids, shapes = _shapes(spelled, stored)
-    return Cells(texts, spelled, ids, shapes, index)
+        normalized = rewrite(texts, lookup([shape.unusual for shape in shapes], ids, pa.bool_()), normalize_figure)
+        ids, shapes = _shapes(normalized, stored)
+    return Cells(texts, normalized, ids, shapes, index)
 
 
 def _shapes(texts: pa.Array, stored: pa.Array | None) -> tuple[pa.Array, list[Shape]]:
+    """Return the number of the shape of each text, and the shapes."""
     if len(texts) > _SAMPLE and texts.nbytes > _PROSE_BYTES * len(texts):
         texts = pc.if_else(pc.less(pc.binary_length(texts), _PROSE_BYTES), texts, _ANY_TEXT)
     data = text_bytes(texts)
@@ -172,7 +186,7 @@ def _shapes(texts: pa.Array, stored: pa.Array | None) -> tuple[pa.Array, list[Sh
 
 
 def _without_words(shapes: pa.Array) -> pa.Array:
-    """Free text has as many shapes as cells: give them all the same one."""
+    """Give all free text the same shape, since it would have as many shapes as cells."""
     short = pc.or_(pc.less(pc.binary_length(shapes), _LONGEST_BYTES), pc.ends_with(shapes, "9" * 20))
     shapes = pc.if_else(short, shapes, _ANY_TEXT)
     return pc.if_else(pc.match_substring_regex(shapes, _WORTH_A_LOOK), shapes, _ANY_TEXT)

@@ -31,20 +31,27 @@ class Row:
     continued: Collection[int]
 
     @property
-    def lone(self) -> bool:
+    def single_cell(self) -> bool:
+        """Whether it has just one cell."""
         return len(self.texts) == 1
 
     @property
     def first(self) -> int:
+        """The position of its first cell."""
         return next(iter(self.texts))
 
     @property
     def text(self) -> str:
+        """Its cells on one line, with bars between them."""
         return one_line(" | ".join(self.texts.values()))
 
     @cached_property
-    def figures(self) -> list[int]:
+    def typed_cells(self) -> list[int]:
+        """The positions of its numbers, dates and booleans."""
         return [at for at, shape in self.shapes.items() if shape.kind in FIGURES]
+
+    lone = single_cell
+    figures = property(lambda self: self.typed_cells)
 
     @cached_property
     def spread(self) -> dict[int, str]:
@@ -56,6 +63,8 @@ class Row:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
+    """A sheet's non-blank rows. An index counts those rows from 0; `numbers` gives the file's number for each."""
+
     numbers: pa.Array
     columns: dict[int, Cells]
     across: dict[int, Cells]
@@ -70,7 +79,7 @@ class Grid:
 
     @cached_property
     def gaps(self) -> pa.Array:
-        """The rows that follow blank ones. In a double-spaced file, one blank row is no gap."""
+        """A mask of the rows that follow blank ones. In a double-spaced file, one blank row is no gap."""
         if not len(self) or self.numbers[-1].as_py() - self.numbers[0].as_py() < len(self):
             return pa.repeat(False, len(self))
         steps = pc.pairwise_diff(self.numbers).fill_null(0)
@@ -84,7 +93,7 @@ class Grid:
         return reduce(pc.add, sparse, pa.repeat(pa.scalar(len(self.columns) - len(sparse), pa.int16()), len(self)))
 
     def rows(self, indices: Iterable[int]) -> list[Row]:
-        """Ask for many at once: each call costs a pass over the columns."""
+        """Return the rows at these indices. Ask for many at once: each call costs a pass over the columns."""
         wanted = list(indices)
         if missing := [index for index in wanted if index not in self._rows]:
             self._load(range(len(self)) if len(self) <= 64 else missing)
@@ -94,12 +103,12 @@ class Grid:
         return self.rows([index])[0]
 
     def untrimmed(self, indices: pa.Array, position: int) -> pa.Array:
-        """These rows' cells of one column, as the file has them."""
+        """Return these rows' cells of one column, as the file has them."""
         places = pc.search_sorted(self.raw[ROW], self.numbers.take(indices))
         return whole(self.raw[letter(position)].take(places)).cast(pa.string())
 
     def indents(self, indices: list[int], position: int) -> list[int]:
-        """How many spaces each of these cells starts with."""
+        """Return how many spaces each of these cells starts with."""
         texts = self.untrimmed(pa.array(indices, pa.int32()), position).to_pylist()
         return [len(text) - len(text.lstrip()) if text else 0 for text in texts]
 
@@ -107,7 +116,7 @@ class Grid:
         return self.indents([index], position)[0]
 
     def part(self, start: int, stop: int, positions: Iterable[int]) -> "Grid":
-        """Some columns of some rows, without the rows that are then blank."""
+        """Return some columns of some rows, without the rows that are then blank."""
         columns = {at: self.columns[at].between(start, stop) for at in positions}
         keep = reduce(pc.or_, (cells.filled() for cells in columns.values()))
         across = {at: self.across[at].between(start, stop) for at in columns if at in self.across}
@@ -131,7 +140,7 @@ class Grid:
 
 
 def make_grid(sheet: Sheet) -> Grid:
-    """The sheet gives up its columns, so that they are not held twice."""
+    """Return a sheet's grid. The sheet gives up its columns, so that they are not held twice."""
     merged = fill_merges(sheet)
 
     def column(position: int) -> tuple[pa.Array, Cells]:
@@ -154,7 +163,7 @@ def make_grid(sheet: Sheet) -> Grid:
 
 
 def _non_blank(columns: list[Cells]) -> pa.Array | None:
-    """A mask of the rows to keep, or None for all."""
+    """Return a mask of the rows to keep, or None for all."""
     if not columns or not all(cells.blanks for cells in columns):
         return None
     keep = reduce(pc.or_, (cells.filled() for cells in columns))
@@ -162,6 +171,6 @@ def _non_blank(columns: list[Cells]) -> pa.Array | None:
 
 
 def _only(raw: pa.Array, cells: Cells, keep: pa.Array) -> tuple[pa.Array, Cells]:
-    """What was one array stays one."""
+    """Filter raw and trimmed cells, keeping a shared array shared."""
     kept = cells.only(keep)
     return kept.texts if raw is cells.texts else raw.filter(keep), kept

@@ -15,6 +15,8 @@ _HEADER_ROWS = 12
 
 @dataclass
 class Merged:
+    """What a sheet's merged cells cover."""
+
     spans: dict[int, dict[int, int]] = field(default_factory=lambda: defaultdict(dict))
     """By row number: the first and last column of each cell that is merged sideways."""
     continued: dict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
@@ -35,7 +37,7 @@ class _Texts(dict[int, list[str | None]]):
 
 
 def fill_merges(sheet: Sheet) -> Merged:
-    """Fill labels downwards in the sheet itself. Values hidden under a merge are dropped, as they were not seen."""
+    """Fill merged labels downwards in the sheet itself, and return what they cover. Values hidden under a merge go."""
     merged = Merged()
     if not sheet.merges:
         return merged
@@ -66,7 +68,7 @@ def fill_merges(sheet: Sheet) -> Merged:
 
 
 def _is_label(text: str, merge: Merge, columns: _Texts, first: int) -> bool:
-    """A whole number is a label in the first column, or under a header such as `Year` or `No.`."""
+    """Tell a label from an amount. A whole number is a label in the first column, or under a header such as `Year`."""
     number = shape_of_cell(text).number
     if not number:
         return True

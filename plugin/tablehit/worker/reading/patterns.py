@@ -5,7 +5,7 @@ from functools import cached_property
 
 
 class Pattern:
-    """A long one takes a millisecond to compile, and a plain file needs few of them."""
+    """A regular expression compiled on first use. A long one takes a millisecond, and a plain file needs few."""
 
     def __init__(self, text: str) -> None:
         self.text = text

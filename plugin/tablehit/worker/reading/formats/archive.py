@@ -13,6 +13,8 @@ _STEP = 1 << 20
 
 
 class Archive(ZipFile):
+    """A zip file that refuses to unpack to more than the limits allow."""
+
     def __init__(self, data: bytes, limits: ReadLimits) -> None:
         super().__init__(io.BytesIO(data))
         members = self.infolist()
@@ -25,18 +27,18 @@ class Archive(ZipFile):
         """Each member's name under its path in lower case. Writers are careless about case and slashes."""
 
     def open(self, name: str | ZipInfo, *arguments: Any, **keywords: Any) -> IO[bytes]:
-        """A member that is longer than stated fails its checksum, where zipfile would give just its start."""
+        """Open a member. One that is longer than stated fails its checksum, where zipfile would give just its start."""
         member = copy(self._member(name))
         member.file_size += 1
         return super().open(member, *arguments, **keywords)
 
     def read(self, name: str | ZipInfo, pwd: bytes | None = None) -> bytes:
-        """zipfile's own would unpack a gigabyte before it looked at the stated size."""
+        """Return a member's bytes. zipfile's own `read` would unpack a gigabyte before it looked at the stated size."""
         with self.open(name) as stream:
             return stream.read(self._member(name).file_size + 1)
 
     def verify(self) -> None:
-        """For an archive that goes on to a library which ignores the stated sizes."""
+        """Check that no member is longer than stated, before the archive goes to a library that ignores the sizes."""
         for member in self.infolist():
             with self.open(member) as stream:
                 if sum(map(len, iter(lambda: stream.read(_STEP), b""))) > member.file_size:

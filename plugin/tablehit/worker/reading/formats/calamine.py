@@ -13,13 +13,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker.reading.formats.cell_text import cell_text
 from tablehit.worker.reading.formats.errors import damaged, encrypted
-from tablehit.worker.reading.formats.sheet import Document, Merge, Sheet, check_size, choose_sheets
-
-_BYTES_A_CELL = 32
+from tablehit.worker.reading.formats.sheet import Merge, Sheet, Spreadsheet, check_size, choose_sheets
 
 
 def read_workbook(
@@ -28,8 +25,11 @@ def read_workbook(
     limits: ReadLimits,
     merges: dict[str, list[Merge]] | None = None,
     check: Callable[[str], None] | None = None,
-) -> Document:
-    """`merges` gives each sheet's merged cells for ODS, where calamine has none. `check` may refuse a sheet by name."""
+) -> Spreadsheet:
+    """Read the chosen sheets of a workbook.
+
+    `merges` gives each sheet's merged cells for ODS, where calamine has none. `check` may refuse a sheet by name.
+    """
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError as error:
@@ -49,18 +49,11 @@ def read_workbook(
         else:
             sheet.merges = merges.get(name, [])
         sheets.append(sheet)
-    return Document(sheets, notes)
-
-
-def check_span(rows: int, columns: int, written: int, limits: ReadLimits) -> None:
-    """calamine allocates a sheet's whole rectangle, however few of its cells are `written` in the file."""
-    if (rows * columns - written) * _BYTES_A_CELL > max(limits.max_file_bytes, 1 << 30):
-        message = f"it spans {rows:,} rows by {columns:,} columns. Delete stray far cells, or save it as XLSX."
-        raise TablehitError("limit_exceeded", message)
+    return Spreadsheet(sheets, notes)
 
 
 def _sheet(source: CalamineSheet, limits: ReadLimits) -> Sheet:
-    """calamine's rows start at the sheet's first row, but at the first column that holds something."""
+    """Convert calamine's sheet, whose rows start at the first row but at the first column that holds something."""
     cells = source.iter_rows(preserve_errors=True, empty_as_none=True) if source.start else ()
     rows = {number: row for number, row in enumerate(cells, 1) if row.count(None) < len(row)}
     sheet = Sheet(source.name, pa.array(list(rows), pa.int32()), {})

@@ -20,8 +20,8 @@ _CURRENCY = re.compile(f"(?<![A-Za-z万千亿])(?:{any_of(CURRENCIES)})(?![A-Za-
 
 
 @dataclass(frozen=True)
-class NumberFormat:
-    """The little of a number format that changes what a cell means."""
+class CellFormat:
+    """The parts of a workbook's number format that change what a cell means."""
 
     date: bool = False
     clock: bool = False
@@ -31,7 +31,12 @@ class NumberFormat:
     """How many digits a code is padded to."""
 
     @classmethod
-    def parse(cls, code: str) -> "NumberFormat":
+    def parse(cls, code: str) -> "CellFormat":
+        """Return the meaning of a format code.
+
+        >>> CellFormat.parse("#,##0.00 [$€-407]").currency, CellFormat.parse("d-mmm-yy").date
+        ('€', True)
+        """
         first = code.split(";")[0]
         bare = _LITERALS.sub("", first).lower()
         if re.search("[ymdhs]", bare):
@@ -41,14 +46,16 @@ class NumberFormat:
         return cls(percent="%" in bare, currency=sign[0] if sign else "", width=len(first) * (set(first) == {"0"}))
 
     def render(self, stored: pa.Array, epoch: int) -> pa.Array:
-        """From the text of doubles, as XML holds them."""
+        """Return the text of cells in this format, given the text of their doubles."""
         if self.clock:
             return rewrite(stored, stored.is_valid(), lambda text: _clock(float(text), epoch))
         if self.date:
             return _dates(stored, epoch)
         if self.percent:
             stored = pc.multiply(stored.cast(pa.float64()), 100).cast(pa.string())
-        shown = rewrite(stored, pc.match_substring_regex(stored, "[eE]|.{16}|\\.0$"), lambda text: number(float(text)))
+        shown = rewrite(
+            stored, pc.match_substring_regex(stored, "[eE]|.{16}|\\.0$"), lambda text: number_text(float(text))
+        )
         if self.width > 1:
             return pc.if_else(pc.ascii_is_decimal(shown), pc.ascii_lpad(shown, self.width, "0"), shown)
         if self.percent or self.currency:
@@ -56,19 +63,23 @@ class NumberFormat:
         return shown
 
 
-def number(value: float) -> str:
-    """Fifteen significant digits are all that a spreadsheet shows of a double."""
+def number_text(value: float) -> str:
+    """Return a double with the fifteen significant digits that a spreadsheet shows, and no exponent.
+
+    >>> number_text(0.1 + 0.2), number_text(1.2e-7)
+    ('0.3', '0.00000012')
+    """
     text = f"{value + 0.0:.{_DIGITS}g}"
     return format(Decimal(text), "f") if "e" in text else text
 
 
 def cell_text(value: object) -> str:
-    """Any value that calamine gives."""
+    """Return the text of any value that calamine gives."""
     match value:
         case bool():
             return str(value).upper()
         case float():
-            return number(value)
+            return number_text(value)
         case timedelta():
             minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
             return f"{'-' if value.days < 0 else ''}{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
@@ -78,13 +89,14 @@ def cell_text(value: object) -> str:
 
 
 def _clock(days: float, epoch: int) -> str:
-    """A time of day or a length of time; a large serial is a timestamp whose date the format hides."""
+    """Return a time of day or a length of time. A large serial is a timestamp whose date the format hides."""
     if 10_000 < days <= _LAST_SERIAL:
         return cell_text(datetime(1970, 1, 1) + timedelta(seconds=round((days + epoch) * 86_400)))
-    return cell_text(timedelta(days)) if abs(days) <= 10_000 else number(days)
+    return cell_text(timedelta(days)) if abs(days) <= 10_000 else number_text(days)
 
 
 def _dates(stored: pa.Array, epoch: int) -> pa.Array:
+    """Return date serials as ISO dates or timestamps. A number that is no date stays as it is."""
     days = stored.cast(pa.float64())
     real = pc.and_(pc.greater_equal(days, 0), pc.less_equal(days, _LAST_SERIAL))
     days = pc.if_else(real, days, 0.0)

@@ -10,21 +10,22 @@ import pyarrow.csv as arrow_csv
 from tablehit.common.protocol import HUGE_FILE
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.worker.reading.formats.delimiter import NONE, find_delimiter, named_delimiter, split
+from tablehit.worker.reading.formats.delimiter import NO_DELIMITER, find_delimiter, named_delimiter, split
 from tablehit.worker.reading.formats.encoding import undecodable
-from tablehit.worker.reading.formats.sheet import Document, Sheet, check_size, row_numbers
+from tablehit.worker.reading.formats.sheet import Sheet, Spreadsheet, check_size, row_numbers
 
 _SAMPLE_BYTES = 100_000
 _BLOCK_BYTES = 1 << 20
 _BLOCK_BYTES_A_COLUMN = 4096
 _DISTINCT_SHARE = 0.8
 _DICTIONARY = pa.dictionary(pa.int32(), pa.string())
-_GUARDS = {'="': r'^="([^"]*)"\s*$', "`": "^`([^`]*)$", "'": r"^'([-+]\d[\d.,]*|\d{3,})$"}
+_TEXT_GUARDS = {'="': r'^="([^"]*)"\s*$', "`": "^`([^`]*)$", "'": r"^'([-+]\d[\d.,]*|\d{3,})$"}
 """How exports keep Excel from dropping a code's zeros, by the mark that starts the field."""
 _SEP_LINE = re.compile(rb'"?sep=([ -~\t])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
-def read_delimited(text: bytes, document: Document, options: ReadOptions, limits: ReadLimits) -> Document:
+def read_delimited(text: bytes, spreadsheet: Spreadsheet, options: ReadOptions, limits: ReadLimits) -> Spreadsheet:
+    """Add the one sheet of some UTF-8 text to `spreadsheet`, and return that."""
     declared = _SEP_LINE.match(text)
     text = text[declared.end() if declared else 0 :].rstrip(b"\0")
     sample = text[:_SAMPLE_BYTES].decode(errors="ignore")
@@ -34,26 +35,25 @@ def read_delimited(text: bytes, document: Document, options: ReadOptions, limits
         delimiter = declared[1].decode() if declared else find_delimiter(sample)
     quoted = b'"' in text
     if quoted:
-        text = _usual_quotes(text, sample, delimiter)
-    checked = options.encoding is None and document.decisions["encoding"] != "utf-8"  # all ASCII, or transcoded
+        text = _standardize_quotes(text, sample, delimiter)
+    checked = options.encoding is None and spreadsheet.decisions["encoding"] != "utf-8"  # all ASCII, or transcoded
     width = max(map(len, split(sample, delimiter)), default=1)
-    guards = [guarded for mark, guarded in _GUARDS.items() if delimiter + mark in sample or f"\n{mark}" in sample]
-    repetitive = _repetitive(sample, delimiter) if len(text) >= HUGE_FILE and not guards else set()
+    guards = [guarded for mark, guarded in _TEXT_GUARDS.items() if delimiter + mark in sample or f"\n{mark}" in sample]
+    repetitive = _repetitive_columns(sample, delimiter) if len(text) >= HUGE_FILE and not guards else set()
     table = _parse(text, delimiter, width, quoted, limits, checked=checked, repetitive=repetitive)
     if quoted:
         _check_quotes(text, delimiter)
     columns = table.columns
     for guarded in guards:
         columns = [pc.replace_substring_regex(column, guarded, r"\1") for column in columns]
-    document.sheets.append(Sheet(None, row_numbers(len(table)), dict(enumerate(columns))))
-    if delimiter != NONE:
-        document.delimiter = delimiter
-        document.decisions["delimiter"] = "tab" if delimiter == "\t" else delimiter
-    return document
+    spreadsheet.sheets.append(Sheet(None, row_numbers(len(table)), dict(enumerate(columns))))
+    if delimiter != NO_DELIMITER:
+        spreadsheet.decisions["delimiter"] = "tab" if delimiter == "\t" else delimiter
+    return spreadsheet
 
 
-def _usual_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
-    """Two dialects that would shift fields: a space before the opening quote, and a backslash before an inner one."""
+def _standardize_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
+    """Rewrite two dialects that shift fields: a space before an opening quote, a backslash before an inner one."""
     mark = re.escape(delimiter)
     if re.search(f'{mark} +"[^"{mark}\r\n]', sample) and f'{delimiter}"' not in sample:
         text = re.sub(f'{mark} +"'.encode(), lambda _: f'{delimiter}"'.encode(), text)
@@ -62,8 +62,8 @@ def _usual_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
     return text
 
 
-def _repetitive(sample: str, delimiter: str) -> set[int]:
-    """The columns that repeat themselves early on. Parsed as dictionaries, they take a third of the memory."""
+def _repetitive_columns(sample: str, delimiter: str) -> set[int]:
+    """Find the columns that repeat themselves early on. Parsed as dictionaries, they take a third of the memory."""
     rows = split(sample, delimiter, most=len(sample))
     return {at for at, cells in enumerate(zip_longest(*rows)) if len(set(cells)) < _DISTINCT_SHARE * len(rows)}
 
@@ -71,7 +71,7 @@ def _repetitive(sample: str, delimiter: str) -> set[int]:
 def _parse(
     text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLimits, *, checked: bool, repetitive: set[int]
 ) -> pa.Table:
-    """Short rows are padded. A row wider than any before it, or longer than a block, means another go."""
+    """Return the fields, with short rows padded. A row wider than `width`, or longer than a block, means another go."""
     block = max(_BLOCK_BYTES * (4 if repetitive else 1), width * _BLOCK_BYTES_A_COLUMN)
     if len(text) < block and not text.endswith((b"\n", b"\r")):
         text += b"\n"
@@ -105,7 +105,7 @@ def _parse(
 
 
 def _check_quotes(text: bytes, delimiter: str) -> None:
-    """A quote that is never closed swallows the rows after it, and Arrow says nothing."""
+    """Refuse a quote that is never closed. It swallows the rows after it, and Arrow says nothing."""
     mark = f"\\x{ord(delimiter):02x}"
     rest = f'(?:[^"{mark}\\r\\n][^{mark}\\r\\n]*)?'
     field = f'(?:"(?:[^"]|"")*"[ \\t]*|(?:"(?:[^"\\r\\n]|"")*")?{rest})'

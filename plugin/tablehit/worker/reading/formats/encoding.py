@@ -4,7 +4,7 @@ import codecs
 
 from tablehit.common.notes import Note
 from tablehit.errors import TablehitError
-from tablehit.worker.reading.formats.sheet import Document
+from tablehit.worker.reading.formats.sheet import Spreadsheet
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _USUAL = (*_UNICODE, "gb18030", "cp950", "cp932", "cp949", "cp1250", "cp1251", "cp1252")
@@ -13,8 +13,8 @@ _SURE = 0.5
 _FEW_CHARACTERS = 20
 
 
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, Document]:
-    """The text, and a document with no sheets yet that records the encoding."""
+def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, Spreadsheet]:
+    """Return the text as UTF-8, and a spreadsheet with no sheets yet that records its encoding."""
     confidence = 1.0
     if encoding is None:
         import chardet
@@ -35,9 +35,16 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, Document]:
         raise undecodable(encoding) from error
     # Much text in a multi-byte encoding cannot be valid by chance, whatever the confidence.
     doubtful = name.startswith("cp12") or len(text) - len(data) < _FEW_CHARACTERS
-    assumed = Note(f"The text was assumed to be in {name}; if names look garbled, set encoding.", caveat=doubtful)
-    return text.removeprefix(codecs.BOM_UTF8), Document([], [assumed] if confidence < _SURE else [], {"encoding": name})
+    assumed = Note(
+        f"The text was assumed to be in {name}; if names look garbled, set encoding.",
+        caveat=doubtful,
+        code="assumed_encoding",
+    )
+    return text.removeprefix(codecs.BOM_UTF8), Spreadsheet(
+        [], [assumed] if confidence < _SURE else [], {"encoding": name}
+    )
 
 
 def undecodable(encoding: str) -> TablehitError:
+    """Return the error for bytes that are not valid in an encoding."""
     return TablehitError("file_unreadable", f"its text is not valid {encoding}. Set encoding, or save it as UTF-8.")

@@ -6,14 +6,14 @@ from html.parser import HTMLParser
 import pyarrow as pa
 
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.worker.reading.formats.cell_text import number
-from tablehit.worker.reading.formats.sheet import Document, Merge, Sheet, check_size, choose_sheets, row_numbers
+from tablehit.worker.reading.formats.cell_text import number_text
+from tablehit.worker.reading.formats.sheet import Merge, Sheet, Spreadsheet, check_size, choose_sheets, row_numbers
 
 _CELLS = ("td", "th", "cell", "caption")
 _UNSEEN = ("script", "style", "comment", "xml")
 
 
-class _Page:
+class _SheetBuilder:
     """The cells of one sheet. An HTML page is one sheet, with a blank row between its tables."""
 
     def __init__(self) -> None:
@@ -30,12 +30,14 @@ class _Page:
         return Sheet(name, row_numbers(self.row), columns, stored, self.merges)
 
 
-class _Tables(HTMLParser):
+class _TableParser(HTMLParser):
+    """Collects the cells of HTML tables and of Excel 2003 worksheets, whose elements nest alike."""
+
     def __init__(self, limits: ReadLimits) -> None:
         super().__init__()
         self.limits = limits
-        self.page = _Page()
-        self.pages: dict[str, _Page] = {}
+        self.page = _SheetBuilder()
+        self.pages: dict[str, _SheetBuilder] = {}
         self.parts: list[str] | None = None
         self.position = self.unseen = 0
         self.is_number = False
@@ -47,7 +49,7 @@ class _Tables(HTMLParser):
         if tag in (*_CELLS, "tr", "row", "table"):
             self._close_cell()
         if tag == "worksheet":
-            self.page = self.pages[given.get("name", "")] = _Page()
+            self.page = self.pages[given.get("name", "")] = _SheetBuilder()
         elif tag in ("tr", "row", "caption") or (tag == "table" and page.row):
             page.row, page.column = sizes.get("index", page.row + 1), 0
         if tag in _CELLS:
@@ -87,19 +89,20 @@ class _Tables(HTMLParser):
 
     def _close_cell(self) -> None:
         if text := " ".join("".join(self.parts or ()).split()):
-            self.page.texts[self.position][self.page.row] = number(float(text)) if self.is_number else text
+            self.page.texts[self.position][self.page.row] = number_text(float(text)) if self.is_number else text
             if self.is_number:
                 self.page.stored[self.position].add(self.page.row)
         self.parts = None
 
 
-def read_markup(text: bytes, document: Document, options: ReadOptions, limits: ReadLimits) -> Document:
-    parser = _Tables(limits)
+def read_markup(text: bytes, spreadsheet: Spreadsheet, options: ReadOptions, limits: ReadLimits) -> Spreadsheet:
+    """Add the sheets of some UTF-8 markup to `spreadsheet`, and return that."""
+    parser = _TableParser(limits)
     parser.feed(text.decode())
     parser.handle_endtag("table")
     if parser.pages:
         names, _ = choose_sheets(((name, True) for name in parser.pages), options)
-        document.sheets += [parser.pages[name].sheet(name) for name in names]
+        spreadsheet.sheets += [parser.pages[name].sheet(name) for name in names]
     else:
-        document.sheets.append(parser.page.sheet(None))
-    return document
+        spreadsheet.sheets.append(parser.page.sheet(None))
+    return spreadsheet

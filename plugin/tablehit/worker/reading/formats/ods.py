@@ -6,14 +6,14 @@ from zipfile import ZipFile
 
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.worker.reading.formats.calamine import check_span, read_workbook
-from tablehit.worker.reading.formats.sheet import Document, Merge, check_unpacked
+from tablehit.worker.reading.formats.calamine import read_workbook
+from tablehit.worker.reading.formats.sheet import Merge, Spreadsheet, check_span, check_unpacked
 
 _MANY_CELLS = 1_000_000
 
 
-class _Survey:
-    """calamine loads every sheet at once, with each repeated row and cell written out."""
+class _ContentScan:
+    """Finds the merged cells and checks the size. calamine loads all sheets at once, with every repeat written out."""
 
     def __init__(self, limits: ReadLimits) -> None:
         self.limits = limits
@@ -57,15 +57,16 @@ class _Survey:
             check_unpacked(self.copied_text, self.limits)
 
 
-def read_ods(data: bytes, archive: ZipFile, options: ReadOptions, limits: ReadLimits) -> Document:
-    survey, parser = _Survey(limits), expat.ParserCreate()
-    parser.StartElementHandler, parser.CharacterDataHandler = survey.start, survey.text
+def read_ods(data: bytes, archive: ZipFile, options: ReadOptions, limits: ReadLimits) -> Spreadsheet:
+    """Read an ODS workbook, unless it would take too much memory."""
+    scan, parser = _ContentScan(limits), expat.ParserCreate()
+    parser.StartElementHandler, parser.CharacterDataHandler = scan.start, scan.text
     with archive.open("content.xml") as content:
         parser.ParseFile(content)
     try:
-        return read_workbook(data, options, limits, survey.merges)
+        return read_workbook(data, options, limits, scan.merges)
     except TablehitError as error:
         # calamine has one error for a file that it cannot parse and for one that it cannot allocate.
-        if error.code == "file_unreadable" and survey.earlier_spans + survey.span > _MANY_CELLS:
+        if error.code == "file_unreadable" and scan.earlier_spans + scan.span > _MANY_CELLS:
             raise MemoryError from error
         raise

@@ -7,13 +7,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tablehit.options import ColumnType, ReadLimits
-from tablehit.worker.reading.formats.sheet import Document, Sheet, check_size, check_unpacked, row_numbers
+from tablehit.worker.reading.formats.sheet import Sheet, Spreadsheet, check_size, check_unpacked, row_numbers
 
 _LEAST_BYTES = {"BOOLEAN": 0, "INT64": 8, "DOUBLE": 8, "INT96": 8}
 _INDEX_BYTES = 4
 
 
-def read_parquet(data: bytes, limits: ReadLimits) -> Document:
+def read_parquet(data: bytes, limits: ReadLimits) -> Spreadsheet:
+    """Read a Parquet file as one sheet, with its schema's names and types."""
     file = pq.ParquetFile(pa.BufferReader(data))
     check_size(file.metadata.num_rows, len(file.schema_arrow), limits)
     _check_unpacked(data, file.metadata, limits)
@@ -30,11 +31,11 @@ def read_parquet(data: bytes, limits: ReadLimits) -> Document:
         sheet.declared[position] = name, _declared(kind)
         if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
             sheet.stored[position] = pa.repeat(True, len(table))
-    return Document([sheet])
+    return Spreadsheet([sheet])
 
 
 def _check_unpacked(data: bytes, metadata: pq.FileMetaData, limits: ReadLimits) -> None:
-    """Before any of it is held. Runs and dictionaries let a few bytes stand for gigabytes."""
+    """Refuse a file that would unpack to too much. Runs and dictionaries let bytes stand for gigabytes."""
     size, repetitive = 0, []
     for group in range(metadata.num_row_groups):
         for position in range(metadata.num_columns):
@@ -56,7 +57,7 @@ def _check_unpacked(data: bytes, metadata: pq.FileMetaData, limits: ReadLimits) 
 
 
 def _declared(kind: pa.DataType) -> ColumnType | None:
-    """None leaves the choice to the values, for numbers that may or may not fit a decimal."""
+    """Return the column type for an Arrow type. None leaves it to the values, which may or may not fit a decimal."""
     if kind == pa.uint64() or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         return None
     if pa.types.is_integer(kind):

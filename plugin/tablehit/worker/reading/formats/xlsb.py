@@ -7,8 +7,7 @@ from xml.etree import ElementTree
 
 from tablehit.options import ReadLimits
 from tablehit.worker.reading.formats.archive import Archive
-from tablehit.worker.reading.formats.calamine import check_span
-from tablehit.worker.reading.formats.sheet import check_unpacked
+from tablehit.worker.reading.formats.sheet import check_span, check_unpacked
 
 _ROW, _SHARED_CELL, _STRING, _END_OF_CELLS, _SHEET = 0, 7, 19, 146, 156
 _VALUE_CELLS = frozenset([*range(2, 19), 62]) - {12}
@@ -17,13 +16,15 @@ _FIRST_SHORT_CELL, _SHORT_SHARED_CELL = 12, 18
 _number = struct.Struct("<I").unpack_from
 
 
-class XlsbSurvey:
+class XlsbSizeCheck:
+    """Measures the sheets of one workbook from their binary records."""
+
     def __init__(self, archive: Archive, limits: ReadLimits) -> None:
         self._archive, self._limits = archive, limits
         self._text = 0
 
     def check(self, sheet: str) -> None:
-        """Refuses a sheet whose cells span too much, or whose shared strings come to too much."""
+        """Refuse a sheet whose cells span too much, or whose shared strings come to too much."""
         data, lengths = self._read(self._paths.get(sheet, "")), self._string_lengths
         rows, columns = set(), set()
         row = column = cells = 0
@@ -68,7 +69,7 @@ class XlsbSurvey:
 
 
 def _records(data: bytes) -> Iterator[tuple[int, int]]:
-    """Each record's kind, and where its body starts. The kind and the body's size have seven bits to a byte."""
+    """Yield each record's kind, and where its body starts. The kind and the body's size have seven bits to a byte."""
     at, end = 0, len(data) - 1
     while at < end:
         kind = data[at]
@@ -85,6 +86,6 @@ def _records(data: bytes) -> Iterator[tuple[int, int]]:
 
 
 def _wide_string(data: bytes, at: int) -> tuple[str, int]:
-    """The string, and where it ends."""
+    """Return the UTF-16 string at an offset, and where it ends."""
     end = at + 4 + 2 * _number(data, at)[0]
     return data[at + 4 : end].decode("utf-16-le", "replace"), end

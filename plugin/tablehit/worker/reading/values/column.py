@@ -13,14 +13,14 @@ from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.dates import read_dates, read_times
 from tablehit.worker.reading.values.numbers import read_numbers
 from tablehit.worker.reading.values.shapes import FIGURES, Kind, Shape
-from tablehit.worker.reading.values.typed import Source, Typed, Verdict
+from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.values.words import read_booleans, read_text
 
 _LONG = 10_000
 _FLAGGED = Pattern(r"-?9[9.,]* [a-z]{1,3}")
 
-KINDS: tuple[tuple[Callable[[Source], Verdict], tuple[ColumnType, ...]], ...] = (
+READERS: tuple[tuple[Callable[[ColumnInput], ReadOutcome], tuple[ColumnType, ...]], ...] = (
     (read_booleans, ("boolean",)),
     (read_dates, ("date", "timestamp")),
     (read_times, ("time",)),
@@ -28,60 +28,74 @@ KINDS: tuple[tuple[Callable[[Source], Verdict], tuple[ColumnType, ...]], ...] = 
 )
 
 
-def read_column(source: Source) -> Typed:
-    if source.wanted == "text" or (not source.wanted and _opens_with_words(source.data)):
-        return read_text(source)
-    for read, types in KINDS:
-        verdict = read(source) if source.wanted in (None, *types) else None
-        if isinstance(verdict, Note):
-            return replace(read_text(source), notes=[verdict])
+def read_column(column: ColumnInput) -> TypedColumn:
+    """Return a column in the first type that is proven on all its cells, or in the type asked for, or as text."""
+    if column.wanted == "text" or (not column.wanted and _opens_with_words(column.data)):
+        return read_text(column)
+    for read, types in READERS:
+        outcome = read(column) if column.wanted in (None, *types) else None
+        if isinstance(outcome, Note):
+            return replace(read_text(column), notes=[outcome])
         hopeless = (
-            verdict and verdict.data.null_count == len(verdict.data) and source.mostly(lambda s: s.kind != Kind.MISSING)
+            outcome and outcome.data.null_count == len(outcome.data) and column.mostly(lambda s: s.kind != Kind.MISSING)
         )
-        if verdict and source.wanted in (None, verdict.type) and not hopeless:
-            return replace(verdict, notes=verdict.notes + _unread(source, verdict))
-    if source.wanted:
-        message = f'column "{source.name}" cannot be read as {source.wanted}. Give it another type in types.'
+        if outcome and column.wanted in (None, outcome.type) and not hopeless:
+            return replace(outcome, notes=outcome.notes + _unread_notes(column, outcome))
+    if column.wanted:
+        message = f'column "{column.name}" cannot be read as {column.wanted}. Give it another type in types.'
         raise TablehitError("invalid_argument", message)
-    return replace(read_text(source), notes=_mixed(source))
+    return replace(read_text(column), notes=_mixed_notes(column))
 
 
 def _opens_with_words(cells: Cells) -> bool:
-    """A sixteenth of a long column, all words, is more than any other type allows: no need to count the rest."""
+    """Tell whether the first sixteenth of a long column is all words, which rules out other types without a count."""
     if len(cells) < _LONG:
         return False
     head = cells.between(0, len(cells) // 16)
-    return not head.blanks and all(shape.kind == Kind.WORD for shape in head.census)
+    return not head.blanks and all(shape.kind == Kind.WORD for shape in head.shape_counts)
 
 
-def _unread(source: Source, typed: Typed) -> list[Note]:
-    if typed.data.null_count == source.data.blanks:
+def _unread_notes(column: ColumnInput, typed: TypedColumn) -> list[Note]:
+    """Say how many cells hold something and yet got no value."""
+    if typed.data.null_count == column.data.blanks:
         return []
-    rows = source.unread(typed.data)
+    rows = column.unread(typed.data)
     noun = "number" if typed.type in ("integer", "decimal", "float") else typed.type
-    return [source.note(f"has {counted(count(rows), 'cell')} with no {noun}, counted as missing.", rows)]
+    return [
+        column.note("unread_cells", f"has {counted(count(rows), 'cell')} with no {noun}, counted as missing.", rows)
+    ]
 
 
-def _mixed(source: Source) -> list[Note]:
+def _mixed_notes(column: ColumnInput) -> list[Note]:
     """Say why a column of mostly figures is text, since it then sorts and compares as text."""
-    if KEY_HEADER.search(source.name):
+    if KEY_HEADER.search(column.name):
         return []
-    if not source.mostly(lambda shape: shape.kind in FIGURES):
-        flagged = source.count(lambda shape: shape.number) and source.mostly(lambda s: s.number or _is_flagged(s))
+    if not column.mostly(lambda shape: shape.kind in FIGURES):
+        flagged = column.count(lambda shape: shape.number) and column.mostly(lambda s: s.number or _is_flagged(s))
         return (
-            [source.note("is text, since letters follow its figures.", source.data.mask(_is_flagged))]
+            [
+                column.note(
+                    "flagged_figures", "is text, since letters follow its figures.", column.data.mask(_is_flagged)
+                )
+            ]
             if flagged
             else []
         )
-    if source.count(lambda shape: shape.kind == Kind.WORD):
+    if column.count(lambda shape: shape.kind == Kind.WORD):
         return [
-            source.note("is text, since it mixes figures with words.", source.data.mask(lambda s: s.kind == Kind.WORD))
+            column.note(
+                "figures_and_words",
+                "is text, since it mixes figures with words.",
+                column.data.mask(lambda s: s.kind == Kind.WORD),
+            )
         ]
-    if source.mostly(lambda shape: (shape.number and shape.number.bare) or (shape.date and not shape.date.has_date)):
+    if column.mostly(lambda shape: (shape.number and shape.number.bare) or (shape.date and not shape.date.has_date)):
         return []
-    return [source.note("is text, since its figures cannot all be read in one way.", source.data.filled())]
+    return [
+        column.note("mixed_figures", "is text, since its figures cannot all be read in one way.", column.data.filled())
+    ]
 
 
 def _is_flagged(shape: Shape) -> bool:
-    """`12.5 p`, as statistics offices mark a provisional figure."""
+    """Tell whether a shape is like `12.5 p`, as statistics offices mark a provisional figure."""
     return shape.kind == Kind.WORD and bool(_FLAGGED.fullmatch(shape.text))

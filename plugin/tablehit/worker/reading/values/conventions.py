@@ -11,12 +11,12 @@ from tablehit.options import ReadOptions
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.shapes import Kind
-from tablehit.worker.reading.values.timestamps import ORDERS, moments
+from tablehit.worker.reading.values.timestamps import ORDERS, to_microseconds
 
 
 @dataclass(frozen=True, eq=False)
 class Conventions:
-    """Each method returns its choice, and whether that is more than an assumption."""
+    """Settles how a file's ambiguous numbers and dates are read."""
 
     options: ReadOptions
     columns: list[Cells]
@@ -27,13 +27,14 @@ class Conventions:
 
     @property
     def _semicolons(self) -> bool:
-        """The file is separated by semicolons, as it is where a comma marks decimals."""
+        """Whether the file is separated by semicolons, as it is where a comma marks decimals."""
         return self.delimiter == ";"
 
     def decimal_mark(self, cells: Cells) -> tuple[str, bool]:
+        """Return a column's decimal mark, and whether that is more than an assumption."""
         if mark := self.options.decimal_mark or _mark_shown(cells):
             return mark, True
-        numbers = [shape.number for shape in cells.census if shape.number]
+        numbers = [shape.number for shape in cells.shape_counts if shape.number]
         if not any(number.ambiguous for number in numbers):
             return ".", True
         if len(self._marks) == 1:
@@ -45,6 +46,7 @@ class Conventions:
         return ("," if self._semicolons else "."), grouped and not self._semicolons
 
     def date_order(self, cells: Cells) -> tuple[str, bool]:
+        """Return the order of a column's day, month and year, and whether that is more than an assumption."""
         orders = _orders_possible(cells)
         if self.options.day_first is not None and orders != ["year first"]:
             return "day first" if self.options.day_first else "month first", True
@@ -54,7 +56,7 @@ class Conventions:
             return shared.pop(), True
         if orders[0] == "year first":
             return orders[0], False
-        dotted = any(shape.date and shape.date.dotted for shape in cells.census)
+        dotted = any(shape.date and shape.date.dotted for shape in cells.shape_counts)
         return "day first" if dotted or self._continental else "month first", dotted
 
     @cached_property
@@ -72,38 +74,38 @@ class Conventions:
 
     @cached_property
     def _continental(self) -> bool:
-        """Signs of a country that writes the day first."""
+        """Whether the file shows signs of a country that writes the day first."""
         units = {shape.number.unit for cells in self.columns for shape in cells.shapes if shape.number}
         return self._semicolons or self._marks == {","} or bool(units & {"€", "£", "₹"})
 
 
 def _mark_shown(cells: Cells) -> str | None:
-    """Evidence: `1.234,5` or `2,5` can be read only one way, and so can `0,125`."""
+    """Return the decimal mark that a column proves: `1.234,5`, `2,5` and `0,125` can be read only one way."""
     votes: Counter[str] = Counter()
-    for shape, rows in cells.census.items():
+    for shape, rows in cells.shape_counts.items():
         if shape.number and len(shape.number.places) == 1:
             votes[next(iter(shape.number.places))] += rows
     if votes:
         return votes.most_common(1)[0][0]
-    if any(shape.number and shape.number.ambiguous for shape in cells.census):
+    if any(shape.number and shape.number.ambiguous for shape in cells.shape_counts):
         unclear = cells.by_value(lambda shape: bool(shape.number and shape.number.ambiguous), pa.bool_())
         for mark in ".,":
-            if count(cells.spread(pc.and_(unclear, pc.match_substring_regex(cells.spelled, rf"^\D*0[{mark}]")))):
+            if count(cells.by_row(pc.and_(unclear, pc.match_substring_regex(cells.normalized, rf"^\D*0[{mark}]")))):
                 return mark
     return None
 
 
 def _orders_possible(cells: Cells) -> list[str]:
-    """The orders that make real dates of the most cells: one `25/03` rules out month first.
+    """Return the orders that make real dates of the most cells: one `25/03` rules out month first.
 
     Year first (`24-03-25`) counts only when nothing else works, or when the year would otherwise jump about
     while the day stands still.
     """
-    dates = {shape: shape.date for shape in cells.census if shape.date and "a" in shape.date.fields}
+    dates = {shape: shape.date for shape in cells.shape_counts if shape.date and "a" in shape.date.fields}
     if not dates:
         return []
-    short = all(spelling.short_year for spelling in dates.values())
-    readings = {order: moments(cells, dates, order) for order in ORDERS if short or order != "year first"}
+    short = all(form.short_year for form in dates.values())
+    readings = {order: to_microseconds(cells, dates, order) for order in ORDERS if short or order != "year first"}
     fewest = min(values.null_count for values in readings.values())
     orders = [order for order, values in readings.items() if values.null_count == fewest]
     if "year first" in orders and len(orders) > 1:

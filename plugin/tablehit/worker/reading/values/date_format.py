@@ -42,7 +42,9 @@ _FIELDS = ("y", "m", "d", "a", "b", "H", "M", "S", "f", "zH", "zM")
 
 
 @dataclass(frozen=True, eq=False)
-class DateSpelling:
+class DateFormat:
+    """How the dates or times of one shape are written."""
+
     fields: dict[str, Span]
     """Where each number stands, in bytes. `a` and `b` are a day and a month in an order yet to be settled."""
     month: int | None
@@ -61,7 +63,18 @@ class DateSpelling:
         return self.has_date and self.fields["y"][1] - self.fields["y"][0] == 2
 
 
-def date_spelling(shape: str) -> DateSpelling | None:
+def parse_date_format(shape: str) -> DateFormat | None:
+    """Return how a shape is read as a date or time, or None if it is neither.
+
+    >>> parse_date_format("9999-99-99").fields
+    {'y': (0, 4), 'm': (5, 7), 'd': (8, 10)}
+    >>> parse_date_format("99/99/9999").fields  # day and month, in an order that the column settles
+    {'y': (6, 10), 'a': (0, 2), 'b': (3, 5)}
+    >>> form = parse_date_format("9. März 99 9:99 PM")
+    >>> form.month, form.short_year, form.afternoon
+    (3, True, True)
+    >>> parse_date_format("99 Boxes 99")
+    """
     if shape.strip("9") and not _TWO_NUMBERS.search(shape):  # a code or a name, which need try no form
         return None
     match = next(filter(None, (form.fullmatch(shape) for form in _PATTERNS)), None)
@@ -73,7 +86,7 @@ def date_spelling(shape: str) -> DateSpelling | None:
         return None
     starts = {name: len(shape[: match.start(name)].encode()) for name in _FIELDS if name in parts}
     half = parts.get("half") or parts.get("noon")
-    return DateSpelling(
+    return DateFormat(
         {name: (start, start + len(parts[name])) for name, start in starts.items()},
         month,
         afternoon=half[0] in "Pp下" if half else None,

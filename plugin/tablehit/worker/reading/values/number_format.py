@@ -22,7 +22,7 @@ _SHIFTS = {"%": -2, "‰": -3}
 
 
 def _digits(mark: str, group: str) -> re.Pattern[str]:
-    """Groups of three, or of two in the Indian way. `1,5` is never fifteen."""
+    """Return the pattern of digits in groups of three, or of two in the Indian way. `1,5` is never fifteen."""
     grouped = f"9{{1,3}}(?P<by>[{group}'’{_SPACES}])(?:999(?P=by))*999|9{{1,2}}(?:,99)+,999"
     return re.compile(f"(?:9*|{grouped})(?:[{mark}](?P<fraction>9+))?")
 
@@ -31,7 +31,9 @@ _DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
 
 
 @dataclass(frozen=True, eq=False)
-class NumberSpelling:
+class NumberFormat:
+    """How the numbers of one shape are written."""
+
     places: dict[str, int]
     """For each decimal mark under which it is a number, how many of its digits follow the point."""
     digits: int
@@ -47,11 +49,24 @@ class NumberSpelling:
 
     @property
     def ambiguous(self) -> bool:
+        """Whether its value depends on the decimal mark, as that of `1.234` does."""
         return len(set(self.places.values())) > 1
 
 
-def number_spelling(shape: str, stored: bool) -> NumberSpelling | None:
-    """`stored` says that a workbook held it as a number, so that its point is a decimal point."""
+def parse_number_format(shape: str, stored: bool) -> NumberFormat | None:
+    """Return how a shape is read as a number, or None if it is not one.
+
+    `stored` says that a workbook held it as a number, so that its point is a decimal point.
+
+    >>> form = parse_number_format("($9,999.99)", stored=False)
+    >>> form.places, form.negative, form.unit
+    ({'.': 2}, True, '$')
+    >>> parse_number_format("9.999", stored=False).places  # three decimals, or thousands
+    {'.': 3, ',': 0}
+    >>> parse_number_format("9.9万", stored=False).places
+    {'.': -3}
+    >>> parse_number_format("9,9,9", stored=False)
+    """
     match = _NUMBER.fullmatch(shape)
     if not match:
         return None
@@ -77,7 +92,7 @@ def number_spelling(shape: str, stored: bool) -> NumberSpelling | None:
     }
     if not places:
         return None
-    return NumberSpelling(
+    return NumberFormat(
         places,
         digits=body.count("9"),
         negative=bool(signs) and signs[0] not in ("+", "CR"),

@@ -6,8 +6,8 @@ import pyarrow.compute as pc
 from tablehit.common.notes import Note
 from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
-from tablehit.worker.reading.values.amounts import Spellings, amounts, exact_type, spellings
-from tablehit.worker.reading.values.typed import Source, Typed, Verdict
+from tablehit.worker.reading.values.amounts import NumberFormats, amounts, exact_type, number_formats
+from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, KEY_HEADER, SAME_CURRENCY
 
 _CODE_DIGITS = 16
@@ -15,24 +15,27 @@ _WHOLE_DECIMAL = pa.decimal64(18, 0)
 _MARKS = {".": "point", ",": "comma"}
 
 
-def read_numbers(source: Source) -> Verdict:
-    if not source.wanted and (not source.mostly(lambda shape: shape.number) or _are_codes(source)):
+def read_numbers(column: ColumnInput) -> ReadOutcome:
+    """Read a column as exact numbers, unless it holds codes or mixes units."""
+    if not column.wanted and (not column.mostly(lambda shape: shape.number) or _are_codes(column)):
         return None
-    mark, sure = source.conventions.decimal_mark(source.data)
-    numbers = spellings(source.data.census, mark)
-    everything = numbers | spellings(source.aside.census, mark)
-    to = pa.float64() if source.wanted == "float" else exact_type(everything, mark)
-    data = amounts(source.data, numbers, mark, to)
-    if not source.proves(data):
+    mark, sure = column.conventions.decimal_mark(column.data)
+    numbers = number_formats(column.data.shape_counts, mark)
+    everything = numbers | number_formats(column.aside.shape_counts, mark)
+    to = pa.float64() if column.wanted == "float" else exact_type(everything, mark)
+    data = amounts(column.data, numbers, mark, to)
+    if not column.proves(data):
         return None
     units = {number.unit for number in numbers.values() if number.unit}
-    if not source.wanted and not _one_unit(source, numbers, units):
-        others = source.data.mask(lambda shape: shape in numbers and numbers[shape].unit)
-        return source.note("is text, because its amounts differ in currency or unit and cannot be added up.", others)
-    aside = amounts(source.aside, everything, mark, to)
-    if source.wanted == "decimal" and to == pa.int64():
+    if not column.wanted and not _one_unit(column, numbers, units):
+        others = column.data.mask(lambda shape: shape in numbers and numbers[shape].unit)
+        return column.note(
+            "mixed_units", "is text, because its amounts differ in currency or unit and cannot be added up.", others
+        )
+    aside = amounts(column.aside, everything, mark, to)
+    if column.wanted == "decimal" and to == pa.int64():
         data, aside = data.view(_WHOLE_DECIMAL), aside.view(_WHOLE_DECIMAL)
-    elif source.wanted == "integer":
+    elif column.wanted == "integer":
         try:
             data, aside = (array.cast(pa.int64()) for array in (data, aside))
         except pa.ArrowInvalid:  # a fraction, which is never rounded away
@@ -40,45 +43,46 @@ def read_numbers(source: Source) -> Verdict:
     to = data.type
     kind: ColumnType = "integer" if to == pa.int64() else "float" if to == pa.float64() else "decimal"
     marked = any(len(number.places) == 1 or number.ambiguous for number in numbers.values())
-    return Typed(
+    return TypedColumn(
         kind,
         data,
         aside,
         unit=min(units, key=len, default=None),
-        notes=_notes(source, numbers, mark, sure),
+        notes=_notes(column, numbers, mark, sure),
         decisions={"decimal_mark": mark} if marked else {},
     )
 
 
-def _are_codes(source: Source) -> bool:
-    """Evidence: a leading zero, 16 digits, a dialling prefix, or 1.9 then 1.10 under a header such as `Version`."""
-    numbers = {shape: shape.number for shape in source.data.census if shape.number}
+def _are_codes(column: ColumnInput) -> bool:
+    """Tell codes by a leading zero, 16 digits, a dialling prefix, or 1.9 then 1.10 under a header such as `Version`."""
+    numbers = {shape: shape.number for shape in column.data.shape_counts if shape.number}
     long_id = any(n.bare and (n.digits >= _CODE_DIGITS or shape.text[0] == "+") for shape, n in numbers.items())
-    if long_id and source.mostly(lambda shape: shape in numbers and numbers[shape].bare):
+    if long_id and column.mostly(lambda shape: shape in numbers and numbers[shape].bare):
         return True
-    if KEY_HEADER.search(source.name):
+    if KEY_HEADER.search(column.name):
         places = {number.places.get(".") for number in numbers.values()} - {0, None}
         if len(places) > 1 or any(number.spaced for number in numbers.values()):
             return True
-    cells = source.data
+    cells = column.data
     if not any(number.bare and number.digits > 1 for number in numbers.values()):
         return False
     long = cells.by_value(lambda shape: shape in numbers and numbers[shape].bare and len(shape.text) > 1, pa.bool_())
-    padded = pc.and_(long, pc.starts_with(cells.spelled, "0"))
-    return count(padded) > 0 and count(cells.spread(padded)) > 0
+    padded = pc.and_(long, pc.starts_with(cells.normalized, "0"))
+    return count(padded) > 0 and count(cells.by_row(padded)) > 0
 
 
-def _one_unit(source: Source, numbers: Spellings, units: set[str]) -> bool:
-    """A currency sign may be left off some cells. `5%` beside `7`, or `5 kg` beside `7`, is not one measure."""
+def _one_unit(column: ColumnInput, numbers: NumberFormats, units: set[str]) -> bool:
+    """Tell whether cells share a unit. A currency sign may be left off some, but `5%` beside `7` is two measures."""
     if len(units) > 1:
         return any(units <= same for same in SAME_CURRENCY)
     plain = {shape for shape, number in numbers.items() if not number.unit and not shape.stored}
     if not units or not plain or units <= set(CURRENCIES.values()):
         return True
-    return not any(text.strip("0.,") for text in source.data.distinct(source.data.mask(plain.__contains__)))
+    return not any(text.strip("0.,") for text in column.data.distinct(column.data.mask(plain.__contains__)))
 
 
-def _notes(source: Source, numbers: Spellings, mark: str, sure: bool) -> list[Note]:
+def _notes(column: ColumnInput, numbers: NumberFormats, mark: str, sure: bool) -> list[Note]:
+    """Say what was assumed about the decimal mark, footnote marks, debits and credits."""
     other = "," if mark == "." else "."
     assumed = (
         f"was read with a decimal {_MARKS[mark]}, and a {_MARKS[other]} for thousands. Nothing in the file settles "
@@ -86,13 +90,26 @@ def _notes(source: Source, numbers: Spellings, mark: str, sure: bool) -> list[No
     )
     unmarked = any(not (number.credit or number.negative) for number in numbers.values())
     opposed = unmarked and not any(number.debit for number in numbers.values())
-    remarks = (
-        (assumed, {shape for shape, number in numbers.items() if number.ambiguous and not sure}),
-        ("has figures with a footnote mark, read without it.", {shape for shape, n in numbers.items() if n.flagged}),
-        ("has amounts marked DR, read as negative.", {shape for shape, number in numbers.items() if number.debit}),
+    cases = (
         (
+            "assumed_decimal_mark",
+            assumed,
+            {shape for shape, number in numbers.items() if number.ambiguous and not sure},
+        ),
+        (
+            "footnote_marks",
+            "has figures with a footnote mark, read without it.",
+            {shape for shape, n in numbers.items() if n.flagged},
+        ),
+        (
+            "debits",
+            "has amounts marked DR, read as negative.",
+            {shape for shape, number in numbers.items() if number.debit},
+        ),
+        (
+            "credits",
             "has amounts marked CR, read as positive like the unmarked ones, which they may offset.",
             {shape for shape, number in numbers.items() if number.credit and opposed},
         ),
     )
-    return [source.note(text, source.data.mask(shapes.__contains__)) for text, shapes in remarks if shapes]
+    return [column.note(code, text, column.data.mask(shapes.__contains__)) for code, text, shapes in cases if shapes]

@@ -10,8 +10,8 @@ from enum import IntEnum
 from functools import lru_cache
 
 from tablehit.worker.reading.values import date_format, number_format
-from tablehit.worker.reading.values.date_format import DateSpelling
-from tablehit.worker.reading.values.number_format import NumberSpelling
+from tablehit.worker.reading.values.date_format import DateFormat
+from tablehit.worker.reading.values.number_format import NumberFormat
 from tablehit.worker.reading.values.vocabulary import BOOLEANS, MISSING, MISSING_PATTERN, any_of
 
 NINES = bytes.maketrans(b"012345678", b"9" * 9)
@@ -22,7 +22,7 @@ _LIKE_A_VERSION = "9.9.99", "9.99.99", "99.9.99"
 _EXPONENT = r"[-+]?9+(?:[.,]9+[eE][-+]?|[eE][-+])9{1,3}"
 _WIDE = "[-+.,:/%()9 ¥$￥年月日万亿元０-９．，：／％（）－＋]"
 _WIDE_ONLY = "[０-９．，：／％（）－＋]"
-_RESPELLED = re.compile(f"{_EXPONENT}|(?=.*[9０-９]){_WIDE}*{_WIDE_ONLY}{_WIDE}*")
+_UNUSUAL = re.compile(f"{_EXPONENT}|(?=.*[9０-９]){_WIDE}*{_WIDE_ONLY}{_WIDE}*")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _ANY_FIGURE = "|".join([number_format.PATTERN, date_format.PATTERN, _EXPONENT, f"{_WIDE}+", MISSING_PATTERN])
 NOT_JUST_WORDS = re.sub(r"\?P<\w+>", "?:", f"^(?:{_ANY_FIGURE}|(?i:{any_of([*MISSING, *BOOLEANS])}))$")
@@ -30,6 +30,8 @@ NOT_JUST_WORDS = re.sub(r"\?P<\w+>", "?:", f"^(?:{_ANY_FIGURE}|(?i:{any_of([*MIS
 
 
 class Kind(IntEnum):
+    """What a cell holds, as far as its shape tells."""
+
     WORD = 1
     MISSING = 2
     NUMBER = 3
@@ -42,18 +44,21 @@ FIGURES = (Kind.NUMBER, Kind.DATE, Kind.BOOLEAN)
 
 @dataclass(frozen=True, eq=False)
 class Shape:
+    """A text with every digit as 9, and the ways in which it can be read."""
+
     text: str
     kind: Kind
     stored: bool = False
     """A workbook held it as a number, not as text."""
-    number: NumberSpelling | None = None
-    date: DateSpelling | None = None
+    number: NumberFormat | None = None
+    date: DateFormat | None = None
     unusual: bool = False
-    """It has an exponent or full-width digits, and is judged again after `respell`."""
+    """It has an exponent or full-width digits, and is judged again after `normalize_figure`."""
 
 
 @lru_cache(maxsize=4096)
 def shape_of(text: str, stored: bool = False) -> Shape:
+    """Judge a text whose digits are all 9 already."""
     lower = text.lower()
     if lower in MISSING or re.fullmatch(MISSING_PATTERN, text):
         return Shape(text, Kind.MISSING)
@@ -61,19 +66,23 @@ def shape_of(text: str, stored: bool = False) -> Shape:
         return Shape(text, Kind.BOOLEAN)
     if len(text) > _LONGEST:
         return Shape(text, Kind.WORD)
-    if _RESPELLED.fullmatch(text):
+    if _UNUSUAL.fullmatch(text):
         return Shape(text, Kind.WORD, unusual=True)
     if "9" in text:
-        if number := number_format.number_spelling(text, stored):
-            compact = date_format.date_spelling(text) if text in _COMPACT else None
+        if number := number_format.parse_number_format(text, stored):
+            compact = date_format.parse_date_format(text) if text in _COMPACT else None
             return Shape(text, Kind.NUMBER, stored, number, compact)
-        if text.count("9") > 2 and (date := date_format.date_spelling(text)):
+        if text.count("9") > 2 and (date := date_format.parse_date_format(text)):
             return Shape(text, Kind.WORD if text in _LIKE_A_VERSION else Kind.DATE, date=date)
     return Shape(text, Kind.WORD)
 
 
-def respell(text: str) -> str:
-    """The same figure in ASCII digits and with no exponent."""
+def normalize_figure(text: str) -> str:
+    """Return the same figure in ASCII digits and with no exponent.
+
+    >>> normalize_figure("１２３"), normalize_figure("1.5e-3")
+    ('123', '0.0015')
+    """
     if not text.isascii():
         return text.translate(_NARROW)
     plain = format(Decimal(text.replace(",", ".")), "f")
@@ -83,4 +92,9 @@ def respell(text: str) -> str:
 
 
 def shape_of_cell(text: str) -> Shape:
+    """Return the shape of one cell.
+
+    >>> [shape_of_cell(text).kind.name for text in ("1.234,5 €", "3 Jan 2024", "n/a", "A4")]
+    ['NUMBER', 'DATE', 'MISSING', 'WORD']
+    """
     return shape_of(text.strip().encode().translate(NINES).decode())

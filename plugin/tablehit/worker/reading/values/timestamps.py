@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import lookup
 from tablehit.worker.reading.cells import Cells
-from tablehit.worker.reading.values.date_format import DateSpelling
+from tablehit.worker.reading.values.date_format import DateFormat
 from tablehit.worker.reading.values.shapes import Shape
 
 SECOND = 1_000_000
@@ -25,63 +25,64 @@ _NOTHING = pa.scalar(None, pa.int64())
 _UNIX = date(1970, 1, 1).toordinal()
 _ISO = {"9999-99-99", *(f"9999-99-99{mark}99:99{rest}" for mark in " T" for rest in ("", ":99", ":99.999"))}
 
-Spellings = dict[Shape, DateSpelling]
+DateFormats = dict[Shape, DateFormat]
 
 
-def moments(cells: Cells, dates: Spellings, order: str) -> pa.Array:
-    """Microseconds since 1970 as the clock showed them (since midnight, for times); null where there is no such day."""
+def to_microseconds(cells: Cells, dates: DateFormats, order: str) -> pa.Array:
+    """Return microseconds since 1970 as the clock showed them (since midnight, for times); null for an unreal day."""
     if all(shape.text in _ISO for shape in dates):
         try:
-            iso = pc.if_else(cells.by_value(dates.__contains__, pa.bool_()), cells.spelled, None)
-            return cells.spread(iso.cast(pa.timestamp("us")).view(pa.int64()))
+            iso = pc.if_else(cells.by_value(dates.__contains__, pa.bool_()), cells.normalized, None)
+            return cells.by_row(iso.cast(pa.timestamp("us")).view(pa.int64()))
         except pa.ArrowInvalid:
             pass  # an impossible date, which the long way turns into a null
     groups = _groups(cells, dates)
-    return _gather(cells, ((at, _moment(fields, spelling, order)) for at, spelling, fields in groups))
+    return _gather(cells, ((at, _microseconds(fields, form, order)) for at, form, fields in groups))
 
 
-def zone_offsets(cells: Cells, dates: Spellings) -> pa.Array:
-    """Each row's lead over UTC in microseconds; null where it names no zone."""
-    zoned = {shape: spelling for shape, spelling in dates.items() if spelling.zone_sign}
-    return _gather(cells, ((at, _offset(f, spelling)) for at, spelling, f in _groups(cells, zoned, ("H", "zH", "zM"))))
+def zone_offsets(cells: Cells, dates: DateFormats) -> pa.Array:
+    """Return each row's lead over UTC in microseconds; null where it names no zone."""
+    zoned = {shape: form for shape, form in dates.items() if form.zone_sign}
+    return _gather(cells, ((at, _offset(f, form)) for at, form, f in _groups(cells, zoned, ("H", "zH", "zM"))))
 
 
 def _groups(
-    cells: Cells, dates: Spellings, only: tuple[str, ...] = ()
-) -> Iterator[tuple[pa.Array, DateSpelling, dict[str, pa.Array]]]:
-    """For each shape: the positions of its values, and their fields as numbers."""
+    cells: Cells, dates: DateFormats, only: tuple[str, ...] = ()
+) -> Iterator[tuple[pa.Array, DateFormat, dict[str, pa.Array]]]:
+    """Yield, for each shape, the positions of its values, its format, and its fields as numbers."""
     for number, shape in enumerate(cells.shapes):
-        if spelling := dates.get(shape):
+        if form := dates.get(shape):
             at = pc.indices_nonzero(pc.equal(cells.shape_ids, pa.scalar(number, cells.shape_ids.type)))
-            texts = cells.spelled.take(at).view(pa.binary())
-            spans = {name: span for name, span in spelling.fields.items() if name in only or not only}
-            yield at, spelling, {name: pc.binary_slice(texts, *span).cast(pa.int64()) for name, span in spans.items()}
+            texts = cells.normalized.take(at).view(pa.binary())
+            spans = {name: span for name, span in form.fields.items() if name in only or not only}
+            yield at, form, {name: pc.binary_slice(texts, *span).cast(pa.int64()) for name, span in spans.items()}
 
 
 def _gather(cells: Cells, groups: Iterable[tuple[pa.Array, pa.Array]]) -> pa.Array:
+    """Put the results for each shape back in the order of the rows."""
     parts = list(groups)
     if not parts or not len(cells.texts):
         return pa.nulls(len(cells), pa.int64())
     positions, values = (pa.concat_arrays(arrays) for arrays in zip(*parts, strict=True))
-    return cells.spread(pc.scatter(values, positions.view(pa.int64()), max_index=len(cells.texts) - 1))
+    return cells.by_row(pc.scatter(values, positions.view(pa.int64()), max_index=len(cells.texts) - 1))
 
 
-def _moment(fields: dict[str, pa.Array], spelling: DateSpelling, order: str) -> pa.Array:
+def _microseconds(fields: dict[str, pa.Array], form: DateFormat, order: str) -> pa.Array:
     if "a" in fields:
-        if order == "year first" and not spelling.short_year:
+        if order == "year first" and not form.short_year:
             return pa.nulls(len(fields["a"]), pa.int64())
         fields = {ORDERS[order].get(name, name): values for name, values in fields.items()}
     if "H" not in fields:
-        return _midnight(fields, spelling)
-    clock = _clock(fields, spelling)
-    return pc.add(_midnight(fields, spelling), clock) if spelling.has_date else clock
+        return _midnight(fields, form)
+    clock = _clock(fields, form)
+    return pc.add(_midnight(fields, form), clock) if form.has_date else clock
 
 
-def _midnight(fields: dict[str, pa.Array], spelling: DateSpelling) -> pa.Array:
+def _midnight(fields: dict[str, pa.Array], form: DateFormat) -> pa.Array:
     year, day = fields["y"], fields["d"]
-    if spelling.short_year:
+    if form.short_year:
         year = pc.add(year, pc.if_else(pc.less(year, CENTURY_PIVOT), 2000, 1900))
-    months = pc.add(pc.multiply(year, 100), spelling.month or fields["m"]).dictionary_encode()
+    months = pc.add(pc.multiply(year, 100), form.month or fields["m"]).dictionary_encode()
     starts, lengths = [], []
     for key in months.dictionary.to_pylist():
         y, m = divmod(key, 100)
@@ -92,24 +93,24 @@ def _midnight(fields: dict[str, pa.Array], spelling: DateSpelling) -> pa.Array:
     return pc.if_else(exists, pc.multiply(pc.add(lookup(starts, months.indices, pa.int64()), day), DAY), _NOTHING)
 
 
-def _clock(fields: dict[str, pa.Array], spelling: DateSpelling) -> pa.Array:
+def _clock(fields: dict[str, pa.Array], form: DateFormat) -> pa.Array:
     hour = fields["H"]
     exists = pc.less(hour, 24)
-    if spelling.afternoon is not None:
-        hour = pc.add(pc.modulo(hour, 12), 12 * spelling.afternoon)
+    if form.afternoon is not None:
+        hour = pc.add(pc.modulo(hour, 12), 12 * form.afternoon)
     total = pc.multiply(hour, 3600 * SECOND)
     for name, unit in (("M", 60 * SECOND), ("S", SECOND)):
         if name in fields:
             exists = pc.and_(exists, pc.less(fields[name], 60))
             total = pc.add(total, pc.multiply(fields[name], unit))
     if "f" in fields:
-        start, stop = spelling.fields["f"]
+        start, stop = form.fields["f"]
         total = pc.add(total, pc.multiply(fields["f"], 10 ** (6 - stop + start)))
     return pc.if_else(exists, total, _NOTHING)
 
 
-def _offset(fields: dict[str, pa.Array], spelling: DateSpelling) -> pa.Array:
+def _offset(fields: dict[str, pa.Array], form: DateFormat) -> pa.Array:
     minutes = pc.multiply(fields["zH"], 60) if "zH" in fields else pc.multiply(fields["H"], 0)
     return pc.multiply(
-        pc.add(pc.add(minutes, fields.get("zM", 0)), 60 * spelling.zone_hours), 60 * SECOND * (spelling.zone_sign or 1)
+        pc.add(pc.add(minutes, fields.get("zM", 0)), 60 * form.zone_hours), 60 * SECOND * (form.zone_sign or 1)
     )

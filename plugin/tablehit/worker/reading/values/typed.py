@@ -1,8 +1,7 @@
-"""What each kind of value is given, and what it gives back."""
+"""The input and the output of each type's reader."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,15 +10,17 @@ from tablehit.common.notes import Note
 from tablehit.options import ColumnType
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.note_text import examples
+from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.reading.values.shapes import Kind, Shape
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 
-if TYPE_CHECKING:
-    from tablehit.worker.reading.values.conventions import Conventions
+_MOST_ROWS = 20
 
 
 @dataclass(frozen=True)
-class Typed:
+class TypedColumn:
+    """A column's values in their type: those of the data rows, and those of the rows set aside."""
+
     type: ColumnType
     data: pa.Array
     aside: pa.Array
@@ -29,28 +30,32 @@ class Typed:
 
 
 @dataclass(frozen=True)
-class Source:
+class ColumnInput:
     """A column to be typed. The proof rests on `data`; `aside` is converted along with it."""
 
     name: str
     data: Cells
     aside: Cells
-    conventions: "Conventions"
+    conventions: Conventions
     wanted: ColumnType | None = None
+    """The type that an option or the file's schema asks for."""
+    row_numbers: pa.Array | None = None
+    """The file's number for each row of `data`."""
 
     def count(self, judge: Callable[[Shape], object]) -> int:
-        return sum(number for shape, number in self.data.census.items() if judge(shape))
+        """Return how many data rows have a shape that passes a test."""
+        return sum(number for shape, number in self.data.shape_counts.items() if judge(shape))
 
     def mostly(self, judge: Callable[[Shape], object]) -> bool:
-        """Whether over half of the cells that are not missing-value markers pass a test."""
+        """Tell whether over half of the cells that are not missing-value markers pass a test."""
         return 2 * self.count(judge) > self.count(lambda shape: shape.kind != Kind.MISSING)
 
     def unread(self, values: pa.Array) -> pa.Array:
-        """The rows that hold something, yet got no value."""
+        """Return a mask of the rows that hold something, yet got no value."""
         return pc.and_(values.is_null(), self.data.filled())
 
     def proves(self, values: pa.Array) -> bool:
-        """Whether the cells left unread are markers and rare strays, and not values of another kind.
+        """Tell whether the cells left unread are markers and rare strays, and not values of another kind.
 
         Strays may be one cell in fifty, or a single word among ten. With a digit (`214B`) they are likelier to be
         real values, so one in a hundred; under a header such as `Room`, one in a thousand.
@@ -63,11 +68,18 @@ class Source:
         rare = strays * 50 <= read or (strays == 1 and read >= 9)
         return rare and (strays - words) * 100 <= read and not KEY_HEADER.search(self.name)
 
-    def note(self, text: str, rows: pa.Array | None = None, *, caveat: bool = True) -> Note:
-        """A note on this column, with examples from the rows of a mask."""
+    def note(self, code: str, text: str, rows: pa.Array | None = None, *, caveat: bool = True) -> Note:
+        """Return a note on this column, with examples and row numbers from the rows of a mask."""
         quoted = () if rows is None else examples(self.data.distinct(rows))
-        return Note(f'Column "{self.name}" {text}', (self.name,), quoted, caveat)
+        numbers = (
+            [] if rows is None or self.row_numbers is None else self.row_numbers.filter(rows)[:_MOST_ROWS].to_pylist()
+        )
+        return Note(f'Column "{self.name}" {text}', (self.name,), quoted, caveat, code=code, rows=tuple(numbers))
 
 
-Verdict = Typed | Note | None
-"""A kind takes a column, declines it, or declines it with a reason that the user should hear."""
+ReadOutcome = TypedColumn | Note | None
+"""A type's reader takes a column, declines it, or declines it with a reason that the user should hear."""
+
+
+Source = ColumnInput
+Typed = TypedColumn

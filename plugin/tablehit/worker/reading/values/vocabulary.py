@@ -94,5 +94,5 @@ _ESCAPES = {ord(sign): "\\" + sign for sign in r"$.*?+()[]\|^{}"}
 
 
 def any_of(words: Iterable[str]) -> str:
-    """A pattern for any of these words, longest first, that both `re` and Arrow's RE2 accept."""
+    """Return a pattern for any of these words, longest first, that both `re` and Arrow's RE2 accept."""
     return "|".join(word.translate(_ESCAPES) for word in sorted(words, key=len, reverse=True))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import NO_TEXT, count, threads, whole
 from tablehit.worker.reading.formats.sheet import Merge, Sheet, check_size, check_unpacked, row_numbers
 from tablehit.worker.reading.formats.xlsx.cells import Workbook, position_of, read_cells
-from tablehit.worker.reading.formats.xlsx.xml import stretches
+from tablehit.worker.reading.formats.xlsx.xml import xml_chunks
 from tablehit.worker.reading.note_text import letter
 
 _MERGE = re.compile(rb"""<mergeCell\s+ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
@@ -22,8 +22,9 @@ _SMALL_BYTES = 1 << 20
 
 
 def read_sheet(name: str, archive: ZipFile, path: str, book: Workbook) -> Sheet:
+    """Read the worksheet at `path` in the archive."""
     merges: list[Merge] = []
-    parts = _addressed(stretches(archive, path, b"row"), merges)
+    parts = _with_addresses(xml_chunks(archive, path, b"row"), merges)
     if archive.getinfo(path).file_size < _SMALL_BYTES:
         tables = [table for xml in parts for table in read_cells(xml, book)]
     else:
@@ -54,7 +55,7 @@ def read_sheet(name: str, archive: ZipFile, path: str, book: Workbook) -> Sheet:
 
 
 def _without_placeholders(cells: pa.Table, book: Workbook) -> pa.Table:
-    """Libraries that cannot calculate save 0 for every formula, and ask Excel to calculate on opening."""
+    """Blank the formulas if all saved 0, as libraries do that cannot calculate and leave that to Excel."""
     results = cells["text"].filter(cells["formula"])
     if not book.uncalculated or not pc.all(pc.match_substring_regex(results, r"^(0+(%| .*)?|1899-12-31)$")).as_py():
         return cells
@@ -62,8 +63,8 @@ def _without_placeholders(cells: pa.Table, book: Workbook) -> pa.Table:
     return cells.drop_columns("text").append_column("text", text)
 
 
-def _addressed(parts: Iterator[bytes], merges: list[Merge]) -> Iterator[bytes]:
-    """The stretches with each cell's address as its first attribute, which the format leaves optional."""
+def _with_addresses(parts: Iterator[bytes], merges: list[Merge]) -> Iterator[bytes]:
+    """Yield the chunks with each cell's optional address as its first attribute, and collect `merges` on the way."""
     row = column = 0
 
     def address(tag: re.Match[bytes]) -> bytes:

@@ -12,11 +12,11 @@ import pyarrow as pa
 
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker.reading.formats.archive import Archive
-from tablehit.worker.reading.formats.cell_text import NumberFormat
-from tablehit.worker.reading.formats.sheet import EPOCH_1900, EPOCH_1904, Document, choose_sheets
+from tablehit.worker.reading.formats.cell_text import CellFormat
+from tablehit.worker.reading.formats.sheet import EPOCH_1900, EPOCH_1904, Spreadsheet, choose_sheets
 from tablehit.worker.reading.formats.xlsx.cells import Workbook
 from tablehit.worker.reading.formats.xlsx.sheet import read_sheet
-from tablehit.worker.reading.formats.xlsx.xml import pieces, rich_text, stretches
+from tablehit.worker.reading.formats.xlsx.xml import rich_text, split_at, xml_chunks
 
 _BUILT_IN = {
     **dict.fromkeys([9, 10], "0%"),
@@ -27,7 +27,8 @@ _STRING_TAG = re.compile(rb"<si[\s/][^>]*>")
 _YES = ("1", "true")
 
 
-def read_xlsx(archive: Archive, main: str, options: ReadOptions, limits: ReadLimits) -> Document:
+def read_xlsx(archive: Archive, main: str, options: ReadOptions, limits: ReadLimits) -> Spreadsheet:
+    """Read the chosen sheets of the workbook whose main part is `main`."""
     root = ElementTree.fromstring(archive.read(main))
     by_id, by_type = _parts(archive, main)
     sheets = {sheet.attrib["name"]: sheet.attrib for sheet in root.iterfind("{*}sheets/{*}sheet")}
@@ -40,11 +41,11 @@ def read_xlsx(archive: Archive, main: str, options: ReadOptions, limits: ReadLim
         limits=limits,
     )
     paths = {name: by_id[next(v for key, v in sheets[name].items() if key.endswith("}id"))] for name in names}
-    return Document([read_sheet(name, archive, path, book) for name, path in paths.items()], notes, epoch=book.epoch)
+    return Spreadsheet([read_sheet(name, archive, path, book) for name, path in paths.items()], notes, epoch=book.epoch)
 
 
 def _parts(archive: Archive, main: str) -> tuple[dict[str, str], dict[str, str]]:
-    """The archive's members, by relationship id and by type."""
+    """Return the archive's members by relationship id, and by relationship type."""
     members = archive.by_path
     folder, name = posixpath.split(main.replace("\\", "/").lower())
     by_id, by_type = {}, {}
@@ -56,17 +57,17 @@ def _parts(archive: Archive, main: str) -> tuple[dict[str, str], dict[str, str]]
 
 
 def _shared_strings(archive: Archive, path: str | None) -> pa.Array:
-    parts = stretches(archive, path, b"si") if path else ()
-    strings = (rich_text(pieces(_STRING_TAG.sub(b"<si>", xml), "<si>")) for xml in parts)
+    parts = xml_chunks(archive, path, b"si") if path else ()
+    strings = (rich_text(split_at(_STRING_TAG.sub(b"<si>", xml), "<si>")) for xml in parts)
     return pa.concat_arrays([pa.array([], pa.string()), *strings])
 
 
-def _formats(archive: Archive, path: str | None) -> list[NumberFormat]:
-    """The number format of each cell style."""
+def _formats(archive: Archive, path: str | None) -> list[CellFormat]:
+    """Return the number format of each cell style."""
     if path is None:
         return []
     root = ElementTree.fromstring(archive.read(path))
     codes = _BUILT_IN | {int(e.attrib["numFmtId"]): e.get("formatCode", "") for e in root.iterfind("{*}numFmts/*")}
     used = [int(style.get("numFmtId", 0)) for style in root.iterfind("{*}cellXfs/{*}xf")]
-    formats = {number: NumberFormat.parse(codes.get(number, "")) for number in set(used)}
+    formats = {number: CellFormat.parse(codes.get(number, "")) for number in set(used)}
     return [formats[number] for number in used]
