@@ -20,8 +20,8 @@ from tablehit.settings import Settings
 from tablehit.storage.file_set import FileSet
 
 if TYPE_CHECKING:
+    from tablehit.planning.calls.model_calls import ModelCalls, Relay
     from tablehit.planning.client.client import OpenAIClient
-    from tablehit.planning.loop import Relay
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ class Analyst:
     def with_options(
         self, *, client: "OpenAIClient | None" = None, progress: OnProgress | None = None, **settings: Any
     ) -> Self:
-        """An Analyst with other settings on the same workers. Closing it does nothing."""
+        """Return an Analyst with other settings on the same workers. Closing it does nothing."""
         tenant = copy(self)
         tenant.settings = self.settings.replace(**settings)
         tenant.client = client or (None if settings.keys() & {"base_url", "api_key"} else self.client)
@@ -58,14 +58,14 @@ class Analyst:
         return tenant
 
     def inspect(self, files: Files) -> InspectResult:
-        """The files' tables, and what was decided and set aside in reading them."""
+        """Return the files' tables, and what was decided and set aside in reading them."""
         return self.run(self.inspect_async(files))
 
     async def inspect_async(self, files: Files) -> InspectResult:
         return InspectResult.model_validate(await self.job_async("inspect", files, {}))
 
     def sql(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
-        """Runs one read-only query. `limit` and `offset` choose a page of its result."""
+        """Run one read-only query. `limit` and `offset` choose a page of its result."""
         return self.run(self.sql_async(sql, files, limit=limit, offset=offset))
 
     async def sql_async(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
@@ -73,7 +73,7 @@ class Analyst:
         return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, offset=offset)))[0]
 
     def export(self, sql: str, files: Files, path: str | os.PathLike[str], *, limit: int = 100) -> SqlResult:
-        """Writes a query's whole result to a .csv, .xlsx or .parquet file, and returns its first page."""
+        """Write a query's whole result to a .csv, .xlsx or .parquet file, and return its first page."""
         return self.run(self.export_async(sql, files, path, limit=limit))
 
     async def export_async(
@@ -87,7 +87,7 @@ class Analyst:
     def ask(
         self, question: str, files: Files, *, history: History | None = None, hints: Hints | None = None
     ) -> AskResult:
-        """Has the model write a query, and runs it. A failure is reported in the result, not raised."""
+        """Have the model write a query, and run it. A failure is reported in the result, not raised."""
         return self.run(self.ask_async(question, files, history=history, hints=hints))
 
     async def ask_async(
@@ -96,47 +96,46 @@ class Analyst:
         return await self.answer_async(Question(question, files, history, hints))
 
     async def answer_async(self, question: Question, relay: "Relay | None" = None) -> AskResult:
-        """`ask` in full, for the plugin and batch runs."""
+        """Answer a `Question`: the full form of `ask`, for the plugin and batch runs."""
         from tablehit.planning.loop import AskLoop
 
-        resources = self._resources.current()
         result = await self._on_loop(
-            lambda empty: AskLoop(question, empty, resources.models, self.client, relay).answer()
+            lambda file_set: AskLoop(question, file_set, self._model_calls(relay, question.started)).answer()
         )
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
         return result
 
     def forget(self, files: Files) -> None:
-        """Removes the files' tables and plans from the cache."""
+        """Remove the files' tables and plans from the cache."""
         self.run(self.forget_async(files))
 
     async def forget_async(self, files: Files) -> None:
-        async def forget(empty: FileSet) -> None:
+        async def forget(file_set: FileSet) -> None:
             for file in as_files(files):
-                await empty.loader.forget(file, self.settings)
+                await file_set.loader.forget(file, self.settings)
 
         await self._on_loop(forget)
 
     def cache_contents(self, *, clear: bool = False) -> tuple[Path, dict[str, int]]:
-        """The cache's folder, and how many tables, refs, plans and bytes it holds, after emptying it if asked."""
+        """Return the cache's folder and how many entries and bytes it holds, after emptying it if asked."""
 
-        async def look(empty: FileSet) -> tuple[Path, dict[str, int]]:
-            cache = empty.loader.cache
-            await (empty.loader.clear(self.settings) if clear else empty.loader.tidy())
+        async def contents(file_set: FileSet) -> tuple[Path, dict[str, int]]:
+            cache = file_set.loader.cache
+            await (file_set.loader.clear(self.settings) if clear else file_set.loader.tidy())
             return cache.root, await in_thread(cache.contents)
 
-        return self.run(self._on_loop(look))
+        return self.run(self._on_loop(contents))
 
     async def job_async(self, name: str, files: Files, arguments: Json) -> Json:
-        """Runs one of the workers' jobs on the files' tables, for interfaces that bring their own."""
+        """Run one of the workers' jobs on the files' tables, for interfaces that bring their own."""
         return await self._with_files(files, lambda opened: opened.job(name, arguments))
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
-        """Runs a coroutine on the Analyst's own event loop, and waits. Every sync interface is this."""
+        """Run a coroutine on the Analyst's own event loop, and wait for it. Every sync method does this."""
         return self._resources.current().runtime.run(work)
 
     def close(self) -> None:
-        """Stops the workers and any work in progress."""
+        """Stop the workers and any work in progress."""
         if not self._is_tenant:
             self._resources.close()
 
@@ -153,6 +152,8 @@ class Analyst:
         await in_thread(self.close)
 
     async def _with_files(self, files: Files, work: Callable[[FileSet], Awaitable[T]]) -> T:
+        """Read the files, and run `work` on them."""
+
         async def opened(file_set: FileSet) -> T:
             async with file_set.opened(as_files(files)):
                 return await work(file_set)
@@ -160,12 +161,20 @@ class Analyst:
         return await self._on_loop(opened)
 
     async def _on_loop(self, work: Callable[[FileSet], Awaitable[T]]) -> T:
+        """Run `work` on the Analyst's event loop, with a file set that is still empty."""
         resources = self._resources.current()
 
         async def start() -> T:
             return await work(FileSet(self.settings, resources.pool, resources.loader(self.settings), self._report))
 
         return await resources.runtime.run_async(start())
+
+    def _model_calls(self, relay: "Relay | None" = None, started: float | None = None) -> "ModelCalls":
+        """Return a fresh count of calls, with its own deadline, for one question or review."""
+        from tablehit.planning.calls.model_calls import ModelCalls
+
+        registry = self._resources.current().clients
+        return ModelCalls(self.settings, registry, self._report, own_client=self.client, relay=relay, started=started)
 
     def _report(self, progress: Progress) -> None:
         if self._progress:
@@ -183,7 +192,7 @@ def _check_query(sql: object, limit: object, offset: object) -> None:
 
 
 def export_target(path: str | os.PathLike[str], files: Files) -> list[str]:
-    """The absolute path and the format of an export, which may not replace a file that it is computed from."""
+    """Return an export's absolute path and format. It may not replace a file that it is computed from."""
     target = Path(path).absolute()
     kind = target.suffix.lower().removeprefix(".")
     if kind not in EXPORT_FORMATS:

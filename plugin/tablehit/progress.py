@@ -1,4 +1,4 @@
-"""Reports on long work."""
+"""Reports on long work, for the `progress` callback."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

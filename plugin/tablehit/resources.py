@@ -12,31 +12,35 @@ from tablehit.storage.cache import Cache
 from tablehit.storage.loader import Loader
 
 if TYPE_CHECKING:
-    from tablehit.planning.client.registry import Models
+    from tablehit.planning.client.registry import ClientRegistry
 
 
 class Resources:
-    """Making one starts nothing. All but `runtime` and `close` are used from the runtime's loop."""
+    """The event loop, workers, loaders and model clients of one process.
+
+    Making one starts nothing. All but `runtime` and `close` are used from the runtime's loop.
+    """
 
     def __init__(self, workers: int) -> None:
         self.runtime = Runtime()
         self.pool = Pool(workers)
         self._loaders: dict[tuple[Path | None, int, float], Loader] = {}
-        self._models: Models | None = None
+        self._clients: ClientRegistry | None = None
 
     def loader(self, settings: Settings) -> Loader:
+        """Return the loader for the settings' cache. Tenants with the same cache share one."""
         which = settings.cache_dir if settings.persist else None, settings.cache_bytes, settings.cache_seconds
         if which not in self._loaders:
             self._loaders[which] = Loader(Cache(*which), self.pool)
         return self._loaders[which]
 
     @property
-    def models(self) -> "Models":
-        if self._models is None:
-            from tablehit.planning.client.registry import Models
+    def clients(self) -> "ClientRegistry":
+        if self._clients is None:
+            from tablehit.planning.client.registry import ClientRegistry
 
-            self._models = Models()
-        return self._models
+            self._clients = ClientRegistry()
+        return self._clients
 
     def close(self) -> None:
         self.runtime.close(self._release)
@@ -45,8 +49,8 @@ class Resources:
         self.pool.close()
         for loader in self._loaders.values():
             loader.cache.close()
-        if self._models:
-            await self._models.close()
+        if self._clients:
+            await self._clients.close()
 
 
 class PerProcess:

@@ -4,6 +4,7 @@ import logging
 import pytest
 
 from scripted import Http, completion, plan
+from tablehit.planning.question import Question
 
 TOTAL = "SELECT sum(amount) FROM orders"
 
@@ -192,14 +193,23 @@ def test_a_slow_model_meets_the_deadline_and_the_next_question_works(analyst, mo
     assert analyst.ask("Total?", [orders]).status == "answered"
 
 
-def test_cancelling_a_question_makes_no_further_call(analyst, model, orders):
+def test_cancelling_a_question_stops_its_call(analyst, model, orders):
     async def main():
-        asked, loop = asyncio.Event(), asyncio.get_running_loop()
-        model.will_reply(lambda _: (loop.call_soon_threadsafe(asked.set) and model.closing.wait(0.2)) or "???")
-        task = asyncio.create_task(analyst.ask_async("Total?", [orders]))
+        asked, stopped, loop = asyncio.Event(), asyncio.Event(), asyncio.get_running_loop()
+        model.will_reply(lambda body: loop.call_soon_threadsafe(asked.set) and model.stall(body))
+
+        async def relay(request, send):
+            try:
+                return await send(request)
+            except asyncio.CancelledError:
+                loop.call_soon_threadsafe(stopped.set)
+                raise
+
+        task = asyncio.create_task(analyst.answer_async(Question("Total?", [orders]), relay))
         await asked.wait()
         task.cancel()
-        await asyncio.sleep(0.4)
+        await asyncio.wait_for(stopped.wait(), 30)
+        await asyncio.wait([task])
         return task.cancelled()
 
     assert (asyncio.run(main()), len(model.requests)) == (True, 1)

@@ -1,1 +1,1 @@
-"""From a question to SQL: the prompt, the model client, and the ask-and-repair loop."""
+"""From a question to SQL: the ask loop, its prompts, and the calls to the model."""

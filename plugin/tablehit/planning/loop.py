@@ -1,35 +1,26 @@
-"""Ask, run, and repair on evidence: one loop for sync, async and offline callers."""
+"""The ask loop: generate a plan, run it, judge the outcome, and ask again on evidence of a fault.
 
-import asyncio
-import time
-from collections.abc import Awaitable, Callable
+It is written once, and serves sync, async and offline callers.
+"""
+
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from tablehit.common.protocol import Json
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.files import as_files
-from tablehit.planning.client.endpoint import endpoint_of, require_model
-from tablehit.planning.client.registry import Models
+from tablehit.planning.calls.completion import UnusableReplyError
+from tablehit.planning.calls.model_calls import ModelCalls
+from tablehit.planning.calls.model_calls import Send as Send
+from tablehit.planning.candidate import Candidate
+from tablehit.planning.plan_cache import PlanCache
 from tablehit.planning.prompt.builder import Fault, PromptBuilder
 from tablehit.planning.prompt.context import Context
-from tablehit.planning.prompt.reply import Plan, UnusableReplyError, content_of
+from tablehit.planning.prompt.reply import PLANNING
 from tablehit.planning.question import Question
-from tablehit.progress import Progress
-from tablehit.results import AskResult, Failure, SqlResult, Usage
-from tablehit.storage.cache import digest
+from tablehit.results import AskResult, Failure
 from tablehit.storage.file_set import FileSet
-
-if TYPE_CHECKING:
-    from tablehit.planning.client.client import OpenAIClient
-
-Send = Callable[[Json], Awaitable[Json]]
-Relay = Callable[[Json, Send], Awaitable[Json]]
-"""Stands between the loop and the model: given a request's body and the way to send it, returns the completion.
-
-It may record the exchange, answer from a record, or raise. Only a `TablehitError` becomes a failed result.
-"""
 
 _REPAIRABLE = ("sql_error", "sql_refused")
 _RECENT_TURNS = 4
@@ -37,45 +28,41 @@ _TOKENS_A_CELL = 2
 
 
 class AskLoop:
-    """One question on its way to an `AskResult`."""
+    """Takes one question to its `AskResult`."""
 
-    def __init__(
-        self, question: Question, file_set: FileSet, models: Models, own: "OpenAIClient | None", relay: Relay | None
-    ) -> None:
-        self._question, self._file_set, self._settings = question, file_set, file_set.settings
-        self._models, self._own, self._relay = models, own, relay
-        self._usage = Usage()
-        self._started = question.started or time.monotonic()
-        self._doing = "reading the files"
-        self._deadline = asyncio.timeout(self._settings.seconds_allowed - (time.monotonic() - self._started))
+    def __init__(self, question: Question, file_set: FileSet, calls: ModelCalls) -> None:
+        self._question, self._file_set, self._calls = question, file_set, calls
+        self._settings = file_set.settings
+        self._tried: list[str] = []
+        """The SQL of each plan so far."""
 
     async def answer(self) -> AskResult:
+        """Return the answer, or the reason why there is none."""
         try:
-            async with self._deadline:
-                plan, result = await self._open_and_plan()
-        except TimeoutError:
-            message = f"No answer within {self._settings.seconds_allowed:g} s (deadline): it was still {self._doing}."
-            return self._outcome("failed", error=Failure(code="timeout", message=message))
+            async with self._calls.deadline.enforced():
+                chosen = await self._open_and_choose()
         except TablehitError as error:
-            return self._outcome("failed", error=Failure(code=error.code, message=error.message))
-        if result is None:
-            return self._outcome("not_needed")
-        return self._outcome("answered", result=result, assumptions=plan.assumptions)
+            return self._result("failed", error=Failure(code=error.code, message=error.message))
+        if chosen.result is None:
+            return self._result("not_needed")
+        return self._result("answered", result=chosen.result, assumptions=chosen.plan.assumptions)
 
-    async def _open_and_plan(self) -> tuple[Plan, SqlResult | None]:
+    async def _open_and_choose(self) -> Candidate:
+        """Read the files, and return the cached plan if it still runs, or else the model's."""
         question, file_set = self._question, self._file_set
         question.check()
-        require_model(self._settings)
-        if self._relay is None:
-            self._models.warm_up()
+        self._calls.prepare()
         async with file_set.opened(as_files(question.files), skip_unreadable=question.retrieved):
             unread = {file.name: error.code for file, error in file_set.unread.items()}
             question = replace(question, missing={**question.missing, **unread}, history=list(question.history or ()))
-            builder = self._builder_type()(self._settings, question, await self._context(question))
+            builder = self._builder_type()(self._settings, question, await self._describe(question))
             request = builder.first_request()
-            if not self._settings.plan_cache:
-                return await self._plan(builder, request)
-            return await self._remembered(builder, request)
+            cache = PlanCache(file_set, request, self._calls.server)
+            if (plan := cache.get()) and not (cached := await self._run(Candidate(plan=plan))).error:
+                return cached
+            chosen = await self._choose(builder, request)
+            cache.put(chosen.plan)
+            return chosen
 
     def _builder_type(self) -> type[PromptBuilder]:
         if self._settings.local_model is None:
@@ -84,91 +71,69 @@ class AskLoop:
 
         return LocalPromptBuilder
 
-    async def _context(self, question: Question) -> Context:
+    async def _describe(self, question: Question) -> Context:
+        """Have a worker describe the tables, with the values that the question and its last turns mention."""
         earlier = [text[:200] for role, text in question.turns()[-_RECENT_TURNS:] if role == "user"]
         wanted = {
             "question": encodable("\n".join([question.text[:2000], *reversed(earlier)])),
             "share_values": self._settings.share_values,
             "most_cells": self._settings.tokens_allowed // _TOKENS_A_CELL,
         }
-        return Context.of(await self._file_set.job("describe", {"wanted": wanted}, self._settings.read_timeout))
+        return Context.from_json(await self._file_set.job("describe", {"wanted": wanted}, self._settings.read_timeout))
 
-    async def _remembered(self, builder: PromptBuilder, request: Json) -> tuple[Plan, SqlResult | None]:
-        """A plan that worked is kept, never its result: the SQL is checked and run each time."""
-        cache, entries = self._file_set.loader.cache, list(self._file_set.entries.values())
-        key = digest(request, self._own.base_url if self._own else endpoint_of(self._settings).base_url, entries)
-        if kept := cache.get("plans", key):
-            plan = Plan(**kept["plan"])
-            try:
-                return plan, (await self._run(plan))[0]
-            except TablehitError as error:
-                if error.code not in _REPAIRABLE:
-                    raise
-        plan, result = await self._plan(builder, request)
-        cache.put("plans", key, {"hashes": [entry.partition("-")[0] for entry in entries], "plan": plan.model_dump()})
-        return plan, result
-
-    async def _plan(self, builder: PromptBuilder, request: Json) -> tuple[Plan, SqlResult | None]:
+    async def _choose(self, builder: PromptBuilder, request: Json) -> Candidate:
+        """Return the first candidate that is judged sound, asking for at most `repairs` repairs."""
         repairs = self._settings.repairs
-        tried: list[str] = []
         while True:
-            content = ""
-            try:
-                content = content_of(await self._complete(request))
-                plan = builder.parse(content)
-                if tried and not plan.sql and not plan.cannot_answer:
-                    raise TablehitError("unanswerable", "The model gave up after its first query did not work.")
-                tried.append(plan.sql)
-                result, misses = await self._run(plan)
-                if not misses or not repairs or tried.count(plan.sql) > 1:  # it was shown the near values, and insists
-                    return plan, result
-                fault = Fault(misses=misses)
-            except TablehitError as error:
-                if not repairs or not (error.code in _REPAIRABLE or isinstance(error, UnusableReplyError)):
-                    raise
-                fault = Fault(error)
+            candidate = await self._run(await self._generate(builder, request))
+            if not (fault := self._judge(candidate, may_repair=repairs > 0)):
+                return candidate
             repairs -= 1
-            request = builder.repair_request(request, content, fault)
+            request = builder.repair_request(request, candidate.content, fault)
 
-    async def _run(self, plan: Plan) -> tuple[SqlResult | None, list[Json]]:
+    async def _generate(self, builder: PromptBuilder, request: Json) -> Candidate:
+        """Ask the model for a plan."""
+        content = ""
+        try:
+            content = await self._calls.complete(PLANNING, request)
+            return Candidate(content, builder.parse(content))
+        except UnusableReplyError as error:
+            return Candidate(content, error=error)
+
+    async def _run(self, candidate: Candidate) -> Candidate:
+        """Run the candidate's query, if it has one. An error that no repair can mend is raised."""
+        plan = candidate.plan
         if plan.cannot_answer:
             raise TablehitError("unanswerable", plan.cannot_answer)
         if not plan.sql:
-            return None, []
-        self._doing = "running the query"
-        return await self._file_set.query(plan.sql, limit=self._settings.answer_rows, needs_table=True)
-
-    async def _complete(self, request: Json) -> Json:
-        self._doing = "waiting for the model"
-        completion = await (self._relay(request, self._send) if self._relay else self._send(request))
-        self._usage.model_calls += 1
-        if isinstance(usage := completion.get("usage"), dict):
-            self._usage.prompt_tokens += _count(usage.get("prompt_tokens"))
-            self._usage.completion_tokens += _count(usage.get("completion_tokens"))
-        return completion
-
-    async def _send(self, request: Json) -> Json:
-        loop, progress = asyncio.get_running_loop(), self._file_set.progress
-        left = (self._deadline.when() or 0) - loop.time()
-        if self._settings.local_model is not None:
-            self._deadline.reschedule(None)  # its first start downloads gigabytes, which is not the question's time
+            return candidate
+        self._calls.deadline.activity = "running the query"
         try:
-            client = await self._models.client(self._settings, self._own, progress)
-        finally:
-            if self._deadline.when() is None:
-                self._deadline.reschedule(loop.time() + left)
-        progress(Progress("planning", f"Asking {self._settings.model}"))
-        return await client.complete(request, self._settings.model_retries, time.monotonic() + left)
+            result, misses = await self._file_set.query(plan.sql, limit=self._settings.answer_rows, needs_table=True)
+        except TablehitError as error:
+            if error.code not in _REPAIRABLE:
+                raise
+            return replace(candidate, error=error)
+        return replace(candidate, result=result, misses=misses)
 
-    def _outcome(self, status: Literal["answered", "not_needed", "failed"], **fields: object) -> AskResult:
-        self._usage.seconds = round(time.monotonic() - self._started, 4)
+    def _judge(self, candidate: Candidate, *, may_repair: bool) -> Fault | None:
+        """Return what to show the model, or None if the candidate is the answer. Raises if there will be none."""
+        sql = candidate.plan.sql
+        repeated = sql in self._tried  # the model was shown the near values, and stands by its query
+        if sql:
+            self._tried.append(sql)
+        if candidate.error:
+            if not may_repair:
+                raise candidate.error
+            return Fault(candidate.error)
+        if not sql and self._tried:
+            raise TablehitError("unanswerable", "The model gave up after its first query did not work.")
+        return Fault(misses=candidate.misses) if candidate.misses and may_repair and not repeated else None
+
+    def _result(self, status: Literal["answered", "not_needed", "failed"], **fields: object) -> AskResult:
         unread = {file.name: Failure(code=e.code, message=e.message) for file, e in self._file_set.unread.items()}
         question = encodable(str(self._question.text))
         return AskResult.model_validate(
-            {"status": status, "question": question, "model": self._settings.model, "usage": self._usage}
+            {"status": status, "question": question, "model": self._settings.model, "usage": self._calls.usage}
             | {"unread": unread, **fields}
         )
-
-
-def _count(value: object) -> int:
-    return value if isinstance(value, int) else 0

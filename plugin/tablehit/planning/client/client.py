@@ -1,4 +1,4 @@
-"""Sending one request to one model, with bounded retries. Importing this module loads `openai`, which is slow."""
+"""Sends one request to one model, with bounded retries. Importing this module loads `openai`, which is slow."""
 
 import asyncio
 import json
@@ -24,12 +24,13 @@ _TRANSIENT = ("model_unavailable", "model_rate_limited")
 
 
 class Connections:
-    """One connection pool for every tenant, so it keeps no cookies."""
+    """The HTTP connection pool. All tenants share it, so it keeps no cookies."""
 
     def __init__(self) -> None:
         self._http = openai.DefaultAsyncHttpxClient(cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])))
 
     def client(self, endpoint: Endpoint) -> openai.AsyncOpenAI:
+        """Return an `openai` client for the endpoint, on these connections."""
         client = openai.AsyncOpenAI(
             base_url=endpoint.base_url, api_key=endpoint.api_key or "none", max_retries=0, http_client=self._http
         )
@@ -43,36 +44,39 @@ class Connections:
 
 
 class ModelClient:
-    """Remembers what its server and model accept, and holds every caller back while the server asks for a pause."""
+    """Sends requests to one model on one server.
+
+    It remembers what they accept, and holds every caller back while the server asks for a pause. A `borrowed` client
+    is the host's own, and runs on the host's event loop.
+    """
 
     def __init__(self, client: OpenAIClient, endpoint: Endpoint, *, borrowed: bool) -> None:
-        """A `borrowed` client is the host's own."""
         self._client, self._endpoint, self._borrowed = client, endpoint, borrowed
         self._quirks = Quirks()
         self._paused_until = 0.0
 
     async def complete(self, body: Json, retries: int, deadline: float) -> Json:
-        """The chat completion as JSON data. `deadline` is on the clock of `time.monotonic`."""
+        """Send a request, and return the chat completion. `deadline` is on the clock of `time.monotonic`."""
         quirks, failures = self._quirks, 0
         while True:
             if (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause * random.uniform(1, 1.2))
-            sent, asked = quirks.applied(body), None
+            sent, pause_asked = quirks.adapt(body), None
             try:
                 completion = await self._post(sent, deadline - time.monotonic())
             except openai.APIStatusError as error:
                 failure = status_failure(error.status_code, error.body, self._endpoint.host, self._endpoint.api_key)
-                asked = retry_after(error.response.headers)
+                pause_asked = retry_after(error.response.headers)
             except openai.APIError:
                 message = f"The model's server ({self._endpoint.host}) cannot be reached. Check base_url."
                 failure = TablehitError("model_unavailable", message)
             else:
                 self._quirks = quirks
                 return completion
-            if isinstance(failure, BadRequestError) and (fewer := quirks.after(failure.message, sent)):
-                quirks = fewer
+            if isinstance(failure, BadRequestError) and (more_quirks := quirks.after_rejection(failure.message, sent)):
+                quirks = more_quirks
                 continue
-            wait = asked or min(_FIRST_WAIT * 2**failures, _LONGEST_WAIT) * random.uniform(0.75, 1.25)
+            wait = pause_asked or min(_FIRST_WAIT * 2**failures, _LONGEST_WAIT) * random.uniform(0.75, 1.25)
             failures += 1
             if failure.code not in _TRANSIENT or failures > retries or time.monotonic() + wait >= deadline:
                 raise failure

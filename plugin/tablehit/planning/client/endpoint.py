@@ -12,17 +12,20 @@ _OPENAI = "https://api.openai.com/v1"
 
 @dataclass(frozen=True)
 class Endpoint:
+    """A server's address and key."""
+
     base_url: str
     api_key: str | None = field(repr=False)
     from_openai_variables: bool = False
 
     @property
     def host(self) -> str:
-        """For messages: the rest of a URL may hold credentials."""
+        """The host and port, for messages: the rest of a URL may hold credentials."""
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
 
 def require_model(settings: Settings) -> None:
+    """Raise `no_model` if the settings name none."""
     if not settings.model:
         raise TablehitError(
             "no_model",
@@ -32,7 +35,10 @@ def require_model(settings: Settings) -> None:
 
 
 def endpoint_of(settings: Settings) -> Endpoint:
-    """`OPENAI_BASE_URL` and `OPENAI_API_KEY` are a pair: that key never goes to a `base_url` set another way."""
+    """Return the server and key that the settings or the environment name.
+
+    `OPENAI_BASE_URL` and `OPENAI_API_KEY` are a pair: that key never goes to a `base_url` set another way.
+    """
     own_key = settings.api_key.get_secret_value().strip() if settings.api_key else None
     if settings.base_url:
         return Endpoint(settings.base_url, own_key)
@@ -41,7 +47,7 @@ def endpoint_of(settings: Settings) -> Endpoint:
 
 
 def require_key(endpoint: Endpoint) -> None:
-    """Keeps a prompt from travelling to OpenAI only to be turned away."""
+    """Raise if the key is missing or malformed, so that a prompt does not travel only to be turned away."""
     if endpoint.base_url == _OPENAI and not endpoint.api_key:
         raise TablehitError("no_model", "No API key is set. Set OPENAI_API_KEY, or base_url for another server.")
     if endpoint.api_key and not (endpoint.api_key.isascii() and endpoint.api_key.isprintable()):

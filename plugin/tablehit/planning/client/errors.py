@@ -1,4 +1,4 @@
-"""A provider's errors, as tablehit's."""
+"""Translates a provider's HTTP errors into tablehit's."""
 
 import re
 import time
@@ -22,6 +22,7 @@ class BadRequestError(TablehitError):
 
 
 def status_failure(status: int, body: object, host: str, key: str | None) -> TablehitError:
+    """Return the error for an HTTP status and its body, with any key in it hidden."""
     whole = str(body)
     said = str(body.get("message", body)) if isinstance(body, Mapping) else whole
     said = _KEY_LIKE.sub("[key]", said.replace(key, "[key]") if key else said)
@@ -42,7 +43,7 @@ def status_failure(status: int, body: object, host: str, key: str | None) -> Tab
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that the server asks to be left alone."""
+    """Return the seconds for which the server asks to be left alone, if it says."""
     with suppress(KeyError, ValueError):
         return float(headers["retry-after-ms"]) / 1000
     with suppress(KeyError, ValueError):

@@ -1,4 +1,4 @@
-"""What a server turned out not to accept, and the request that it might."""
+"""Adapts requests to servers that accept only part of the OpenAI API."""
 
 import re
 from dataclasses import dataclass, replace
@@ -12,12 +12,15 @@ _ABOUT_SYSTEM = re.compile(r"system.{0,30}(role|message|instruction)|role.{0,60}
 
 @dataclass(frozen=True)
 class Quirks:
+    """The parts of a request that one server and model reject."""
+
     format_steps: int = 0
     """How far down from `json_schema`: 1 is `json_object`, 2 is plain text."""
     no_temperature: bool = False
     no_system: bool = False
 
-    def applied(self, body: Json) -> Json:
+    def adapt(self, body: Json) -> Json:
+        """Return the request without what the server does not accept."""
         body = dict(body)
         if self.no_temperature:
             body.pop("temperature", None)
@@ -28,8 +31,11 @@ class Quirks:
             body["messages"] = [first | {"content": f"{system['content']}\n\n{first['content']}"}, *rest]
         return body
 
-    def after(self, complaint: str, sent: Json) -> Self | None:
-        """Gives up what the server complained of; if it did not say, one optional thing after another."""
+    def after_rejection(self, complaint: str, sent: Json) -> Self | None:
+        """Return the quirks to try next, or None if nothing is left to give up.
+
+        What the server complained of goes first; if it did not say, one optional thing after another.
+        """
         if "temperature" in sent and "temperature" in complaint.lower():
             return replace(self, no_temperature=True)
         if not self.no_system and _ABOUT_SYSTEM.search(complaint) and not _ABOUT_FORMAT.search(complaint):

@@ -1,4 +1,4 @@
-"""The models that one Analyst and its tenants use."""
+"""The model clients that one Analyst and its tenants share."""
 
 import asyncio
 from collections import OrderedDict
@@ -23,8 +23,8 @@ def _connect() -> "Connections":
     return Connections()
 
 
-class Models:
-    """Lives on one event loop."""
+class ClientRegistry:
+    """Keeps one client for each server and model, and the embedded model's servers. Used from one event loop."""
 
     def __init__(self) -> None:
         self._connections: asyncio.Task[Connections] | None = None
@@ -32,14 +32,15 @@ class Models:
         self._local: dict[tuple[str, Path], LocalServer] = {}
 
     def warm_up(self) -> "asyncio.Task[Connections]":
-        """Loads the client library in the background, while a worker reads the files."""
+        """Load the client library in the background, while a worker reads the files."""
         if self._connections is None:
             self._connections = asyncio.create_task(in_thread(_connect))
         return self._connections
 
     async def client(self, settings: Settings, own: "OpenAIClient | None", progress: OnProgress) -> "ModelClient":
+        """Return the client for the settings' model. `own` is the host's `openai` client, if it gave one."""
         if settings.local_model is not None:
-            endpoint, own = await self._start(settings.local_model, settings.model_dir, progress), None
+            endpoint, own = await self._start_local(settings.local_model, settings.model_dir, progress), None
         elif own:
             endpoint = Endpoint(str(own.base_url), own.api_key)
         else:
@@ -62,7 +63,7 @@ class Models:
         if (task := self._connections) and task.done() and not task.cancelled() and not task.exception():
             await task.result().close()
 
-    async def _start(self, name: str, folder: Path, progress: OnProgress) -> Endpoint:
+    async def _start_local(self, name: str, folder: Path, progress: OnProgress) -> Endpoint:
         from tablehit.planning.local.runtime.server import LocalServer
 
         if (name, folder) not in self._local:

@@ -1,30 +1,29 @@
-"""Fitting what is known about the tables into a prompt: what matters least to the question goes first."""
+"""Fits what is known about the tables into a prompt: what matters least to the question goes first."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from tablehit.errors import TablehitError
+from tablehit.planning.calls.purpose import Messages as Messages
 from tablehit.planning.prompt.context import Context, TableView
-
-Messages = list[dict[str, str]]
 
 _FIRST_ROWS = 3
 _WIDE = 40
 _LEAST_COLUMNS = 12
 _KEY_COLUMNS = 3
-_TWINS_IN_FULL = 2
+_REPEATS_IN_FULL = 2
 _TOKENS_A_COLUMN = 4
 """What a line about a column costs, besides its name and values."""
 
 
 def tokens(text: str) -> int:
-    """A high estimate for any tokenizer: three bytes a token (so one a Chinese character), and more for figures."""
+    """Estimate a text's tokens, on the high side for any tokenizer: one for three bytes, and more for figures."""
     data = text.encode(errors="replace")
     return (len(data) + len(data) - len(data.translate(None, b"0123456789,"))) // 3
 
 
 def fit(context: Context, allowed: int, render: Callable[[Context], Messages]) -> Messages:
-    """The messages of the richest draft that stays within `allowed` tokens."""
+    """Return the messages of the richest draft that stays within `allowed` tokens."""
     tried = None
     for draft in _drafts(context, allowed):
         size = _least_tokens(draft)
@@ -37,7 +36,7 @@ def fit(context: Context, allowed: int, render: Callable[[Context], Messages]) -
 
 
 def _least_tokens(context: Context) -> int:
-    """Less than a draft takes, and far quicker to find than by rendering it."""
+    """Return a lower bound on a draft's tokens, which is far quicker to find than by rendering it."""
     texts = [cell for table in context.tables if not table.grid for row in table.rows for cell in row if cell]
     columns = 0
     for table in context.tables:
@@ -49,9 +48,10 @@ def _least_tokens(context: Context) -> int:
 
 
 def _drafts(context: Context, allowed: int) -> Iterator[Context]:
+    """Yield ever shorter views of the tables."""
     context = _with_rows(context, allowed * 9 // 10)
     yield context
-    context = _with_twins_named(context)
+    context = _with_repeats_named(context)
     for share in (0.9, 0.7, 0.5, 0.25, 0):
         context = _with_rows(context, int(allowed * share))
         yield context
@@ -67,17 +67,17 @@ def _drafts(context: Context, allowed: int) -> Iterator[Context]:
         yield _with_columns(context, total)
 
 
-def _cost(table: TableView) -> int:
+def _row_tokens(table: TableView) -> int:
     rows = table.grid or table.rows
     return tokens(",".join(cell or "" for row in rows for cell in row))
 
 
 def _with_rows(context: Context, room: int) -> Context:
-    """Tables stay whole, the most relevant first, while there is room. The others keep their first rows."""
+    """Keep tables whole, the most relevant first, while there is room. The others keep their first rows."""
     kept: dict[str, TableView] = {}
     grids: set[tuple[str, str | None]] = set()
     for table in sorted(context.tables, key=lambda table: -table.relevance):
-        cost = 0 if (table.file, table.sheet) in grids else _cost(table)
+        cost = 0 if (table.file, table.sheet) in grids else _row_tokens(table)
         if cost <= room and (table.whole or table.grid):
             room -= cost
             kept[table.name] = table
@@ -89,12 +89,12 @@ def _with_rows(context: Context, room: int) -> Context:
     return replace(context, tables=[kept[table.name] for table in context.tables])
 
 
-def _with_twins_named(context: Context) -> Context:
-    """Of tables with the same columns, the most relevant are described. The others keep the values asked about."""
+def _with_repeats_named(context: Context) -> Context:
+    """Of tables with the same columns, describe the most relevant. The others keep only the values asked about."""
     tables = {table.name: table for table in context.tables}
     for combined in context.combined:
         members = sorted((tables[name] for name in combined.tables), key=lambda table: -table.relevance)
-        for table in members[_TWINS_IN_FULL:]:
+        for table in members[_REPEATS_IN_FULL:]:
             asked = [replace(c, values=[], range=None) for c in table.columns if c.match_score >= 1]
             new = [c for c in asked if all(c.matches[0] not in each.matches for each in members[0].columns)]
             bare = replace(table, rows=[], grid=[], aside=[], captions=[], aside_count=0, notes=table.notes[:1])
@@ -103,7 +103,7 @@ def _with_twins_named(context: Context) -> Context:
 
 
 def _ranked_columns(context: Context) -> list[tuple[str, str]]:
-    """By what the question says of the column and of its table. Keys and a table's first columns rank high too."""
+    """Rank columns by what the question says of them and their table. Keys and first columns rank high too."""
     keys = {(join[at], join[at + 1]) for join in context.joins for at in (0, 2)}
     best = max(table.relevance for table in context.tables) or 1
     scores = {
@@ -117,7 +117,7 @@ def _ranked_columns(context: Context) -> list[tuple[str, str]]:
 
 
 def _with_values(context: Context, count: int) -> Context:
-    """Only the `count` most relevant columns show what they hold."""
+    """Show the values of only the `count` most relevant columns."""
     shown = set(_ranked_columns(context)[:count])
     tables = [
         replace(
@@ -130,7 +130,7 @@ def _with_values(context: Context, count: int) -> Context:
 
 
 def _with_columns(context: Context, count: int) -> Context:
-    """Only the `count` most relevant columns are named, and only the tables that have one."""
+    """Keep only the `count` most relevant columns, and the tables that have one."""
     named = set(_ranked_columns(context)[:count])
     tables = []
     for table in context.tables:

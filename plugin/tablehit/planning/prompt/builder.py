@@ -1,14 +1,14 @@
-"""How a model is spoken to: the request, the reading of its reply, and the request for a repair."""
+"""Builds the requests of one question, and parses their replies."""
 
 from dataclasses import dataclass, field
-from functools import cache
 
 from tablehit.common.protocol import Json
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
-from tablehit.planning.prompt.budget import Messages, fit, tokens
+from tablehit.planning.calls.purpose import Messages
+from tablehit.planning.prompt.budget import fit, tokens
 from tablehit.planning.prompt.context import Context
-from tablehit.planning.prompt.reply import Plan, parse_plan, strict_schema
+from tablehit.planning.prompt.reply import PLANNING, Plan, parse_plan
 from tablehit.planning.question import Question
 from tablehit.render.templates import render
 from tablehit.settings import Settings
@@ -26,7 +26,7 @@ class Fault:
 
 
 class PromptBuilder:
-    """One for each question. This one suits any model that follows instructions."""
+    """Builds the requests of one question for any model that follows instructions."""
 
     folder = ""
     """Where its templates are, under `prompts/`."""
@@ -35,27 +35,21 @@ class PromptBuilder:
         self.settings, self.question, self.context = settings, question, context
 
     def first_request(self) -> Json:
-        """The body of a chat completion request."""
-        settings = self.settings
-        sampling = {} if settings.temperature is None else {"temperature": settings.temperature}
-        messages = fit(self.context, settings.tokens_allowed, self.messages)
-        return {"model": settings.model, "messages": messages, **sampling, **self.reply_form(), **settings.extra_body}
+        """Return the body of the first chat completion request."""
+        return PLANNING.request(self.settings, fit(self.context, self.settings.tokens_allowed, self.messages))
 
     def messages(self, context: Context) -> Messages:
-        """What never changes comes first and the question last, for the sake of providers' prompt caches."""
+        """Render the messages. The fixed part comes first and the question last, for providers' prompt caches."""
         return [
             {"role": "system", "content": self.render("system.j2")},
-            {"role": "user", "content": self.render("question.j2", context=context, **self.about_question())},
+            {"role": "user", "content": self.render("question.j2", context=context, **self._template_values())},
         ]
-
-    def reply_form(self) -> Json:
-        return {"response_format": _response_format()}
 
     def parse(self, content: str) -> Plan:
         return parse_plan(content)
 
     def repair_request(self, request: Json, content: str, fault: Fault) -> Json:
-        """The request that follows `request`, whose reply was `content`."""
+        """Return the request that follows `request`, whose reply was `content`."""
         share = self.settings.share_values
         error = fault.error and (fault.error.message if share else fault.error.redacted)
         misses = [miss if share else miss | {"near": []} for miss in fault.misses]
@@ -65,8 +59,8 @@ class PromptBuilder:
         ]
         return request | {"messages": [*request["messages"], *turns]}
 
-    def about_question(self) -> Json:
-        """History and descriptions each get an eighth of the budget: the latest turns, the best-ranked files."""
+    def _template_values(self) -> Json:
+        """Return the templates' values. History and descriptions get an eighth of the budget each."""
         question, room = self.question, self.settings.tokens_allowed // 8
         turns = [(role, text[:_TURN_CHARS]) for role, text in reversed(question.turns())]
         described = [(name, text[:_DESCRIPTION_CHARS]) for name, text in question.descriptions]
@@ -85,12 +79,8 @@ class PromptBuilder:
         return render(self.settings.prompts_dir, self.folder + name, **values)
 
 
-@cache
-def _response_format() -> Json:
-    return {"type": "json_schema", "json_schema": {"name": "sql_plan", "strict": True, "schema": strict_schema()}}
-
-
 def _within(texts: list[tuple[str, str]], room: int) -> list[tuple[str, str]]:
+    """Return the first labelled texts that fit in `room` tokens, and at least one."""
     kept: list[tuple[str, str]] = []
     for label, text in texts:
         room -= tokens(text)

@@ -11,6 +11,8 @@ Row = list[str | None]
 
 @dataclass
 class ColumnView:
+    """What a prompt may say about a column."""
+
     name: str
     type: ColumnType
     unit: str | None
@@ -29,13 +31,15 @@ class ColumnView:
     """Some values differ only in case or accents."""
 
     def outline(self) -> "ColumnView":
-        """Without what it holds."""
+        """Return the column without its values, range and blanks."""
         scores = self.match_score, self.relevance
         return ColumnView(self.name, self.type, self.unit, self.letter, 0, [], *scores, variants=self.variants)
 
 
 @dataclass
 class TableView:
+    """What a prompt may say about a table."""
+
     name: str
     file: str
     sheet: str | None
@@ -64,6 +68,8 @@ class TableView:
 
 @dataclass
 class CombinedView:
+    """Tables with the same columns, which can also be queried as one."""
+
     name: str
     tables: list[str]
     source_column: str
@@ -73,6 +79,8 @@ class CombinedView:
 
 @dataclass
 class Context:
+    """The tables of one question, as the templates see them."""
+
     tables: list[TableView]
     combined: list[CombinedView]
     joins: list[list[str]]
@@ -81,7 +89,8 @@ class Context:
     tables_left_out: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, data: Json) -> Self:
+    def from_json(cls, data: Json) -> Self:
+        """Return the context that a describe job replied with."""
         tables = [
             TableView(**table | {"columns": [ColumnView(**column) for column in table["columns"]]})
             for table in data["tables"]

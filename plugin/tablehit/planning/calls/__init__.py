@@ -1,0 +1,1 @@
+"""The one way to call the model, whatever for: calls are limited, timed, counted and relayed here."""
