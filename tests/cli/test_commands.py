@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 
 import pytest
 from rich.cells import cell_len
@@ -87,10 +88,14 @@ def test_cells_cannot_drive_the_terminal(tablehit, write):
     assert ("\x1b" in printed, "[bold]x[/bold] :smile:" in printed) == (False, True)
 
 
-def test_long_work_shows_progress_on_stderr(tablehit, model):
-    model.will_reply(lambda _: model.closing.wait(1.2) or plan(BY_REGION))
-    done = tablehit("ask", "Slowly?", "orders.csv", "-m", "m", "--base-url", model.url, "--json")
-    assert ("Asking m" in done.stderr, json.loads(done.stdout)["status"]) == (True, "answered")
+def test_long_work_shows_progress_on_stderr(orders, model):
+    shown = threading.Event()
+    model.will_reply(lambda _: shown.wait(60) and plan(BY_REGION))
+    command = [sys.executable, "-m", "tablehit", "ask", "Slowly?", orders, "-m", "m", "--base-url", model.url, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as process:
+        assert "Asking m\n" in process.stderr
+        shown.set()
+        assert json.load(process.stdout)["status"] == "answered"
 
 
 def test_the_cache_can_be_shown_forgotten_from_and_cleared(tablehit, write):

@@ -40,12 +40,12 @@ def rows_in(path):
     return len(path.read_text("utf-8").splitlines()) - 1
 
 
-def test_the_http_examples_work(examples, run, server, root):
+def test_the_http_examples_work(examples, run, server, root, wait_for):
     analysed, queried = (json.loads(run(server, "bash", example)) for example in examples("http.md", "bash"))
     hit = analysed["merge_result"][1]
     assert (hit["id"], hit["metadata"]["status"]) == ("analysis_k1", "answered")
     assert queried["rows"] == [[str(rows_in(root / "customers.csv"))]]
-    assert server.metric('tablehit_requests_total{route="/v1/files/{upload_id}",status="204"}') >= 1
+    wait_for(lambda: server.metric('tablehit_requests_total{route="/v1/files/{upload_id}",status="204"}'))
 
 
 def test_the_dify_example_works(examples, run, guarded, root):

@@ -1,9 +1,11 @@
 """What ends with time, or with the server."""
 
+import asyncio
 import subprocess
 import sys
 import time
 
+import httpx2
 import psutil
 import pytest
 from starlette.testclient import TestClient
@@ -31,7 +33,7 @@ def successor(start, tmp_path_factory):
     home = tmp_path_factory.mktemp("server")
     (home / "uploads" / f"tablehit-upload-{int(time.time())}-left" / "upload").mkdir(parents=True)
     (home / "uploads" / "other").mkdir()
-    return start(home, body_timeout=1)
+    return start(home)
 
 
 def test_uploads_that_a_killed_server_left_still_expire(successor, wait_for):
@@ -39,9 +41,18 @@ def test_uploads_that_a_killed_server_left_still_expire(successor, wait_for):
     assert (successor.uploads / "other").exists()
 
 
-def test_a_body_that_stalls_loses_its_place(successor):
-    with successor.begun("/v1/sql", b"{", unsent=10) as connection:
-        assert connection.recv(12) == b"HTTP/1.1 408"
+def test_a_body_that_stalls_loses_its_place(warm_analyst, root):
+    async def stalling():
+        yield b"{"
+        await asyncio.Event().wait()
+
+    async def statuses():
+        app = create_app(warm_analyst, root, ServerSettings.load(body_timeout=0.01, max_requests=1))
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url="http://localhost") as client:
+            stalled = await client.post("/v1/sql", content=stalling(), headers={"Content-Type": "application/json"})
+            return stalled.status_code, (await client.get("/v1/files")).status_code
+
+    assert asyncio.run(statuses()) == (408, 200)
 
 
 def test_sigterm_answers_waiting_clients_and_leaves_no_upload_table_or_worker(successor, model, wait_for):
@@ -53,7 +64,7 @@ def test_sigterm_answers_waiting_clients_and_leaves_no_upload_table_or_worker(su
         assert successor.stop() == 0
         assert connection.recv(12) == b"HTTP/1.1 503"
     assert [*successor.uploads.glob("tablehit-*"), *successor.cache.glob("tables/*")] == []
-    assert {worker.is_running() for worker in workers} == {False}
+    assert (len(workers) > 0, psutil.wait_procs(workers, timeout=60)[1]) == (True, [])
     assert ".py" not in successor.log.read_text()
 
 

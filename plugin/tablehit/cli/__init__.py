@@ -7,6 +7,7 @@ _NEED_A_WORKER = ("ask", "sql", "inspect")
 
 
 def main() -> None:
+    """Run the command that `sys.argv` names, and exit."""
     try:
         _main()
     except KeyboardInterrupt:  # before the commands have loaded
@@ -30,5 +31,5 @@ def _main() -> None:
         run()
     except SystemExit as end:
         if is_short and isinstance(end.code, int):
-            process.leave(end.code)
+            process.exit_now(end.code)
         raise

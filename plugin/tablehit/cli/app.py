@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from tablehit.cli.flags import flattened
+from tablehit.cli.flags import flatten_flag_groups
 from tablehit.cli.process import exit_status
 from tablehit.common.text import printable
 from tablehit.errors import TablehitError
@@ -25,7 +25,7 @@ _COMMANDS = {
 
 
 def build(only: str | None = None) -> typer.Typer:
-    """With `only`, other commands' modules are not loaded."""
+    """Return the typer application. With `only`, the other commands' modules are not loaded."""
     app = typer.Typer(
         context_settings={"help_option_names": ["-h", "--help"]},
         no_args_is_help=True,
@@ -36,11 +36,12 @@ def build(only: str | None = None) -> typer.Typer:
     app.callback()(_root)
     for name in [only] if only in _COMMANDS and only else _COMMANDS:
         module = import_module(f"tablehit.cli.{_COMMANDS[name]}")
-        app.command(name)(flattened(getattr(module, f"{name}_command")))
+        app.command(name)(flatten_flag_groups(getattr(module, f"{name}_command")))
     return app
 
 
 def run() -> None:
+    """Run the command, and turn any failure into a message and an exit status."""
     try:
         build(sys.argv[1] if sys.argv[1:] else None)(prog_name="tablehit")
     except TablehitError as error:

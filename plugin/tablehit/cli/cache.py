@@ -11,7 +11,7 @@ from tablehit.cli.flags import AsJson, SettingFlags
 from tablehit.common.text import one_line
 
 
-class Action(StrEnum):
+class CacheAction(StrEnum):
     SHOW = "show"
     CLEAR = "clear"
     FORGET = "forget"
@@ -19,15 +19,15 @@ class Action(StrEnum):
 
 def cache_command(
     settings: SettingFlags,
-    action: Annotated[Action, typer.Argument()] = Action.SHOW,
+    action: Annotated[CacheAction, typer.Argument()] = CacheAction.SHOW,
     paths: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="The files to forget.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the cache of read tables and plans, clear it, or forget files."""
-    if bool(paths) != (action == Action.FORGET):
+    if bool(paths) != (action == CacheAction.FORGET):
         raise typer.BadParameter("Name files with forget, and only with it.")
     with settings.analyst() as analyst:
-        folder, held = analyst.cache_contents(clear=action == Action.CLEAR)
+        folder, held = analyst.cache_contents(clear=action == CacheAction.CLEAR)
         for path in paths or ():
             analyst.forget(path)
             before, held = held, analyst.cache_contents()[1]

@@ -19,7 +19,10 @@ _SET_ASIDE_SHOWN = 30
 
 
 def show_table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> None:
-    """A number is never wrapped or cut: a table that is too wide for that overflows the terminal."""
+    """Print a table, with the columns in `right` aligned as numbers.
+
+    A number is never wrapped or cut: a table that is too wide for that overflows the terminal.
+    """
     cells = [[one_line(cell) for cell in row] for row in [header, *rows]]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     least = sum(3 + (width if at in right else min(width, 16)) for at, width in enumerate(widths)) + 1

@@ -20,8 +20,8 @@ from tablehit.settings import Settings
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
-def flattened(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer each dataclass parameter of `command` as that dataclass's fields."""
+def flatten_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Return `command` with each dataclass parameter shown to typer as that dataclass's fields."""
     parameters = inspect.signature(command).parameters
     groups = {name: p.annotation for name, p in parameters.items() if is_dataclass(p.annotation)}
 
@@ -39,6 +39,8 @@ def flattened(command: Callable[..., None]) -> Callable[..., None]:
 
 @dataclass
 class SettingFlags:
+    """The settings that every command takes."""
+
     cache_dir: Annotated[Path | None, typer.Option(help="Where read tables and plans are kept.")] = None
     query_timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="The time a query may take.")] = None
     set: Annotated[
@@ -46,20 +48,24 @@ class SettingFlags:
     ] = None
 
     def values(self) -> dict[str, Any]:
+        """Return the settings that were given, by name."""
         given: dict[str, Any] = {name: value for name, value in vars(self).items() if value is not None}
         for assignment in given.pop("set", ()):
             name, _, value = assignment.partition("=")
             if (name := name.replace("-", "_")) not in Settings.model_fields:
                 raise typer.BadParameter(f"There is no setting {name}.")
-            given[name] = _json(value) if name == "extra_body" else value
+            given[name] = _parse_extra_body(value) if name == "extra_body" else value
         return given
 
     def analyst(self, progress: OnProgress | None = None, **more: Any) -> Analyst:
+        """Return an Analyst with these settings and `more`."""
         return Analyst(progress=progress, **self.values() | more)
 
 
 @dataclass
 class ModelFlags(SettingFlags):
+    """The settings of commands that call a model."""
+
     model: Annotated[
         str | None, typer.Option("--model", "-m", help='The model\'s name; "local" runs one on this machine.')
     ] = None
@@ -73,36 +79,38 @@ class ModelFlags(SettingFlags):
     ] = None
 
 
-def _each(metavar: str, text: str) -> Any:
+def _per_file(metavar: str, text: str) -> Any:
     return typer.Option(metavar=f"[FILE:]{metavar}", help=text)
 
 
 @dataclass
 class ReadFlags:
-    """A value is for every file, or for one if it starts with that file's name and a colon."""
+    """The reading options. A value is for every file, or for one if it starts with that file's name and a colon."""
 
-    encoding: Annotated[list[str] | None, _each("NAME", "The text encoding, such as gbk.")] = None
-    delimiter: Annotated[list[str] | None, _each("CHAR", 'The field separator, or "tab".')] = None
-    sheet: Annotated[list[str] | None, _each("NAME", "Read only this sheet.")] = None
-    header_row: Annotated[list[str] | None, _each("N", "The row on which the header starts; 0 for none.")] = None
-    header_rows: Annotated[list[str] | None, _each("N", "How many rows the header spans.")] = None
-    day_first: Annotated[list[str] | None, _each("yes|no", "Whether 01/02/2024 is in February.")] = None
-    decimal_mark: Annotated[list[str] | None, _each(".|,", "The decimal mark.")] = None
-    totals: Annotated[list[str] | None, _each("yes|no", "Whether total rows are set aside.")] = None
-    hidden_sheets: Annotated[list[str] | None, _each("yes|no", "Whether hidden sheets are read.")] = None
-    type: Annotated[list[str] | None, _each("COLUMN=TYPE", "A column's type, such as Zip=text.")] = None
+    encoding: Annotated[list[str] | None, _per_file("NAME", "The text encoding, such as gbk.")] = None
+    delimiter: Annotated[list[str] | None, _per_file("CHAR", 'The field separator, or "tab".')] = None
+    sheet: Annotated[list[str] | None, _per_file("NAME", "Read only this sheet.")] = None
+    header_row: Annotated[list[str] | None, _per_file("N", "The row on which the header starts; 0 for none.")] = None
+    header_rows: Annotated[list[str] | None, _per_file("N", "How many rows the header spans.")] = None
+    day_first: Annotated[list[str] | None, _per_file("yes|no", "Whether 01/02/2024 is in February.")] = None
+    decimal_mark: Annotated[list[str] | None, _per_file(".|,", "The decimal mark.")] = None
+    totals: Annotated[list[str] | None, _per_file("yes|no", "Whether total rows are set aside.")] = None
+    hidden_sheets: Annotated[list[str] | None, _per_file("yes|no", "Whether hidden sheets are read.")] = None
+    type: Annotated[list[str] | None, _per_file("COLUMN=TYPE", "A column's type, such as Zip=text.")] = None
 
     def files(self, paths: list[str]) -> list[File]:
-        for name, value in self._given():
-            if (owner := _scoped(value)[0]) and not any(_names(owner, path) for path in paths):
+        """Return the files, each with the options that apply to it."""
+        for name, value in self._assignments():
+            if (owner := _split_file_prefix(value)[0]) and not any(_refers_to(owner, path) for path in paths):
                 raise typer.BadParameter(f"--{name.replace('_', '-')} is for {owner}, which is not among the files.")
         return [File(path, options=self.options(path)) for path in paths]
 
     def options(self, path: str) -> dict[str, Any]:
+        """Return the options that apply to one file."""
         options: dict[str, Any] = {}
-        scoped = [(name, *_scoped(value)) for name, value in self._given()]
+        scoped = [(name, *_split_file_prefix(value)) for name, value in self._assignments()]
         for name, owner, value in sorted(scoped, key=lambda flag: bool(flag[1])):  # the narrower one wins
-            if owner and not _names(owner, path):
+            if owner and not _refers_to(owner, path):
                 continue
             if name == "type":
                 column, _, kind = value.rpartition("=")
@@ -111,23 +119,23 @@ class ReadFlags:
                 options[name] = value
         return options
 
-    def _given(self) -> list[tuple[str, str]]:
+    def _assignments(self) -> list[tuple[str, str]]:
         return [(name, value) for name, values in vars(self).items() for value in values or ()]
 
 
-def _scoped(value: str) -> tuple[str, str]:
-    """The file that a flag's value is for, if it names one, and the value itself."""
+def _split_file_prefix(value: str) -> tuple[str, str]:
+    """Return the file that a flag's value is for, or "" if it names none, and the value itself."""
     for colon in re.finditer(":", value):
         if is_data_file(value[: colon.start()]):
             return value[: colon.start()], value[colon.end() :]
     return "", value
 
 
-def _names(owner: str, path: str) -> bool:
+def _refers_to(owner: str, path: str) -> bool:
     return owner == PurePath(path).name or PurePath(owner) == PurePath(path)
 
 
-def _json(text: str) -> Any:
+def _parse_extra_body(text: str) -> Any:
     try:
         return json.loads(text)
     except ValueError:

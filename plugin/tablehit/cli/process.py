@@ -8,6 +8,7 @@ from contextlib import suppress
 
 
 def prepare() -> None:
+    """Make the standard streams safe to print to, and make the signals to end unwind the stack."""
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
         if stream is None:  # closed by the caller
@@ -21,11 +22,12 @@ def prepare() -> None:
 
 
 def exit_status(error_code: str) -> int:
+    """Return 2 for wrong usage, and 1 for any other failure."""
     return 2 if error_code in ("invalid_argument", "invalid_settings") else 1
 
 
-def leave(status: int) -> None:
-    """All is closed by now, and taking the interpreter apart would only keep the caller waiting."""
+def exit_now(status: int) -> None:
+    """Flush and exit at once: all is closed by now, and taking the interpreter apart only keeps the caller waiting."""
     with suppress(OSError):
         sys.stdout.flush()
         sys.stderr.flush()

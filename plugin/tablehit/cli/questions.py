@@ -13,7 +13,7 @@ from tablehit.charts.spec import MOST_POINTS
 from tablehit.cli import display
 from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags, SettingFlags
 from tablehit.cli.process import exit_status
-from tablehit.cli.status import Status
+from tablehit.cli.status import StatusLine
 from tablehit.files import File
 
 Paths = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, Excel, ODS or Parquet files.")]
@@ -21,6 +21,8 @@ Paths = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, Excel,
 
 @dataclass
 class OutputFlags:
+    """Where a result goes, and how much of it."""
+
     limit: Annotated[int, typer.Option(min=0, help="How many rows to print.")] = 100
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write the whole result to a .csv, .xlsx or .parquet file.")
@@ -29,14 +31,14 @@ class OutputFlags:
     as_json: AsJson = False
 
     def check(self, files: list[File]) -> None:
-        """Before any work is done or paid for."""
+        """Refuse a bad output path, before any work is done or paid for."""
         if self.output:
             export_target(self.output, files)
         if self.chart:
             check_chart_path(self.chart)
 
     def write(self, analyst: Analyst, sql: str, files: list[File]) -> None:
-        """After the answer is printed, so that a file that cannot be written does not lose it."""
+        """Write the export and the chart. Call it after printing the answer, so that a failure does not lose that."""
         if self.output:
             rows = analyst.export(sql, files, self.output, limit=0).result_rows
             print(f"Wrote {rows:,} row{'s' * (rows != 1)} to {self.output}", file=sys.stderr)
@@ -58,7 +60,7 @@ def ask_command(
         raise typer.BadParameter("An answer needs a --limit of 1 or more.")
     files = reading.files(paths)
     out.check(files)
-    status = Status()
+    status = StatusLine()
     with settings.analyst(status, answer_rows=out.limit) as analyst:
         with status:
             answer = analyst.ask(question, files, hints=hint)
@@ -82,7 +84,7 @@ def sql_command(
     """Run a read-only query over files. No model is needed."""
     files = reading.files(paths)
     out.check(files)
-    status = Status()
+    status = StatusLine()
     with settings.analyst(status) as analyst:
         with status:
             result = analyst.sql(query, files, limit=out.limit, offset=offset)
@@ -95,7 +97,7 @@ def sql_command(
 
 def inspect_command(paths: Paths, settings: SettingFlags, reading: ReadFlags, as_json: AsJson = False) -> None:
     """Show the tables in files: their columns, and what was decided and set aside in reading them."""
-    with Status() as status, settings.analyst(status) as analyst:
+    with StatusLine() as status, settings.analyst(status) as analyst:
         result = analyst.inspect(reading.files(paths))
     if as_json:
         print(result.model_dump_json())

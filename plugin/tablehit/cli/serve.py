@@ -16,7 +16,7 @@ from tablehit.errors import TablehitError
 
 Root = Annotated[Path, typer.Option(exists=True, file_okay=False, metavar="FOLDER", help="The folder of data files.")]
 
-_EXTRA = ("fastapi", "mcp", "prometheus_client", "python_multipart", "uvicorn")
+_SERVER_MODULES = ("fastapi", "mcp", "prometheus_client", "python_multipart", "uvicorn")
 
 
 def serve_command(
@@ -26,7 +26,7 @@ def serve_command(
     host: Annotated[str, typer.Option(help="Any address but loopback needs TABLEHIT_SERVER_KEY.")] = "127.0.0.1",
 ) -> None:
     """Serve a folder of data files over HTTP, with MCP at /mcp and Dify's API at /retrieval."""
-    _prepare()
+    _check_extra_and_start_logging()
     with settings.analyst() as analyst:
         from tablehit.server.listening import serve
         from tablehit.server.settings import ServerSettings
@@ -38,13 +38,13 @@ def serve_command(
 
 def mcp_command(root: Root, settings: ModelFlags) -> None:
     """Serve a folder of data files to an MCP client, on standard input and output."""
-    _prepare()
+    _check_extra_and_start_logging()
     with settings.analyst() as analyst:
         from tablehit.server.routes.mcp import serve_stdio
         from tablehit.tools import Toolbox
 
         def stop(*_: object) -> None:
-            """An ordinary exit would wait for the SDK's thread, which is blocked on standard input."""
+            """Exit at once. An ordinary exit would wait for the SDK's thread, which is blocked on standard input."""
             analyst.close()
             os._exit(0)
 
@@ -53,8 +53,8 @@ def mcp_command(root: Root, settings: ModelFlags) -> None:
         asyncio.run(serve_stdio(Toolbox(analyst, root)))
 
 
-def _prepare() -> None:
-    if not all(map(find_spec, _EXTRA)):
+def _check_extra_and_start_logging() -> None:
+    if not all(map(find_spec, _SERVER_MODULES)):
         raise TablehitError("invalid_settings", 'This needs the server extra. In the checkout: pip install ".[server]"')
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("tablehit.server").setLevel(logging.INFO)

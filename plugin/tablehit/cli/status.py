@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 1.0
 
 
-class Status:
+class StatusLine:
     """A progress callback: a live line on a terminal, and elsewhere a line for each step."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
-        self._timer = threading.Timer(_QUIET_SECONDS, self._wake)
+        self._timer = threading.Timer(_QUIET_SECONDS, self._start_showing)
         self._latest = Progress("loading", "Starting")
-        self._awake = False
+        self._showing = False
         self._ended = False
         self._printed = ""
         self._bar: rich.progress.Progress | None = None
@@ -39,12 +39,12 @@ class Status:
     def __call__(self, progress: Progress) -> None:
         with self._lock:
             self._latest = progress
-            if self._awake and not self._ended:
+            if self._showing and not self._ended:
                 (self._draw if sys.stderr.isatty() else self._print)(progress)
 
-    def _wake(self) -> None:
+    def _start_showing(self) -> None:
         with self._lock:
-            self._awake = True
+            self._showing = True
             self(self._latest)
 
     def _print(self, progress: Progress) -> None:

@@ -13,17 +13,20 @@ from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.files import Folder
 from tablehit.integrations.history import History, Messages, as_history
-from tablehit.integrations.origins import Chunk, file_in
+from tablehit.integrations.origins import DocumentHit, find_in_folder
 from tablehit.integrations.saving import saved_settings
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.pipeline.find_files import FileSource
-from tablehit.pipeline.stage import Analysis, AnalystSource
+from tablehit.pipeline.stage import AnalysisStage, AnalystSource
 
 AnalystOrSettings = AnalystSource | Mapping[str, Any] | None
 
 
 class Adapter(BaseModel):
-    """`files` and `analyst` are as for the plugin. `analyst` may also be settings, or None for the environment's."""
+    """Runs the analysis stage on a framework's documents.
+
+    `files` and `analyst` are as for the plugin. `analyst` may also be settings, or None for the environment's.
+    """
 
     model_config = ConfigDict(extra="forbid")
 
@@ -37,7 +40,7 @@ class Adapter(BaseModel):
         history: Any = Field(None, repr=False, exclude=True)
     hints: str | None = None
 
-    _analysis: Analysis = PrivateAttr()
+    _stage: AnalysisStage = PrivateAttr()
 
     def __init__(self, files: FileSource, analyst: AnalystOrSettings = None, **fields: Any) -> None:
         super().__init__(files=files, analyst=analyst, **fields)
@@ -47,41 +50,43 @@ class Adapter(BaseModel):
             analyst = Analyst(**analyst or {})  # it starts nothing until it is used, and ends with this adapter
         elif not (callable(analyst) or isinstance(analyst, Analyst)):
             raise TablehitError("invalid_argument", "analyst must be an Analyst, its settings, or a function.")
-        self._analysis = Analysis(analyst, files if callable(files) else partial(file_in, Folder(files)))
+        self._stage = AnalysisStage(analyst, files if callable(files) else partial(find_in_folder, Folder(files)))
 
     def with_history(self, history: History) -> Self:
-        """A copy for one chat, on the same workers."""
+        """Return a copy for one chat, on the same workers."""
         return self.model_copy(update={"history": history})
 
-    def analysed(self, query: str, documents: Sequence[Any], history: History | None = None) -> list[Any]:
-        """The documents, with the analysis first so that a context budget does not cut it."""
+    def analyse(self, query: str, documents: Sequence[Any], history: History | None = None) -> list[Any]:
+        """Return the documents with the analysis first, so that a context budget does not cut it."""
         history = self.history if history is None else history
         messages = history() if callable(history) else history
         if not isinstance(messages, Iterable | None):
             raise TablehitError("invalid_argument", "history must be a list of messages; here it cannot be awaited.")
-        chat = self._chat(query, documents, messages)
-        return self._merged(documents, chat, self._analysis.hits(chat))
+        chat = self._build_chat(query, documents, messages)
+        return self._with_answer_first(documents, chat, self._stage.run(chat))
 
-    async def analysed_async(self, query: str, documents: Sequence[Any], history: History | None = None) -> list[Any]:
+    async def analyse_async(self, query: str, documents: Sequence[Any], history: History | None = None) -> list[Any]:
         history = self.history if history is None else history
-        chat = self._chat(query, documents, await call_host(history) if callable(history) else history)
-        return self._merged(documents, chat, await self._analysis.hits_async(chat))
+        chat = self._build_chat(query, documents, await call_host(history) if callable(history) else history)
+        return self._with_answer_first(documents, chat, await self._stage.run_async(chat))
 
-    def saved(self) -> dict[str, Any]:
-        """The arguments that make this adapter again: no workers, no key and no chat."""
-        return {"files": self._saved(self.files), "analyst": self._saved(self.analyst), "hints": self.hints}
+    def init_arguments(self) -> dict[str, Any]:
+        """Return the arguments that make this adapter again: no workers, no key and no chat."""
+        return {"files": self._serialize(self.files), "analyst": self._serialize(self.analyst), "hints": self.hints}
 
-    def _chunk(self, document: Any) -> Chunk:
+    def _to_hit(self, document: Any) -> DocumentHit:
+        """Return one of the framework's documents as a search hit."""
         raise NotImplementedError
 
-    def _document(self, id: str, text: str, metadata: dict[str, Any]) -> Any:
+    def _from_answer(self, id: str, text: str, metadata: dict[str, Any]) -> Any:
+        """Return the computed answer as one of the framework's documents."""
         raise NotImplementedError
 
-    def _chat(self, query: str, documents: Sequence[Any], messages: Messages | None) -> ChatContext:
-        hits: list[SearchResult] = [self._chunk(document) for document in documents]
+    def _build_chat(self, query: str, documents: Sequence[Any], messages: Messages | None) -> ChatContext:
+        hits: list[SearchResult] = [self._to_hit(document) for document in documents]
         return ChatContext(query=query, merge_result=hits, history=as_history(messages), hints=self.hints)
 
-    def _merged(self, documents: Sequence[Any], chat: ChatContext, hits: list[SearchResult]) -> list[Any]:
+    def _with_answer_first(self, documents: Sequence[Any], chat: ChatContext, hits: list[SearchResult]) -> list[Any]:
         if hits is chat.merge_result:
             return list(documents)
         *others, answer = hits
@@ -90,19 +95,19 @@ class Adapter(BaseModel):
         digest = hashlib.sha256(answer.content.encode()).hexdigest()[:16]
         metadata = {**(answer.metadata or {}), "source": answer.knowledge_filename, "match_type": answer.match_type}
         return [
-            self._document(f"analysis_{digest}", answer.content, metadata),
+            self._from_answer(f"analysis_{digest}", answer.content, metadata),
             *(document for document, hit in zip(documents, chat.merge_result, strict=True) if id(hit) in kept),
         ]
 
     @field_serializer("files", "analyst")
-    def _saved(self, value: Any) -> Any:
+    def _serialize(self, value: Any) -> Any:
         if isinstance(value, Analyst | Mapping):
             return saved_settings(value)
         return os.fspath(value) if isinstance(value, os.PathLike) else value
 
     def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
-        return partial(type(self), **self.saved()), ()
+        return partial(type(self), **self.init_arguments()), ()
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        """Workers cannot be copied, and are safe to share."""
+        """Return a shallow copy: workers cannot be copied, and are safe to share."""
         return self.__copy__()

@@ -16,18 +16,18 @@ from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import Folder
 from tablehit.integrations.adapter import Adapter, AnalystOrSettings
-from tablehit.integrations.calls import keyword_calls
-from tablehit.integrations.origins import Chunk, chunk
+from tablehit.integrations.origins import DocumentHit, document_hit
 from tablehit.integrations.saving import saved_settings
+from tablehit.integrations.tool_calls import tool_functions
 from tablehit.pipeline.find_files import FileSource
 from tablehit.tools import Tool, Toolbox
 
 
-class _Documents(Adapter):
-    def _chunk(self, document: Document) -> Chunk:
-        return chunk(document.id, document.content or "", document.score, document.meta, may_be_base_name=True)
+class _HaystackAdapter(Adapter):
+    def _to_hit(self, document: Document) -> DocumentHit:
+        return document_hit(document.id, document.content or "", document.score, document.meta, may_be_base_name=True)
 
-    def _document(self, id: str, text: str, metadata: dict[str, Any]) -> Document:
+    def _from_answer(self, id: str, text: str, metadata: dict[str, Any]) -> Document:
         return Document(id=id, content=text, score=1.0, meta=metadata | {"file_path": metadata["source"]})
 
 
@@ -36,23 +36,23 @@ class TablehitAnalyzer:
     """Puts the answer, computed over the data files among the documents, before them. Place it after any ranker."""
 
     def __init__(self, files: FileSource, analyst: AnalystOrSettings = None, *, hints: str | None = None) -> None:
-        self._adapter = _Documents(files=files, analyst=analyst, hints=hints)
+        self._adapter = _HaystackAdapter(files=files, analyst=analyst, hints=hints)
 
     @component.output_types(documents=list[Document])
     def run(
         self, query: str, documents: list[Document], history: list[ChatMessage] | None = None
     ) -> dict[str, list[Document]]:
-        return {"documents": self._adapter.analysed(query, documents, history)}
+        return {"documents": self._adapter.analyse(query, documents, history)}
 
     @component.output_types(documents=list[Document])
     async def run_async(
         self, query: str, documents: list[Document], history: list[ChatMessage] | None = None
     ) -> dict[str, list[Document]]:
-        return {"documents": await self._adapter.analysed_async(query, documents, history)}
+        return {"documents": await self._adapter.analyse_async(query, documents, history)}
 
     def to_dict(self) -> Json:
-        """A function is saved by its import path."""
-        saved = self._adapter.saved()
+        """Return the component's saved form, in which a function stands as its import path."""
+        saved = self._adapter.init_arguments()
         functions = {name: {"function": serialize_callable(value)} for name, value in saved.items() if callable(value)}
         return default_to_dict(self, **saved | functions)
 
@@ -66,12 +66,12 @@ class TablehitAnalyzer:
 
 
 class TablehitToolset(Toolset):
-    """The model reads each result as text. Invoking a tool directly gives the data."""
+    """A Toolbox's tools for Haystack. The model reads each result as text; invoking a tool directly gives the data."""
 
     def __init__(self, toolbox: Toolbox, names: Iterable[str] | None = None) -> None:
         self._toolbox, chosen = toolbox, toolbox.chosen(names)
         self._names = [tool.name for tool in chosen]
-        super().__init__([_tool(toolbox, tool) for tool in chosen])
+        super().__init__([_convert_tool(toolbox, tool) for tool in chosen])
 
     def to_dict(self) -> Json:
         toolbox = self._toolbox
@@ -88,11 +88,11 @@ class TablehitToolset(Toolset):
 
 
 def as_tools(toolbox: Toolbox, names: Iterable[str] | None = None) -> TablehitToolset:
-    """For an `Agent` or a chat generator, which take a toolset wherever they take a list of tools."""
+    """Return the tools for an `Agent` or a chat generator, which take a toolset in place of a list of tools."""
     return TablehitToolset(toolbox, names)
 
 
-def _tool(toolbox: Toolbox, tool: Tool) -> HaystackTool:
-    run, run_async = keyword_calls(toolbox, tool.name)
+def _convert_tool(toolbox: Toolbox, tool: Tool) -> HaystackTool:
+    run, run_async = tool_functions(toolbox, tool.name)
     as_text = {"handler": partial(toolbox.text, tool.name)}
     return HaystackTool(tool.name, tool.description, tool.parameters, run, as_text, async_function=run_async)

@@ -13,10 +13,11 @@ _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "chatbot": "
 
 
 def as_history(messages: Messages | None) -> list[dict[str, Any]]:
-    return [_message(message) for message in messages or ()]
+    """Return any framework's messages as `{role, content}`. A mapping with no role is a whole turn, and stays."""
+    return [_as_message(message) for message in messages or ()]
 
 
-def _message(message: Any) -> dict[str, Any]:
+def _as_message(message: Any) -> dict[str, Any]:
     if isinstance(message, Mapping):
         role, content = message.get("role") or message.get("type"), message.get("content")
         if role is None:

@@ -13,7 +13,7 @@ from pydantic import InstanceOf
 from tablehit.errors import TablehitError
 from tablehit.integrations.adapter import Adapter
 from tablehit.integrations.history import History
-from tablehit.integrations.origins import Chunk, chunk
+from tablehit.integrations.origins import DocumentHit, document_hit
 from tablehit.tools import Tool, Toolbox
 
 
@@ -23,26 +23,31 @@ class TablehitCompressor(Adapter, BaseDocumentCompressor):
     def compress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None, *, history: History | None = None
     ) -> list[Document]:
-        return self.analysed(query, documents, history)
+        return self.analyse(query, documents, history)
 
     async def acompress_documents(
         self, documents: Sequence[Document], query: str, callbacks: Callbacks = None, *, history: History | None = None
     ) -> list[Document]:
-        return await self.analysed_async(query, documents, history)
+        return await self.analyse_async(query, documents, history)
 
     def wrap(self, retriever: RetrieverLike) -> "TablehitRetriever":
-        """`retriever`, followed by this. Unlike `ContextualCompressionRetriever`, it needs only langchain-core."""
+        """Return `retriever` followed by this. Unlike `ContextualCompressionRetriever`, it needs only the core."""
         return TablehitRetriever(retriever=retriever, compressor=self)
 
-    def _chunk(self, document: Document) -> Chunk:
-        return chunk(document.id, document.page_content, document.metadata.get("relevance_score"), document.metadata)
+    def _to_hit(self, document: Document) -> DocumentHit:
+        return document_hit(
+            document.id, document.page_content, document.metadata.get("relevance_score"), document.metadata
+        )
 
-    def _document(self, id: str, text: str, metadata: dict[str, Any]) -> Document:
+    def _from_answer(self, id: str, text: str, metadata: dict[str, Any]) -> Document:
         return Document(text, id=id, metadata=metadata | {"relevance_score": 1.0})
 
 
 class TablehitRetriever(BaseRetriever):
-    """`invoke(question, history=messages)` gives it the chat. Other keywords go to the inner retriever."""
+    """A retriever whose documents pass through a `TablehitCompressor`.
+
+    `invoke(question, history=messages)` gives it the chat. Other keywords go to the inner retriever.
+    """
 
     retriever: RetrieverLike
     compressor: InstanceOf[TablehitCompressor]
@@ -51,7 +56,7 @@ class TablehitRetriever(BaseRetriever):
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun, history: History | None = None, **more: Any
     ) -> list[Document]:
         found = self.retriever.invoke(query, {"callbacks": run_manager.get_child()}, **more)
-        return self.compressor.analysed(query, found, history)
+        return self.compressor.analyse(query, found, history)
 
     async def _aget_relevant_documents(
         self,
@@ -62,15 +67,15 @@ class TablehitRetriever(BaseRetriever):
         **more: Any,
     ) -> list[Document]:
         found = await self.retriever.ainvoke(query, {"callbacks": run_manager.get_child()}, **more)
-        return await self.compressor.analysed_async(query, found, history)
+        return await self.compressor.analyse_async(query, found, history)
 
 
 def as_tools(toolbox: Toolbox, names: Iterable[str] | None = None) -> list[BaseTool]:
-    """The model reads each result as text, or the error; the data is the message's artifact."""
-    return [_tool(toolbox, tool) for tool in toolbox.chosen(names)]
+    """Return the tools for LangChain. The model reads each result or error as text; the data is the artifact."""
+    return [_convert_tool(toolbox, tool) for tool in toolbox.chosen(names)]
 
 
-def _tool(toolbox: Toolbox, tool: Tool) -> BaseTool:
+def _convert_tool(toolbox: Toolbox, tool: Tool) -> BaseTool:
     def run(**arguments: Any) -> tuple[str, Any]:
         with _errors_for_the_model():
             data = toolbox.call(tool.name, arguments)

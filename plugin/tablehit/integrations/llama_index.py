@@ -10,8 +10,8 @@ from llama_index.core.tools import FunctionTool, ToolMetadata
 
 from tablehit.common.protocol import Json
 from tablehit.integrations.adapter import Adapter
-from tablehit.integrations.calls import keyword_calls
-from tablehit.integrations.origins import Chunk, chunk
+from tablehit.integrations.origins import DocumentHit, document_hit
+from tablehit.integrations.tool_calls import tool_functions
 from tablehit.tools import Tool, Toolbox
 
 
@@ -25,18 +25,18 @@ class TablehitPostprocessor(Adapter, BaseNodePostprocessor):
     def _postprocess_nodes(
         self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None
     ) -> list[NodeWithScore]:
-        return self.analysed(query_bundle.query_str, nodes) if query_bundle else nodes
+        return self.analyse(query_bundle.query_str, nodes) if query_bundle else nodes
 
     async def _apostprocess_nodes(
         self, nodes: list[NodeWithScore], query_bundle: QueryBundle | None = None
     ) -> list[NodeWithScore]:
-        return await self.analysed_async(query_bundle.query_str, nodes) if query_bundle else nodes
+        return await self.analyse_async(query_bundle.query_str, nodes) if query_bundle else nodes
 
-    def _chunk(self, document: NodeWithScore) -> Chunk:
-        return chunk(document.node_id, document.get_content(), document.score, document.metadata)
+    def _to_hit(self, document: NodeWithScore) -> DocumentHit:
+        return document_hit(document.node_id, document.get_content(), document.score, document.metadata)
 
-    def _document(self, id: str, text: str, metadata: dict[str, Any]) -> NodeWithScore:
-        """The text stands alone, so none of the metadata is shown to the model beside it."""
+    def _from_answer(self, id: str, text: str, metadata: dict[str, Any]) -> NodeWithScore:
+        """Return the answer as a node. Its text stands alone, so none of its metadata is shown to the model."""
         metadata["file_name"] = metadata["source"]
         node = TextNode(
             id_=id,
@@ -49,12 +49,12 @@ class TablehitPostprocessor(Adapter, BaseNodePostprocessor):
 
 
 def as_tools(toolbox: Toolbox, names: Iterable[str] | None = None) -> list[FunctionTool]:
-    """The model reads each result as text; the data is the output's `raw_output`. Agents show it errors too."""
-    return [_tool(toolbox, tool) for tool in toolbox.chosen(names)]
+    """Return the tools for LlamaIndex. The model reads each result or error as text; the data is `raw_output`."""
+    return [_convert_tool(toolbox, tool) for tool in toolbox.chosen(names)]
 
 
 @dataclass
-class _Metadata(ToolMetadata):
+class _ToolMetadata(ToolMetadata):
     """Gives the Toolbox's schema, which explains the arguments, in place of the bare model's."""
 
     parameters: Json = field(default_factory=dict)
@@ -63,7 +63,7 @@ class _Metadata(ToolMetadata):
         return dict(self.parameters)
 
 
-def _tool(toolbox: Toolbox, tool: Tool) -> FunctionTool:
-    run, run_async = keyword_calls(toolbox, tool.name)
-    metadata = _Metadata(tool.description, tool.name, tool.arguments, parameters=tool.parameters)
+def _convert_tool(toolbox: Toolbox, tool: Tool) -> FunctionTool:
+    run, run_async = tool_functions(toolbox, tool.name)
+    metadata = _ToolMetadata(tool.description, tool.name, tool.arguments, parameters=tool.parameters)
     return FunctionTool(run, metadata, run_async, callback=lambda data: toolbox.text(tool.name, data))

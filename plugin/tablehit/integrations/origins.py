@@ -1,4 +1,4 @@
-"""From what a framework's loader recorded about a chunk to the file behind it."""
+"""Finding the file behind a document, from what a framework's loader recorded about it."""
 
 import os
 from collections.abc import Mapping
@@ -9,13 +9,13 @@ from typing import Any
 from tablehit.errors import TablehitError
 from tablehit.files import File, Folder
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
-from tablehit.tools.listing import data_files
+from tablehit.tools.list_files import data_files
 
 _PATH_KEYS = ("file_path", "source")
 _NAME_KEYS = ("file_name", "filename", "knowledge_filename")
 
 
-class Chunk(SearchResult):
+class DocumentHit(SearchResult):
     """A framework's document as a hit. `knowledge_id` is the recorded path, unless the metadata has its own."""
 
     path: str = ""
@@ -23,17 +23,20 @@ class Chunk(SearchResult):
     """The loader dropped the folders, so the file may be in any of them."""
 
 
-def chunk(
+def document_hit(
     id: str | None, text: str, score: object, metadata: Mapping[str, Any], *, may_be_base_name: bool = False
-) -> Chunk:
-    """`may_be_base_name` is for loaders that write a base name under the key of a path."""
+) -> DocumentHit:
+    """Return a document as a search hit, with the file that its metadata names.
+
+    `may_be_base_name` is for loaders that write a base name under the key of a path.
+    """
     recorded = {key: metadata.get(key) for key in (*_PATH_KEYS, *_NAME_KEYS)}
     if "row" in metadata and f": {str(recorded['source']).strip()}\n" in f"{text}\n":
         del recorded["source"]  # CSVLoader's source_column put a cell there, which must not choose the file
     paths = ((key, str(path).strip()) for key, path in recorded.items() if path and isinstance(path, str | os.PathLike))
     key, path = next(paths, ("", ""))
     name = PureWindowsPath(path).name
-    return Chunk(
+    return DocumentHit(
         id=id or "",
         content=text,
         score=float(score) if isinstance(score, int | float) else None,
@@ -47,14 +50,17 @@ def chunk(
     )
 
 
-def file_in(folder: Folder, hit: SearchResult, _: ChatContext) -> File:
-    """A path that leads outside is never swapped for a file of the same name inside. No message shows a path."""
-    assert isinstance(hit, Chunk)
+def find_in_folder(folder: Folder, hit: SearchResult, _: ChatContext) -> File:
+    """Return the hit's file in the folder.
+
+    A path that leads outside is never swapped for a file of the same name inside. No message shows a path.
+    """
+    assert isinstance(hit, DocumentHit)
     name = hit.knowledge_filename
     places = [f"{hit.knowledge_id}/{name}"] if hit.knowledge_id != hit.path else []
     if not hit.name_only:
         places.append(str(Path(hit.path).absolute()))
-    if file := _first(folder, places):
+    if file := _first_existing(folder, places):
         return file
     if hit.name_only:
         found = [f["path"] for f in data_files(folder, folder.root, name) if f["path"].rpartition("/")[2] == name]
@@ -62,12 +68,12 @@ def file_in(folder: Folder, hit: SearchResult, _: ChatContext) -> File:
             reason = f"{len(found)} files have this name, and the index does not say which it is. Index full paths."
             raise TablehitError("file_unavailable", f"{name}: {reason}")
         places = found
-    if file := _first(folder, [*places, hit.path]):
+    if file := _first_existing(folder, [*places, hit.path]):
         return file
     raise folder.lacks(name)
 
 
-def _first(folder: Folder, places: list[str]) -> File | None:
+def _first_existing(folder: Folder, places: list[str]) -> File | None:
     for place in places:
         with suppress(TablehitError, OSError):
             if (file := folder.file(place)).path and file.path.is_file():

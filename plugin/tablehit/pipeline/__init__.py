@@ -1,1 +1,1 @@
-"""The plugin for chat pipelines: events, finding files, and the hit."""
+"""The plugin for chat pipelines: events, finding the files behind search hits, and the analysis stage."""

@@ -9,6 +9,8 @@ DATA_ANALYSIS_MATCH = 9
 
 
 class SearchResult(BaseModel):
+    """One search hit: a chunk of a document, and which document that is."""
+
     model_config = ConfigDict(extra="allow")
 
     id: str = ""

@@ -13,7 +13,10 @@ from tablehit.pipeline.chat import ChatContext
 
 
 class EventType(StrEnum):
-    """tablehit listens to `DATA_ANALYSIS`. The others are for the host's own stages; any string works too."""
+    """The stages of a chat pipeline.
+
+    tablehit listens to `DATA_ANALYSIS`. The others are for the host's own stages; any string works too.
+    """
 
     REWRITE_QUERY = "rewrite_query"
     CHUNK_SEARCH = "chunk_search"
@@ -24,7 +27,10 @@ class EventType(StrEnum):
 
 
 class Plugin(Protocol):
-    """`on_event` may be sync or async. A plugin that has both forms calls the second `on_event_async`."""
+    """A handler for some of a pipeline's events.
+
+    `on_event` may be sync or async. A plugin that has both forms calls the second `on_event_async`.
+    """
 
     def activation_events(self) -> Iterable[str]: ...
 
@@ -32,23 +38,24 @@ class Plugin(Protocol):
 
 
 class EventManager:
-    """Plugins run in the order of their registration. Each calls `next()` to let the rest run."""
+    """Runs an event's plugins in the order of their registration. Each calls `next()` to let the rest run."""
 
     def __init__(self) -> None:
         self._chains: dict[str, tuple[Plugin, ...]] = {}
 
     def register(self, plugin: Plugin) -> None:
+        """Add a plugin to the end of the chain of each of its events, unless it is already there."""
         for event in plugin.activation_events():
             chain = self._chains.get(event, ())
             if not any(known is plugin for known in chain):
                 self._chains[event] = (*chain, plugin)
 
     def trigger(self, event: str, chat: ChatContext) -> Any:
-        """Returns what the first plugin returns."""
+        """Run the event's plugins, and return what the first one returns."""
         return _run(self._chains.get(event, ()), event, chat)
 
     async def trigger_async(self, event: str, chat: ChatContext) -> Any:
-        """A sync plugin runs on a thread, so that it cannot block the loop."""
+        """Run the event's plugins as `trigger` does, with sync ones on threads so that they cannot block the loop."""
         return await _run_async(self._chains.get(event, ()), event, chat)
 
 

@@ -1,4 +1,4 @@
-"""From search hits to the files behind them."""
+"""Finding the data files behind search hits."""
 
 import asyncio
 import os
@@ -17,12 +17,12 @@ Fetch = Callable[[SearchResult, ChatContext], Fetched | Awaitable[Fetched]]
 FileSource = str | os.PathLike[str] | Fetch
 """A folder, or the host's function from a hit to its file."""
 
-_DESCRIPTIONS = ("table_summary", "table_column")
+_DESCRIPTION_CHUNKS = ("table_summary", "table_column")
 
 
 @dataclass
-class Document:
-    """The hits on one data file, best first, and what was fetched for them."""
+class RetrievedFile:
+    """A data file that search found: its hits, best first, and the files fetched for them or why there are none."""
 
     hits: list[SearchResult]
     files: list[File] = field(default_factory=list)
@@ -30,12 +30,12 @@ class Document:
 
     @property
     def name(self) -> str:
-        """Without the folders, which may be the server's."""
+        """The file's name without its folders, which may be the server's."""
         return PureWindowsPath(self.hits[0].knowledge_filename.strip()).name
 
     @property
     def folders(self) -> tuple[str, ...]:
-        """What tells it from another document of its name: the folders of a relative name, or else its title."""
+        """What tells it from another file of its name: the folders of a relative name, or else its title."""
         hit = self.hits[0]
         place = PureWindowsPath(hit.knowledge_filename.strip())
         titled = (hit.knowledge_title,) if hit.knowledge_title not in ("", self.name, hit.knowledge_filename) else ()
@@ -43,67 +43,72 @@ class Document:
 
     @property
     def descriptions(self) -> list[SearchResult]:
-        return [hit for hit in self.hits if hit.chunk_type in _DESCRIPTIONS]
+        """The hits that describe the file's tables, rather than quote its rows."""
+        return [hit for hit in self.hits if hit.chunk_type in _DESCRIPTION_CHUNKS]
 
 
-def documents_among(hits: list[SearchResult]) -> list[Document]:
-    """Best score first."""
-    found = [h for h in hits if is_data_file(h.knowledge_filename.strip()) and h.match_type != DATA_ANALYSIS_MATCH]
-    documents: dict[tuple[str, str], Document] = {}
-    for hit in sorted(found, key=lambda hit: -(hit.score or 0)):
+def retrieved_files(hits: list[SearchResult]) -> list[RetrievedFile]:
+    """Group the hits on data files by file, best score first. An earlier analysis is no such hit."""
+    on_files = [h for h in hits if is_data_file(h.knowledge_filename.strip()) and h.match_type != DATA_ANALYSIS_MATCH]
+    retrieved: dict[tuple[str, str], RetrievedFile] = {}
+    for hit in sorted(on_files, key=lambda hit: -(hit.score or 0)):
         key = hit.knowledge_id, "" if hit.knowledge_id else hit.knowledge_filename
-        documents.setdefault(key, Document([])).hits.append(hit)
-    return list(documents.values())
+        retrieved.setdefault(key, RetrievedFile([])).hits.append(hit)
+    return list(retrieved.values())
 
 
-class Finder:
+class FileFinder:
+    """Fetches the files behind hits, from a folder or through the host's function."""
+
     def __init__(self, source: FileSource) -> None:
         self._source = source if callable(source) else Folder(source)
 
-    async def fetch(self, documents: list[Document], chat: ChatContext, seconds: float, most: int) -> None:
-        """Gives each document its files or a failure. No file is there twice, and no two share a name."""
-        await asyncio.gather(*(self._fetch(document, chat, seconds) for document in documents[:most]))
-        for document in documents[most:]:
-            message = f"{document.name}: left out, as a question may have {most} files (max_files)."
-            document.failure = Failure(code="limit_exceeded", message=message)
-        owners: dict[object, tuple[File, list[Document]]] = {}
-        for document in documents:
-            for file in document.files:
-                shown = file.shown_as(file.name, document.folders if file.name == document.name else ())
-                owners.setdefault(file.identity, (shown, []))[1].append(document)
-            document.files = []
+    async def fetch(self, retrieved: list[RetrievedFile], chat: ChatContext, seconds: float, max_files: int) -> None:
+        """Give each retrieved file its `files` or a `failure`. No file is there twice, and no two share a name."""
+        await asyncio.gather(*(self._fetch(found, chat, seconds) for found in retrieved[:max_files]))
+        for found in retrieved[max_files:]:
+            message = f"{found.name}: left out, as a question may have {max_files} files (max_files)."
+            found.failure = Failure(code="limit_exceeded", message=message)
+        owners: dict[object, tuple[File, list[RetrievedFile]]] = {}
+        for found in retrieved:
+            for file in found.files:
+                shown = file.shown_as(file.name, found.folders if file.name == found.name else ())
+                owners.setdefault(file.identity, (shown, []))[1].append(found)
+            found.files = []
         named = told_apart([file for file, _ in owners.values()])
         for file, (_, sharing) in zip(named, owners.values(), strict=True):
-            for document in sharing:
-                document.files.append(file)
+            for found in sharing:
+                found.files.append(file)
 
-    async def _fetch(self, document: Document, chat: ChatContext, seconds: float) -> None:
+    async def _fetch(self, found: RetrievedFile, chat: ChatContext, seconds: float) -> None:
         try:
             if isinstance(self._source, Folder):
-                document.files = [_in_folder(self._source, document)]
+                found.files = [_in_folder(self._source, found)]
             else:
                 async with asyncio.timeout(seconds):
-                    document.files = _as_files(await call_host(self._source, document.hits[0], chat), document.name)
+                    found.files = _as_files(await call_host(self._source, found.hits[0], chat), found.name)
         except TablehitError as error:
-            document.failure = Failure(code=error.code, message=error.message)
+            found.failure = Failure(code=error.code, message=error.message)
         except Exception as error:
-            document.failure = Failure(code="file_unavailable", message=f"{document.name}: {not_fetched(error)}")
+            found.failure = Failure(code="file_unavailable", message=f"{found.name}: {not_fetched(error)}")
 
 
-def _in_folder(folder: Folder, document: Document) -> File:
-    hit = document.hits[0]
+def _in_folder(folder: Folder, found: RetrievedFile) -> File:
+    """Return the file at `<knowledge_id>/<name>` in the folder, or else the one at `<name>`."""
+    hit = found.hits[0]
     name = hit.knowledge_filename.strip()
     for place in (f"{hit.knowledge_id}/{name}", name):
         try:
             path = folder.resolve(place)
             if path.is_file():
-                return File(document.name, path=path)
+                return File(found.name, path=path)
         except (TablehitError, OSError):
             continue
-    raise folder.lacks(document.name)
+    raise folder.lacks(found.name)
 
 
 def _as_files(fetched: Fetched, name: str) -> list[File]:
+    """Return what the host's function gave for the hit called `name`, as a list of files."""
     if fetched is None or fetched == []:
         raise TablehitError("file_unavailable", f"{name}: it is not available for analysis.")
     if isinstance(fetched, bytes | bytearray | memoryview):

@@ -6,7 +6,7 @@ from typing import TypeVar
 from tablehit.pipeline.chat import ChatContext
 from tablehit.pipeline.events import EventManager, EventType
 from tablehit.pipeline.find_files import FileSource
-from tablehit.pipeline.stage import Analysis, AnalystSource
+from tablehit.pipeline.stage import AnalysisStage, AnalystSource
 
 T = TypeVar("T")
 
@@ -19,18 +19,19 @@ class DataAnalysisPlugin:
     """
 
     def __init__(self, events: EventManager, analyst: AnalystSource, files: FileSource) -> None:
-        self._analysis = Analysis(analyst, files)
+        self._stage = AnalysisStage(analyst, files)
         events.register(self)
 
     def activation_events(self) -> list[EventType]:
         return [EventType.DATA_ANALYSIS]
 
     def on_event(self, event: str, chat: ChatContext, next: Callable[[], T]) -> T:
-        if (hits := self._analysis.hits(chat)) is not chat.merge_result:
+        """Replace the chat's hits with the analysed ones, then let the next plugin run."""
+        if (hits := self._stage.run(chat)) is not chat.merge_result:
             chat.merge_result = hits
         return next()
 
     async def on_event_async(self, event: str, chat: ChatContext, next: Callable[[], Awaitable[T]]) -> T:
-        if (hits := await self._analysis.hits_async(chat)) is not chat.merge_result:
+        if (hits := await self._stage.run_async(chat)) is not chat.merge_result:
             chat.merge_result = hits
         return await next()

@@ -8,9 +8,9 @@ from tablehit.analyst import Analyst
 from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
-from tablehit.pipeline.find_files import Document, FileSource, Finder, documents_among
-from tablehit.pipeline.hit import answer_text
+from tablehit.pipeline.find_files import FileFinder, FileSource, RetrievedFile, retrieved_files
 from tablehit.planning.question import Question
+from tablehit.render.hit import answer_text
 from tablehit.results import AskResult, Failure, Usage
 from tablehit.settings import Settings
 
@@ -19,69 +19,73 @@ AnalystSource = Analyst | Callable[[ChatContext], Analyst]
 _log = logging.getLogger("tablehit")
 
 
-class Analysis:
-    """What the plugin, the frameworks' adapters and the server all run. It never raises, and never edits the chat."""
+class AnalysisStage:
+    """Adds the computed answer to a chat's hits, for the plugin, the frameworks' adapters and the server.
+
+    It never raises, and never edits the chat.
+    """
 
     def __init__(self, analyst: AnalystSource, files: FileSource) -> None:
-        self._analyst, self._finder = analyst, Finder(files)
+        self._analyst, self._finder = analyst, FileFinder(files)
 
-    def hits(self, chat: ChatContext) -> list[SearchResult]:
-        """`chat.merge_result` itself if nothing changes; otherwise a new list that ends with the analysis."""
-        if not (documents := self._wanted(chat)):
+    def run(self, chat: ChatContext) -> list[SearchResult]:
+        """Return a new list of hits that ends with the analysis, or `chat.merge_result` itself if nothing changes."""
+        if not (retrieved := self._files_to_analyse(chat)):
             return chat.merge_result
         try:
             analyst = self._analyst if isinstance(self._analyst, Analyst) else self._analyst(chat)
-            return analyst.run(self._analysed(analyst, chat, documents))
+            return analyst.run(self._analyse(analyst, chat, retrieved))
         except Exception as error:
-            return _broken(chat, documents, error)
+            return _with_error(chat, retrieved, error)
 
-    async def hits_async(self, chat: ChatContext) -> list[SearchResult]:
-        if not (documents := self._wanted(chat)):
+    async def run_async(self, chat: ChatContext) -> list[SearchResult]:
+        if not (retrieved := self._files_to_analyse(chat)):
             return chat.merge_result
         try:
             analyst = self._analyst if isinstance(self._analyst, Analyst) else await call_host(self._analyst, chat)
-            return await self._analysed(analyst, chat, documents)
+            return await self._analyse(analyst, chat, retrieved)
         except Exception as error:
-            return _broken(chat, documents, error)
+            return _with_error(chat, retrieved, error)
 
-    def _wanted(self, chat: ChatContext) -> list[Document]:
+    def _files_to_analyse(self, chat: ChatContext) -> list[RetrievedFile]:
         if (isinstance(self._analyst, Analyst) and not self._analyst.settings.enabled) or not chat.query.strip():
             return []
-        return documents_among(chat.merge_result)
+        return retrieved_files(chat.merge_result)
 
-    async def _analysed(self, analyst: Analyst, chat: ChatContext, documents: list[Document]) -> list[SearchResult]:
+    async def _analyse(self, analyst: Analyst, chat: ChatContext, retrieved: list[RetrievedFile]) -> list[SearchResult]:
         settings, started = analyst.settings, time.monotonic()
         if not settings.enabled:
             return chat.merge_result
-        await self._finder.fetch(documents, chat, settings.seconds_allowed / 2, settings.max_files)
-        if not any(document.files for document in documents):
-            return _with_answer(settings, chat, documents, _failed(chat, documents[0].failure))
+        await self._finder.fetch(retrieved, chat, settings.seconds_allowed / 2, settings.max_files)
+        if not any(found.files for found in retrieved):
+            return _with_answer(settings, chat, retrieved, _failed_answer(chat, retrieved[0].failure))
         question = Question(
             chat.query,
-            list(dict.fromkeys(file for document in documents for file in document.files)),
+            list(dict.fromkeys(file for found in retrieved for file in found.files)),
             chat.history,
             chat.hints,
-            descriptions=[(d.files[0].name, hit.content) for d in documents if d.files for hit in d.descriptions],
+            descriptions=[(d.files[0].name, hit.content) for d in retrieved if d.files for hit in d.descriptions],
             retrieved=True,
-            missing={document.name: document.failure.code for document in documents if document.failure},
+            missing={found.name: found.failure.code for found in retrieved if found.failure},
             started=started,
         )
-        return _with_answer(settings, chat, documents, await analyst.answer_async(question))
+        return _with_answer(settings, chat, retrieved, await analyst.answer_async(question))
 
 
 def _with_answer(
-    settings: Settings, chat: ChatContext, documents: list[Document], answer: AskResult
+    settings: Settings, chat: ChatContext, retrieved: list[RetrievedFile], answer: AskResult
 ) -> list[SearchResult]:
+    """Return the chat's hits with the answer's hit last, less the descriptions of the files that it read."""
     if answer.status == "not_needed":
         return chat.merge_result
     read = {source.file for source in answer.result.sources} if answer.result else set()
-    used = [document for document in documents if any(file.name in read for file in document.files)]
+    used = [found for found in retrieved if any(file.name in read for file in found.files)]
     names = [
-        name for d in documents for name in [file.name for file in d.files] or [d.name] if name in read or not read
+        name for d in retrieved for name in [file.name for file in d.files] or [d.name] if name in read or not read
     ]
     names = list(dict.fromkeys(names))
-    gaps = [failure.message for failure in [*(d.failure for d in documents), *answer.unread.values()] if failure]
-    best = (used or documents)[0].hits[0]
+    gaps = [failure.message for failure in [*(d.failure for d in retrieved), *answer.unread.values()] if failure]
+    best = (used or retrieved)[0].hits[0]
     metadata = {"status": answer.status, "sql": answer.result.sql if answer.result else "", "files": ", ".join(names)}
     hit = SearchResult(
         id=f"analysis_{best.knowledge_id}",
@@ -93,19 +97,22 @@ def _with_answer(
         knowledge_filename=best.knowledge_filename,
         metadata=metadata | ({"error_code": answer.error.code, "error": answer.error.message} if answer.error else {}),
     )
-    dropped = {id(chunk) for document in used for chunk in document.descriptions}
+    dropped = {id(chunk) for found in used for chunk in found.descriptions}
     earlier = (hit.id, DATA_ANALYSIS_MATCH)  # from a stage that ran twice
     return [*(h for h in chat.merge_result if id(h) not in dropped and (h.id, h.match_type) != earlier), hit]
 
 
-def _failed(chat: ChatContext, failure: Failure | None) -> AskResult:
+def _failed_answer(chat: ChatContext, failure: Failure | None) -> AskResult:
     return AskResult(status="failed", question=chat.query, error=failure, usage=Usage())
 
 
-def _broken(chat: ChatContext, documents: list[Document], error: Exception) -> list[SearchResult]:
-    """Rendered with the default settings, since the fault may lie in the user's own or in their templates."""
+def _with_error(chat: ChatContext, retrieved: list[RetrievedFile], error: Exception) -> list[SearchResult]:
+    """Return the chat's hits with one that reports an exception.
+
+    It is rendered with the default settings, since the fault may lie in the user's own or in their templates.
+    """
     _log.warning("Data analysis failed with %s.", type(error).__name__)
     failure = Failure(code="internal", message=f"An unexpected {type(error).__name__} stopped the analysis.")
     if isinstance(error, TablehitError):
         failure = Failure(code=error.code, message=error.message)
-    return _with_answer(Settings.model_construct(), chat, documents, _failed(chat, failure))
+    return _with_answer(Settings.model_construct(), chat, retrieved, _failed_answer(chat, failure))

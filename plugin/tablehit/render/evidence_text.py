@@ -10,13 +10,13 @@ MOST_LISTED = 12
 
 
 def evidence_lines(result: SqlResult) -> list[str]:
-    """The evidence in short sentences."""
+    """Return the evidence in short sentences."""
     parts = (_matched, _sources, _contributing, _file_totals, _cut, _row_numbers)
     return list(dict.fromkeys(line for part in parts for line in part(result)))
 
 
 def display_rows(result: SqlResult) -> list[list[str]]:
-    """The cells as people should see them: null is blank, and an aggregate of nothing says so, even if made 0."""
+    """Return the cells as people should see them: null is blank, and an aggregate of nothing says so, even if 0."""
     fed = [_values_fed(result, name) for name in result.columns]
     return [
         [
@@ -28,7 +28,7 @@ def display_rows(result: SqlResult) -> list[list[str]]:
 
 
 def _values_fed(result: SqlResult, name: str) -> list[int]:
-    """A count of nothing is a true zero, so counts are left out."""
+    """Return how many values fed each cell of a column; nothing for a count, since a count of nothing is a true 0."""
     aggregate = result.evidence.aggregates.get(name)
     return [] if aggregate and aggregate.function == "count" else result.evidence.contributing_rows.get(name, [])
 
@@ -85,7 +85,7 @@ def _contributing(result: SqlResult) -> Iterator[str]:
 
 
 def _a_value(column: str) -> str:
-    """`an amount`, for a name whose article is beyond doubt."""
+    """Return `an amount` for a name whose article is beyond doubt, and otherwise `a value for <name>`."""
     if re.fullmatch(r"(?![hu]|eu|on)[a-z]{3,}(?<!s)(?<!ed)", column):
         return f"{'an' if column[0] in 'aeio' else 'a'} {column}"
     return f"a value for {column}"

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 
 def as_html(result: SqlResult, assumptions: Sequence[str] = ()) -> str:
+    """Return the result's table, evidence, notes and SQL as HTML."""
+
     def cells(tag: str, texts: list[str]) -> str:
         return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
 
@@ -26,7 +28,7 @@ def as_html(result: SqlResult, assumptions: Sequence[str] = ()) -> str:
 
 
 def as_arrow(result: SqlResult) -> "pa.Table":
-    """The returned rows, typed. A column whose values no Arrow type holds exactly stays text."""
+    """Return the result's rows as a typed Arrow table. A column that no Arrow type holds exactly stays text."""
     import pyarrow as pa
 
     columns = []
@@ -47,6 +49,7 @@ def as_arrow(result: SqlResult) -> "pa.Table":
 
 
 def _first_cast(text: "pa.Array", choices: list["pa.DataType"]) -> "pa.Array":
+    """Return the array as the first of the types that holds it, or else unchanged."""
     for choice in choices:
         try:
             return text.cast(choice)

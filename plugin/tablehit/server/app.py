@@ -16,41 +16,41 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 
 from tablehit.analyst import Analyst
-from tablehit.server.errors import AnswerErrors, ErrorBody, handle_error
-from tablehit.server.middleware.authorization import Access
-from tablehit.server.middleware.limits import Limits
-from tablehit.server.middleware.metrics import Metrics, Observer
-from tablehit.server.middleware.outcomes import CountedToolbox
-from tablehit.server.routes.bodies import JsonRoute
-from tablehit.server.routes.dify import add_dify
-from tablehit.server.routes.files import add_files
+from tablehit.server.counted_toolbox import CountedToolbox
+from tablehit.server.errors import ErrorBody, ErrorResponder, handle_error
+from tablehit.server.middleware.authorization import Authorization
+from tablehit.server.middleware.limits import RequestLimits
+from tablehit.server.middleware.metrics import Metrics, RequestObserver
+from tablehit.server.routes.dify import add_dify_route
+from tablehit.server.routes.files import add_file_routes
+from tablehit.server.routes.json_bodies import JsonRoute
 from tablehit.server.routes.mcp import mcp_server
-from tablehit.server.routes.questions import add_questions
-from tablehit.server.served_files import ServedFolder
+from tablehit.server.routes.questions import add_question_routes
+from tablehit.server.served_folder import ServedFolder
 from tablehit.server.settings import ServerSettings
 from tablehit.server.uploads import Uploads
 
 
 def create_app(analyst: Analyst, root: Path, settings: ServerSettings) -> FastAPI:
-    """The caller closes `analyst`, after the app's lifespan."""
+    """Return the HTTP application over the files under `root`. The caller closes `analyst`, after its lifespan."""
     metrics = Metrics()
     uploads = Uploads(analyst, settings, root.resolve())
     metrics.uploads.set_function(lambda: uploads.count)
     metrics.upload_bytes.set_function(lambda: uploads.size)
     folder = ServedFolder(root, uploads)
     toolbox = CountedToolbox(analyst, folder, metrics.answers)
-    mcp = StreamableHTTPSessionManager(  # `Access` checks Host and Origin for it
+    mcp = StreamableHTTPSessionManager(  # `Authorization` checks Host and Origin for it
         mcp_server(toolbox), json_response=True, stateless=True, max_request_body_size=settings.max_body_bytes
     )
 
     router = APIRouter(
         route_class=JsonRoute,
-        dependencies=[Security(HTTPBearer(auto_error=False))] if settings.key else [],  # for the docs; `Access` checks
+        dependencies=[Security(HTTPBearer(auto_error=False))] if settings.key else [],  # only for the OpenAPI docs
         responses={"default": {"model": ErrorBody, "description": "A failure."}},
     )
-    add_questions(router, toolbox, folder.behind)
-    add_files(router, toolbox, uploads, settings)
-    add_dify(router, toolbox)
+    add_question_routes(router, toolbox, folder.files_behind)
+    add_file_routes(router, toolbox, uploads, settings)
+    add_dify_route(router, toolbox)
 
     @router.get("/metrics", response_class=Response)
     async def prometheus_metrics() -> Response:
@@ -85,12 +85,12 @@ def create_app(analyst: Analyst, root: Path, settings: ServerSettings) -> FastAP
 
 
 def _middleware(settings: ServerSettings, metrics: Metrics, paths: frozenset[str]) -> list[Middleware]:
-    """Outermost first. All are plain ASGI, which costs microseconds."""
+    """Return the middleware, outermost first. All of it is plain ASGI, which costs microseconds."""
     cors = Middleware(CORSMiddleware, settings.allowed_origins, allow_methods=["*"], allow_headers=["*"])
     return [
-        Middleware(Observer, metrics, paths),
+        Middleware(RequestObserver, metrics, paths),
         *([cors] if settings.allowed_origins else []),
-        Middleware(AnswerErrors),
-        Middleware(Access, settings),
-        Middleware(Limits, settings),
+        Middleware(ErrorResponder),
+        Middleware(Authorization, settings),
+        Middleware(RequestLimits, settings),
     ]

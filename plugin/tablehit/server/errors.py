@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tablehit.common.text import printable
 from tablehit.errors import ErrorCode, TablehitError, invalid
-from tablehit.server.unexpected import unexpected
+from tablehit.server.unexpected import report_unexpected
 
 DIFY_PATH = "/retrieval"
 
@@ -71,7 +71,7 @@ STATUSES: dict[ErrorCode | RefusalCode, int] = {
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}}
 
-_DIFY = {
+_DIFY_ERRORS = {
     "key_missing": (403, 1001),
     "key_wrong": (403, 1002),
     "file_not_found": (404, 2001),
@@ -80,13 +80,15 @@ _DIFY = {
 """Dify's own statuses and codes. It would save a wrong key that got a 401."""
 
 
-class Problem(BaseModel):
+class ErrorDetail(BaseModel):
     code: ErrorCode | RefusalCode
     message: str
 
 
 class ErrorBody(BaseModel):
-    error: Problem
+    """The body of every failed response but Dify's."""
+
+    error: ErrorDetail
 
 
 class RefusalError(HTTPException):
@@ -97,7 +99,7 @@ class RefusalError(HTTPException):
         self.code = code
 
 
-class AnswerErrors:
+class ErrorResponder:
     """Answers what the other middleware refuses, and keeps any traceback from reaching uvicorn's log."""
 
     def __init__(self, app: ASGIApp) -> None:
@@ -114,6 +116,7 @@ class AnswerErrors:
 
 
 async def handle_error(request: Request, error: Exception) -> Response:
+    """Answer an exception that FastAPI caught in a route."""
     return _error_response(request.scope, error)
 
 
@@ -122,12 +125,13 @@ def _error_response(scope: Scope, error: BaseException) -> Response:
     status, message = refusal.status_code, printable(refusal.detail)
     body: object = {"error": {"code": refusal.code, "message": message}}
     if scope["path"] == DIFY_PATH:
-        status, number = _DIFY.get(refusal.code, (status, status))
+        status, number = _DIFY_ERRORS.get(refusal.code, (status, status))
         body = {"error_code": number, "error_msg": message}
     return JSONResponse(body, status, {**_HEADERS.get(status, {}), **(refusal.headers or {})})
 
 
 def _as_refusal(error: BaseException) -> RefusalError:
+    """Return any exception as an error whose code and message may be shown to the client."""
     match error:
         case RefusalError():
             return error
@@ -143,4 +147,4 @@ def _as_refusal(error: BaseException) -> RefusalError:
             return RefusalError("method_not_allowed", "This route takes another method.", error.headers)
         case HTTPException():
             return RefusalError("invalid_argument", error.detail)
-    return _as_refusal(unexpected(error))
+    return _as_refusal(report_unexpected(error))

@@ -21,7 +21,7 @@ _log = logging.getLogger("tablehit.server")
 
 
 def serve(analyst: Analyst, root: Path, host: str, port: int, settings: ServerSettings) -> None:
-    """Until SIGINT or SIGTERM."""
+    """Serve the application until SIGINT or SIGTERM."""
     host = "127.0.0.1" if host.lower() == "localhost" else host.strip("[]")
     config = uvicorn.Config(
         create_app(analyst, root, settings_for(host, settings)),
@@ -33,15 +33,18 @@ def serve(analyst: Analyst, root: Path, host: str, port: int, settings: ServerSe
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
-    with _listener(host, port) as listener:
-        _log.info("Serving on http://%s:%d (docs at /docs)", _in_url(host), listener.getsockname()[1])
+    with _listen_on(host, port) as listener:
+        _log.info("Serving on http://%s:%d (docs at /docs)", _host_for_url(host), listener.getsockname()[1])
         uvicorn.Server(config).run([listener])
 
 
 def settings_for(host: str, settings: ServerSettings) -> ServerSettings:
-    """Off loopback a key is required. It then guards every name, unless `allowed_hosts` narrows them."""
+    """Return the settings with the Host names to accept on an address, or refuse to serve there without a key.
+
+    Off loopback the key guards every name, unless `allowed_hosts` narrows them.
+    """
     if _is_loopback(host):
-        return settings.model_copy(update={"allowed_hosts": (*settings.allowed_hosts, _in_url(host))})
+        return settings.model_copy(update={"allowed_hosts": (*settings.allowed_hosts, _host_for_url(host))})
     if settings.key is None:
         message = f"Anyone who reaches {host or 'this machine'} could read the files. Set TABLEHIT_SERVER_KEY first."
         raise TablehitError("invalid_settings", message)
@@ -55,16 +58,16 @@ def _is_loopback(host: str) -> bool:
         return False
 
 
-def _in_url(host: str) -> str:
+def _host_for_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
-def _listener(host: str, port: int) -> socket.socket:
+def _listen_on(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
-        message = f"Cannot listen on {_in_url(host)}:{port} ({cause}). Choose another --host or --port."
+        message = f"Cannot listen on {_host_for_url(host)}:{port} ({cause}). Choose another --host or --port."
         raise TablehitError("invalid_argument", message) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's body waits 40 ms behind its headers
     return listener

@@ -16,7 +16,7 @@ _Origin = Annotated[str, Field(pattern=r"^[a-z][\w+.-]*://[^/*]+$")]
 
 
 class ServerSettings(Loadable):
-    """See docs/http.md."""
+    """The server's key, the names that it answers to, and its limits. See docs/http.md."""
 
     model_config = SettingsConfigDict(env_prefix="TABLEHIT_SERVER_", env_ignore_empty=True, frozen=True, extra="forbid")
 

@@ -39,6 +39,8 @@ def is_upload_id(name: str) -> bool:
 
 @dataclass(frozen=True)
 class Upload:
+    """One uploaded file, in a private folder of its own."""
+
     id: str
     """It ends in the file's suffix, so it passes wherever the name of a data file does."""
     name: str
@@ -52,11 +54,11 @@ class Upload:
 
 
 class Uploads:
-    """Lives on the server's event loop."""
+    """The uploads that the server holds. Use it only from the server's event loop."""
 
     def __init__(self, analyst: Analyst, settings: ServerSettings, root: Path) -> None:
         self._analyst, self._settings = analyst, settings
-        self._home = _home(settings, analyst.settings.cache_dir, root)
+        self._upload_dir = _choose_upload_dir(settings, analyst.settings.cache_dir, root)
         self._held: dict[str, Upload] = {}
         self._expiries: dict[Path, asyncio.Task[None]] = {}
         self._arriving: list[int] = []
@@ -71,8 +73,8 @@ class Uploads:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """No upload outlives the block."""
-        for folder in self._home.glob(f"{_PREFIX}*"):
+        """Expire what an earlier server left, and remove every upload when the block ends."""
+        for folder in self._upload_dir.glob(f"{_PREFIX}*"):
             if (named := _FOLDER.fullmatch(folder.name)) and os.access(folder, os.W_OK):
                 self._expire_at(int(named[1]), folder)
         try:
@@ -88,8 +90,8 @@ class Uploads:
         return self._held[upload_id]
 
     @contextmanager
-    def room_for(self, size: int) -> Iterator[None]:
-        """Held while a file arrives, so that many at once cannot fill the disk either."""
+    def reserve(self, size: int) -> Iterator[None]:
+        """Hold room for a file while it arrives, so that many at once cannot fill the disk either."""
         if self.count >= self._settings.max_uploads or self.size + size > self._settings.max_stored_bytes:
             limits = "TABLEHIT_SERVER_MAX_UPLOADS, TABLEHIT_SERVER_MAX_STORED_BYTES"
             raise RefusalError("uploads_full", f"There is no room for this upload ({limits}). Delete some first.")
@@ -100,7 +102,8 @@ class Uploads:
             self._arriving.remove(size)
 
     async def add(self, name: str, content: BinaryIO) -> Upload:
-        name = _checked(name)
+        """Store a file until it is deleted or expires."""
+        name = _checked_name(name)
         expires = time.time() + self._settings.upload_seconds
         with anyio.CancelScope(shield=True):  # what the thread writes must get its expiry
             folder, size = await in_thread(self._store, content, expires)
@@ -118,8 +121,8 @@ class Uploads:
     def _store(self, content: BinaryIO, expires: float) -> tuple[Path, int]:
         folder = None
         try:
-            self._home.mkdir(0o700, parents=True, exist_ok=True)
-            folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{math.ceil(expires)}-", dir=self._home))
+            self._upload_dir.mkdir(0o700, parents=True, exist_ok=True)
+            folder = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{math.ceil(expires)}-", dir=self._upload_dir))
             (folder / _CONTENT).touch(0o600)
             with (folder / _CONTENT).open("wb") as stored:
                 shutil.copyfileobj(content, stored)
@@ -140,7 +143,7 @@ class Uploads:
         self._expiries[folder] = asyncio.create_task(expire())
 
     async def _remove(self, *folders: Path) -> None:
-        """The cache knows a file by its content, so that is forgotten first."""
+        """Remove uploads from the cache and then from disk: the cache knows a file by its content."""
         try:
             if folders:
                 await self._analyst.forget_async([File("upload", path=folder / _CONTENT) for folder in folders])
@@ -149,15 +152,16 @@ class Uploads:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def _home(settings: ServerSettings, cache_dir: Path, root: Path) -> Path:
+def _choose_upload_dir(settings: ServerSettings, cache_dir: Path, root: Path) -> Path:
+    """Return the folder for uploads, which must lie outside the root so that they are never listed."""
     for place in [settings.upload_dir] if settings.upload_dir else [Path(tempfile.gettempdir()), cache_dir]:
         if not (home := place.expanduser().resolve()).is_relative_to(root):
             return home
     raise TablehitError("invalid_settings", "Uploads need a folder outside the root. Set TABLEHIT_SERVER_UPLOAD_DIR.")
 
 
-def _checked(given: str) -> str:
-    """A client's file name, without the folders that some send."""
+def _checked_name(given: str) -> str:
+    """Return a client's file name without the folders that some send, or refuse it."""
     name = one_line(PureWindowsPath(given).name).strip()
     if len(name) > _NAME_CHARS or not is_data_file(PurePath(name).suffix):
         rule = f"have at most {_NAME_CHARS} characters and end in one of {', '.join(DATA_SUFFIXES)}"

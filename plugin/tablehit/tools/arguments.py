@@ -11,13 +11,13 @@ from pydantic_core import PydanticCustomError
 T = TypeVar("T")
 
 
-def fault(message: str) -> PydanticCustomError:
-    """For a validator to raise, without pydantic's "Value error" before it."""
+def argument_error(message: str) -> PydanticCustomError:
+    """Return an error for a validator to raise, which shows without pydantic's "Value error" before it."""
     return PydanticCustomError("argument", "{message}", {"message": message})
 
 
-def spelled(words: Mapping[str, str]) -> BeforeValidator:
-    """Each word stands for itself and for its space-separated synonyms, whatever their case and underscores."""
+def with_synonyms(words: Mapping[str, str]) -> BeforeValidator:
+    """Return a validator that maps each word's space-separated synonyms to it, whatever their case and underscores."""
 
     def key(word: str) -> str:
         return re.sub(r"[\s_-]", "", word).lower()
@@ -26,24 +26,24 @@ def spelled(words: Mapping[str, str]) -> BeforeValidator:
     return BeforeValidator(lambda word: meanings.get(key(word), word) if isinstance(word, str) else word)
 
 
-def _listed(value: object) -> object:
+def _as_list(value: object) -> object:
     return [value] if isinstance(value, str | dict) else value
 
 
 def _as_text(value: object) -> object:
     if isinstance(value, str) and re.search("[\ud800-\udfff]", value):
-        raise fault("it holds half of a surrogate pair, which is not text")
+        raise argument_error("it holds half of a surrogate pair, which is not text")
     return f"{Decimal(repr(value)):f}" if type(value) in (int, float) else value
 
 
-def _delimiter(text: str) -> str:
+def _check_delimiter(text: str) -> str:
     if text != "tab" and (len(text) != 1 or text in '"\r\n'):
-        raise fault('it must be "tab", or one character that is not a quote or a line break')
+        raise argument_error('it must be "tab", or one character that is not a quote or a line break')
     return "\t" if text == "tab" else text
 
 
-Several = Annotated[list[T], BeforeValidator(_listed)]
+OneOrMany = Annotated[list[T], BeforeValidator(_as_list)]
 """A list, or its one item bare."""
-Cell = Annotated[str, BeforeValidator(_as_text)]
+CellText = Annotated[str, BeforeValidator(_as_text)]
 """Text, or a JSON number that stands for its digits."""
-Delimiter = Annotated[str, AfterValidator(_delimiter)]
+Delimiter = Annotated[str, AfterValidator(_check_delimiter)]

@@ -14,32 +14,36 @@ _MOST_WARNINGS = 20
 
 
 @dataclass
-class Parsed:
+class ParsedCsv:
+    """The rows of CSV text, and what had to be repaired in them."""
+
     delimiter: str
     names: list[str] = field(default_factory=list)
     width: int = 0
     rows: list[list[str]] = field(default_factory=list)
     """Extra fields are joined already. Short rows are still short, since padding all of them could take gigabytes."""
     blank_lines: int = 0
-    mended: list[str] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
 
     @property
     def warnings(self) -> list[str]:
-        more = len(self.mended) - _MOST_WARNINGS
-        return self.mended[:_MOST_WARNINGS] + [f"There are {more:,} more warnings like these."] * (more > 0)
+        more = len(self.repairs) - _MOST_WARNINGS
+        return self.repairs[:_MOST_WARNINGS] + [f"There are {more:,} more warnings like these."] * (more > 0)
 
     def padded(self, row: list[str]) -> list[str | None]:
         return [*row, *[None] * (self.width - len(row))]
 
     def add(self, row: list[str], line: int) -> None:
+        """Append a row, noting if it is short, and joining any extra fields to the last."""
         if len(row) < self.width:
-            self.mended.append(f"Line {line} is short, with {len(row)} of {self.width} fields: padded with null.")
+            self.repairs.append(f"Line {line} is short, with {len(row)} of {self.width} fields: padded with null.")
         elif len(row) > self.width:
-            self.mended.append(f"Line {line} has {len(row)} fields, not {self.width}: the extra ones join the last.")
+            self.repairs.append(f"Line {line} has {len(row)} fields, not {self.width}: the extra ones join the last.")
             row[self.width - 1 :] = [self.delimiter.join(row[self.width - 1 :])]
         self.rows.append(row)
 
     def name_columns(self, headers: list[str]) -> None:
+        """Name the columns after the headers, with a number after a repeated one."""
         taken, uses = set(headers), Counter[str]()
         for header in headers:
             uses[header] += 1
@@ -48,13 +52,13 @@ class Parsed:
                 while (name := f"{header}_{uses[header]}") in taken:
                     uses[header] += 1
                 taken.add(name)
-                self.mended.append(f'The header "{header[:80]}" is repeated: the duplicate is called "{name[:90]}".')
+                self.repairs.append(f'The header "{header[:80]}" is repeated: the duplicate is called "{name[:90]}".')
             self.names.append(name)
 
 
 @cache
 def _parser() -> ModuleType:
-    """An instance of `csv`'s parser for ourselves: its limit on a field is too low, and the host shares that."""
+    """Return our own instance of `csv`'s parser, whose limit on a field can be raised without touching the host's."""
     spec = find_spec("_csv")
     assert spec and spec.loader
     parser = module_from_spec(spec)
@@ -63,13 +67,13 @@ def _parser() -> ModuleType:
     return parser
 
 
-def parse(text: str, delimiter: str, *, header: bool) -> Parsed:
-    """The first row sets the number of columns."""
+def parse(text: str, delimiter: str, *, header: bool) -> ParsedCsv:
+    """Parse CSV text. The first row sets the number of columns."""
     if len(text) > MOST_BYTES or len(text.encode(errors="replace")) > MOST_BYTES:
         message = f"The CSV text is over the limit of {MOST_BYTES:,} bytes. Use csv_query or sql on a file."
         raise TablehitError("limit_exceeded", message)
     lines = io.StringIO(text.removeprefix("\ufeff"), newline="").readlines()
-    reader, parsed, done = _parser().reader(lines, delimiter=delimiter, strict=True), Parsed(delimiter), 0
+    reader, parsed, done = _parser().reader(lines, delimiter=delimiter, strict=True), ParsedCsv(delimiter), 0
     try:
         for row in reader:
             if len(row) <= 1 and lines[done].isspace():

@@ -10,29 +10,29 @@ from tablehit.errors import TablehitError
 from tablehit.files import Folder
 from tablehit.render.templates import render
 from tablehit.settings import Settings
-from tablehit.tools.arguments import Cell, Delimiter, fault, spelled
-from tablehit.tools.csv_parsing import Parsed, parse
+from tablehit.tools.arguments import CellText, Delimiter, argument_error, with_synonyms
+from tablehit.tools.csv_parsing import ParsedCsv, parse
 from tablehit.tools.tool import Arguments, Tool
 
 
 class CsvArguments(Arguments):
-    action: Annotated[Literal["parse", "to_json", "query", "stats"], spelled({"to_json": ""})]
+    action: Annotated[Literal["parse", "to_json", "query", "stats"], with_synonyms({"to_json": ""})]
     csv: str
     column: str | StrictInt | None = None
-    value: Cell | None = None
+    value: CellText | None = None
     delimiter: Delimiter = ","
     header: bool = True
     limit: int = Field(100, ge=0)
 
     @model_validator(mode="after")
-    def _complete(self) -> Self:
+    def _check_query(self) -> Self:
         if self.action == "query" and (self.column is None or self.value is None):
-            raise fault("query needs a column and a value")
+            raise argument_error("query needs a column and a value")
         return self
 
 
-def _index(table: Parsed, column: str | int | None) -> int:
-    """A name comes before a position, so a header such as 2024 can be named."""
+def _column_index(table: ParsedCsv, column: str | int | None) -> int:
+    """Find a column by its name or else its position, so that a header such as 2024 can be named."""
     if isinstance(column, str) and column in table.names:
         return table.names.index(column)
     positions = {str(index + 1): index for index in range(table.width)}
@@ -56,7 +56,7 @@ async def _csv(analyst: Analyst, _: Folder, given: CsvArguments) -> Any:
         }
     rows = table.rows
     if given.action == "query":
-        index = _index(table, given.column)
+        index = _column_index(table, given.column)
         rows = [row for row in rows if index < len(row) and row[index] == given.value]
     rows, most = rows[: given.limit], analyst.settings.max_result_bytes
     if len(rows) * (4 * table.width + sum(map(len, table.names))) > most:  # padding and names are repeated in each row

@@ -8,23 +8,26 @@ from tablehit.common.protocol import Json
 
 
 def portable_schema(model: type[BaseModel], meanings: Mapping[str, str]) -> Json:
-    """References are inlined, and an optional argument is just its type. `meanings` are keyed by dotted path."""
-    whole = model.model_json_schema()
+    """Return the model's JSON schema with references inlined, and an optional argument as just its type.
 
-    def plain(schema: Json, path: str) -> Json:
+    `meanings` become the descriptions, and are keyed by dotted path.
+    """
+    original = model.model_json_schema()
+
+    def simplify(schema: Json, path: str) -> Json:
         if "$ref" in schema:
-            schema = whole["$defs"][schema["$ref"].rpartition("/")[2]] | schema
+            schema = original["$defs"][schema["$ref"].rpartition("/")[2]] | schema
         kept = {k: v for k, v in schema.items() if k not in ("$ref", "$defs", "title", "description") and v is not None}
         if "anyOf" in kept:
-            choices = [plain(choice, path) for choice in kept.pop("anyOf") if choice.get("type") != "null"]
+            choices = [simplify(choice, path) for choice in kept.pop("anyOf") if choice.get("type") != "null"]
             kept |= {"anyOf": choices} if choices[1:] else choices[0]
         elif "items" in kept:
-            kept["items"] = plain(kept["items"], path)
+            kept["items"] = simplify(kept["items"], path)
         elif "properties" in kept:
-            kept["properties"] = {name: told(part, f"{path}{name}") for name, part in kept["properties"].items()}
+            kept["properties"] = {name: describe(part, f"{path}{name}") for name, part in kept["properties"].items()}
         return kept
 
-    def told(schema: Json, path: str) -> Json:
-        return plain(schema, f"{path}.") | ({"description": meanings[path]} if path in meanings else {})
+    def describe(schema: Json, path: str) -> Json:
+        return simplify(schema, f"{path}.") | ({"description": meanings[path]} if path in meanings else {})
 
-    return plain(whole, "")
+    return simplify(original, "")

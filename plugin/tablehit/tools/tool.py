@@ -17,12 +17,14 @@ from tablehit.tools.schema import portable_schema
 
 
 class Arguments(BaseModel):
+    """The base of each tool's arguments. An unknown argument is an error."""
+
     model_config = ConfigDict(extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, given: object) -> object:
-        """Models in strict mode must write every argument, and write null for those that they leave."""
+        """Drop null arguments: models in strict mode must write every one, and write null for those they leave."""
         if not isinstance(given, Mapping):
             return given
         known = {field.alias or name for name, field in cls.model_fields.items()}
@@ -31,7 +33,10 @@ class Arguments(BaseModel):
 
 @dataclass(frozen=True)
 class Tool:
-    """Its words are in `prompts/tools/<name>.j2`: the description, `---`, then `argument: meaning` lines."""
+    """One tool: its name, its arguments, and how it runs and is shown.
+
+    Its documentation is in `prompts/tools/<name>.j2`: the description, `---`, then `argument: meaning` lines.
+    """
 
     name: str
     arguments: type[Arguments]
@@ -42,14 +47,14 @@ class Tool:
 
     @property
     def description(self) -> str:
-        return self._words[0]
+        return self._documentation[0]
 
     @property
     def parameters(self) -> Json:
         """The JSON schema of `arguments`, with their meanings and no references."""
-        return portable_schema(self.arguments, self._words[1])
+        return portable_schema(self.arguments, self._documentation[1])
 
     @cached_property
-    def _words(self) -> tuple[str, dict[str, str]]:
+    def _documentation(self) -> tuple[str, dict[str, str]]:
         description, _, lines = render(self.prompts_dir, f"tools/{self.name}.j2").partition("\n---\n")
         return description.strip(), dict(line.partition(": ")[::2] for line in lines.splitlines())

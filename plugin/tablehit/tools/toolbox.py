@@ -12,16 +12,16 @@ from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError, invalid
 from tablehit.files import Folder
 from tablehit.render.templates import render
-from tablehit.tools.analysis import ASK, INSPECT, SQL
+from tablehit.tools.analyst_tools import ASK, INSPECT, SQL
 from tablehit.tools.csv_text import CSV
 from tablehit.tools.csv_tools import CSV_INSPECT, CSV_QUERY
-from tablehit.tools.listing import LIST_FILES
+from tablehit.tools.list_files import LIST_FILES
 from tablehit.tools.tool import Tool
 
-_USUAL = (INSPECT, SQL, ASK)
-_ALL = (*_USUAL, CSV_INSPECT, CSV_QUERY, CSV, LIST_FILES)
+_DEFAULT_TOOLS = (INSPECT, SQL, ASK)
+_ALL_TOOLS = (*_DEFAULT_TOOLS, CSV_INSPECT, CSV_QUERY, CSV, LIST_FILES)
 
-Given = Mapping[str, Any] | str | None
+ToolArguments = Mapping[str, Any] | str | None
 """A tool's arguments, or the JSON text of them that a model wrote."""
 
 
@@ -32,27 +32,27 @@ class Toolbox:
         self.analyst = analyst
         self.folder = root if isinstance(root, Folder) else Folder(root)
         self.tools: Mapping[str, Tool] = {
-            tool.name: replace(tool, prompts_dir=analyst.settings.prompts_dir) for tool in _ALL
+            tool.name: replace(tool, prompts_dir=analyst.settings.prompts_dir) for tool in _ALL_TOOLS
         }
 
     def chosen(self, names: Iterable[str] | None = None) -> list[Tool]:
-        """`inspect`, `sql` and `ask`, unless others are named."""
+        """Return the named tools; by default `inspect`, `sql` and `ask`."""
         if names is None:
-            names = (tool.name for tool in _USUAL)
+            names = (tool.name for tool in _DEFAULT_TOOLS)
         return [self._tool(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
 
     def specs(self, names: Iterable[str] | None = None) -> list[Json]:
-        """The chosen tools in OpenAI's function format."""
+        """Return the chosen tools in OpenAI's function format."""
         return [
             {"type": "function", "function": {"name": t.name, "description": t.description, "parameters": t.parameters}}
             for t in self.chosen(names)
         ]
 
-    def call(self, name: str, arguments: Given = None) -> Any:
-        """Plain JSON data, or a `TablehitError`. `ask` reports a failure to answer in its result."""
+    def call(self, name: str, arguments: ToolArguments = None) -> Any:
+        """Run a tool and return plain JSON data, or raise a `TablehitError`. `ask` returns its failure to answer."""
         return self.analyst.run(self.call_async(name, arguments))
 
-    async def call_async(self, name: str, arguments: Given = None) -> Any:
+    async def call_async(self, name: str, arguments: ToolArguments = None) -> Any:
         tool = self._tool(name)
         try:
             if isinstance(arguments, str):
@@ -64,7 +64,7 @@ class Toolbox:
         return await tool.run(self.analyst, self.folder, given)
 
     def text(self, name: str, data: Any) -> str:
-        """What `call` returned, as text that stands alone for a model to read."""
+        """Return the data from `call` as text that stands alone, for a model to read."""
         tool, settings = self._tool(name), self.analyst.settings
         if tool.text:
             return tool.text(settings, data)

@@ -1,5 +1,5 @@
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import get_args
 
 import httpx2
@@ -18,6 +18,14 @@ from tablehit.server.settings import ServerSettings
 ENDLESS = "SELECT max(hash(a.order_id, b.order_id, c.order_id, d.order_id)) FROM sales a, sales b, sales c, sales d"
 QUERY = {"sql": ENDLESS, "files": ["sales.csv"]}
 CALL = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "sql", "arguments": QUERY}}
+
+
+def cpu_seconds(server):
+    used = {}
+    for worker in psutil.Process(server.process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            used[worker] = worker.cpu_times().user
+    return used
 
 
 def test_every_error_code_has_a_status():
@@ -141,9 +149,11 @@ def test_a_full_queue_refuses_until_its_clients_leave(guarded, model, wait_for):
 def test_a_client_that_disconnects_stops_its_query(server, model, wait_for, path, body):
     model.will_reply(plan(ENDLESS))
     assert server.sql("SELECT count(*) FROM sales", "sales.csv").status_code == 200
-    used = {worker: worker.cpu_times().user for worker in psutil.Process(server.process.pid).children()}
-    with server.begun(path, body):
-        [busy] = wait_for(lambda: [w for w in used if w.is_running() and w.cpu_times().user > used[w] + 0.5])
+    before = cpu_seconds(server)
+    with server.begun(path, body):  # only the query takes a worker past what starting one costs
+        busy, *_ = wait_for(
+            lambda: [w for w, now in cpu_seconds(server).items() if now > max(before.get(w, 0), 1) + 0.5]
+        )
     wait_for(lambda: not busy.is_running() or busy.status() == psutil.STATUS_ZOMBIE)
     assert "ERROR" not in server.log.read_text()
 

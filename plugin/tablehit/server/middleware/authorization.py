@@ -14,8 +14,11 @@ _PORT = re.compile(r":\d+$")
 _KEYLESS = ("/healthz", "/docs", "/openapi.json")
 
 
-class Access:
-    """With no key, the first two checks are what keeps a web page from reaching the server through a browser."""
+class Authorization:
+    """Refuses a request with a foreign Host or Origin, or without the key.
+
+    With no key, the first two checks are what keeps a web page from reaching the server through a browser.
+    """
 
     def __init__(self, app: ASGIApp, settings: ServerSettings) -> None:
         self._app = app

@@ -17,17 +17,21 @@ _FORM_BYTES = 16 << 10
 
 
 def declared_size(scope: Scope) -> int | None:
+    """Return the request's Content-Length, if it has one."""
     length = Headers(scope=scope).get("content-length", "").strip()
     return int(length) if length.isdecimal() else None
 
 
 def too_large(settings: ServerSettings, *, upload: bool) -> RefusalError:
+    """Return the error for a body or an upload that is over its limit."""
     name = "max_upload_bytes" if upload else "max_body_bytes"
     limit = f"{getattr(settings, name):,} bytes (TABLEHIT_SERVER_{name.upper()})"
     return RefusalError("body_too_large", f"The {'file' if upload else 'body'} is over the limit of {limit}.")
 
 
-class Limits:
+class RequestLimits:
+    """Refuses a request when the queue is full or its body is too large, and cancels it when its client leaves."""
+
     def __init__(self, app: ASGIApp, settings: ServerSettings) -> None:
         self._app, self._settings = app, settings
         self._admitted = 0
@@ -35,7 +39,7 @@ class Limits:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in _NEVER_QUEUED:
             return await self._app(scope, receive, send)
-        exchange = _Exchange(scope, receive, send, self._settings)
+        exchange = _WatchedRequest(scope, receive, send, self._settings)
         exchange.check_size(declared_size(scope) or 0)
         if self._admitted >= self._settings.max_requests:
             raise RefusalError("busy", "The queue is full (TABLEHIT_SERVER_MAX_REQUESTS). Try again shortly.")
@@ -48,7 +52,7 @@ class Limits:
             exchange.stop_watching()
 
 
-class _Exchange:
+class _WatchedRequest:
     """Counts a body as it arrives. After its end, the only message that can come is the client's leaving."""
 
     def __init__(self, scope: Scope, receive: Receive, send: Send, settings: ServerSettings) -> None:

@@ -14,7 +14,7 @@ _log = logging.getLogger("tablehit.server")
 
 
 class Metrics:
-    """In a registry of their own, so that a process can hold several apps."""
+    """The server's Prometheus metrics, in a registry of their own so that a process can hold several apps."""
 
     def __init__(self) -> None:
         self.registry = registry = CollectorRegistry()
@@ -29,7 +29,9 @@ class Metrics:
         self.upload_bytes = Gauge("tablehit_upload_bytes", "Bytes of uploads held or arriving.", registry=registry)
 
 
-class Observer:
+class RequestObserver:
+    """Counts, times and logs each request."""
+
     def __init__(self, app: ASGIApp, metrics: Metrics, paths: frozenset[str]) -> None:
         """`paths` are the routes' own, which name a request that is refused before it is routed."""
         self._app, self._metrics, self._paths = app, metrics, paths

@@ -9,27 +9,30 @@ from pydantic import BaseModel
 from tablehit.errors import TablehitError
 from tablehit.files import File, is_data_file
 from tablehit.pipeline.chat import ChatContext, SearchResult
+from tablehit.server.counted_toolbox import CountedToolbox
 from tablehit.server.errors import DIFY_PATH
-from tablehit.server.middleware.outcomes import CountedToolbox
 from tablehit.tools import Toolbox
 
 
-class Retrieval(BaseModel):
-    """`retrieval_setting` and `metadata_condition` change nothing: there is one record at most, and it scores 1."""
+class DifyRequest(BaseModel):
+    """A question for a knowledge base.
+
+    `retrieval_setting` and `metadata_condition` change nothing: there is one record at most, and it scores 1.
+    """
 
     knowledge_id: str = ""
     query: str = ""
 
 
-class Record(BaseModel):
+class DifyRecord(BaseModel):
     content: str
     score: float
     title: str
     metadata: dict[str, Any]
 
 
-class Records(BaseModel):
-    records: list[Record] = []
+class DifyRecords(BaseModel):
+    records: list[DifyRecord] = []
 
 
 class DifyError(BaseModel):
@@ -37,24 +40,25 @@ class DifyError(BaseModel):
     error_msg: str
 
 
-def add_dify(router: APIRouter, toolbox: CountedToolbox) -> None:
+def add_dify_route(router: APIRouter, toolbox: CountedToolbox) -> None:
     @router.post(DIFY_PATH, responses={"default": {"model": DifyError}})
-    async def retrieval(asked: Retrieval | None = None) -> Records:
+    async def retrieval(asked: DifyRequest | None = None) -> DifyRecords:
         """Dify's External Knowledge API. `knowledge_id` names a file or a folder under the root, or an upload."""
         if asked is None or not asked.knowledge_id:  # the probe that Dify sends when an endpoint is saved
-            return Records()
+            return DifyRecords()
         if not (files := await _files(toolbox, asked.knowledge_id)):
-            return Records()
+            return DifyRecords()
         found = SearchResult(knowledge_id=asked.knowledge_id, knowledge_filename=files[0].name)
 
         async def fetch(*_: object) -> list[File]:
             return files
 
-        hits = await toolbox.hits_async(ChatContext(query=asked.query, merge_result=[found]), fetch)
-        return Records(records=[_record(hit) for hit in hits if hit is not found])
+        hits = await toolbox.analyse(ChatContext(query=asked.query, merge_result=[found]), fetch)
+        return DifyRecords(records=[_record(hit) for hit in hits if hit is not found])
 
 
 async def _files(toolbox: Toolbox, name: str) -> list[File]:
+    """Return the data file that a knowledge base's id names, or those in the folder that it names."""
     if is_data_file(name) and (file := toolbox.folder.file(name)).path and os.path.isfile(file.path):  # noqa: PTH113
         return [file]
     most = toolbox.analyst.settings.max_files
@@ -68,6 +72,6 @@ async def _files(toolbox: Toolbox, name: str) -> list[File]:
     return [toolbox.folder.file(entry["path"]) for entry in listing["files"]]
 
 
-def _record(hit: SearchResult) -> Record:
+def _record(hit: SearchResult) -> DifyRecord:
     metadata = hit.metadata or {}
-    return Record(content=hit.content, score=1.0, title=metadata["files"], metadata=metadata)
+    return DifyRecord(content=hit.content, score=1.0, title=metadata["files"], metadata=metadata)

@@ -10,7 +10,7 @@ from mcp.server.stdio import stdio_server
 from tablehit.common.text import printable
 from tablehit.errors import TablehitError
 from tablehit.render.templates import render
-from tablehit.server.unexpected import unexpected
+from tablehit.server.unexpected import report_unexpected
 from tablehit.tools import Toolbox
 
 _READ_ONLY = types.ToolAnnotations(
@@ -19,7 +19,10 @@ _READ_ONLY = types.ToolAnnotations(
 
 
 def mcp_server(toolbox: Toolbox) -> Server[Any]:
-    """The low-level server, since the tools already have their schemas and check their own arguments."""
+    """Return an MCP server of the toolbox's tools.
+
+    It is the SDK's low-level one, since the tools already have their schemas and check their own arguments.
+    """
     tools = [
         types.Tool(name=tool.name, description=tool.description, input_schema=tool.parameters, annotations=_READ_ONLY)
         for tool in toolbox.tools.values()
@@ -34,7 +37,7 @@ def mcp_server(toolbox: Toolbox) -> Server[Any]:
             failed = call.name == "ask" and data["status"] == "failed"
             return _result(toolbox.text(call.name, data), data, failed=failed)
         except Exception as error:
-            known = error if isinstance(error, TablehitError) else unexpected(error)
+            known = error if isinstance(error, TablehitError) else report_unexpected(error)
             message = printable(known.redacted)
             return _result(message, {"error": {"code": known.code, "message": message}}, failed=True)
 
@@ -49,13 +52,13 @@ def mcp_server(toolbox: Toolbox) -> Server[Any]:
 
 
 async def serve_stdio(toolbox: Toolbox) -> None:
-    """Until the client closes standard input."""
+    """Serve MCP until the client closes standard input."""
     server = mcp_server(toolbox)
     async with stdio_server() as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 def _result(text: str, data: object, *, failed: bool) -> types.CallToolResult:
-    """Some clients drop structured content, so the text stands alone."""
+    """Return a tool's result as text and as data. Some clients drop structured content, so the text stands alone."""
     structured = data if isinstance(data, dict) else {"result": data}
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=structured, is_error=failed)

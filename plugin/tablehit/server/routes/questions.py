@@ -6,31 +6,33 @@ from pydantic import BaseModel
 from tablehit.pipeline.chat import ChatContext
 from tablehit.pipeline.find_files import Fetch
 from tablehit.results import AskResult, InspectResult, SqlResult
-from tablehit.server.middleware.outcomes import CountedToolbox
-from tablehit.server.routes.bodies import Reply
+from tablehit.server.counted_toolbox import CountedToolbox
+from tablehit.server.routes.json_bodies import JsonReply
 from tablehit.tools import Toolbox
 
 _RESULTS: dict[str, type[BaseModel]] = {"ask": AskResult, "sql": SqlResult, "inspect": InspectResult}
 
 
-def add_questions(router: APIRouter, toolbox: CountedToolbox, files: Fetch) -> None:
+def add_question_routes(router: APIRouter, toolbox: CountedToolbox, files: Fetch) -> None:
     @router.post("/v1/analyze", response_model=ChatContext)
-    async def analyze(chat: ChatContext, request: Request) -> Reply:
+    async def analyze(chat: ChatContext, request: Request) -> JsonReply:
         """Returns the chat with one more hit: the answer computed over its hits' data files, or why there is none."""
         given = await request.json()
-        hits = await toolbox.hits_async(chat, files)
+        hits = await toolbox.analyse(chat, files)
         if hits is chat.merge_result:
-            return Reply(given)
+            return JsonReply(given)
         as_sent = dict(zip(map(id, chat.merge_result), given["merge_result"], strict=True))
-        return Reply(given | {"merge_result": [as_sent.get(id(hit), hit) for hit in hits]})
+        return JsonReply(given | {"merge_result": [as_sent.get(id(hit), hit) for hit in hits]})
 
     for name in _RESULTS:
         _add_tool(router, toolbox, name)
 
 
 def _add_tool(router: APIRouter, toolbox: Toolbox, name: str) -> None:
-    async def call(request: Request, arguments: BaseModel) -> Reply:
-        return Reply(await toolbox.call_async(name, await request.json()))
+    """Add the route `/v1/<name>`, which calls that tool and is documented by its arguments and result."""
+
+    async def call(request: Request, arguments: BaseModel) -> JsonReply:
+        return JsonReply(await toolbox.call_async(name, await request.json()))
 
     tool = toolbox.tools[name]
     built = {"model_config": {"defer_build": False}}  # FastAPI warns, with a path, of a model whose build is deferred

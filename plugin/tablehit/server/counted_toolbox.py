@@ -8,25 +8,29 @@ from tablehit.analyst import Analyst
 from tablehit.files import Folder
 from tablehit.pipeline.chat import ChatContext, SearchResult
 from tablehit.pipeline.find_files import Fetch
-from tablehit.pipeline.stage import Analysis
-from tablehit.tools.toolbox import Given, Toolbox
+from tablehit.pipeline.stage import AnalysisStage
+from tablehit.tools.toolbox import ToolArguments, Toolbox
 
 
 class CountedToolbox(Toolbox):
-    """A question that fails still gets a 200, so statuses alone would hide a model that is down."""
+    """A Toolbox that counts each question's outcome.
+
+    A question that fails still gets a 200, so statuses alone would hide a model that is down.
+    """
 
     def __init__(self, analyst: Analyst, folder: Folder, answers: Counter) -> None:
         super().__init__(analyst, folder)
         self._answers = answers
 
-    async def call_async(self, name: str, arguments: Given = None) -> Any:
+    async def call_async(self, name: str, arguments: ToolArguments = None) -> Any:
         data = await super().call_async(name, arguments)
         if name == "ask":
             self._answers.labels(data["status"], data["error"]["code"] if data["error"] else "").inc()
         return data
 
-    async def hits_async(self, chat: ChatContext, files: Fetch) -> list[SearchResult]:
-        hits = await Analysis(self.analyst, files).hits_async(chat)
+    async def analyse(self, chat: ChatContext, files: Fetch) -> list[SearchResult]:
+        """Run the analysis stage on a chat, and return its hits."""
+        hits = await AnalysisStage(self.analyst, files).run_async(chat)
         outcome = {} if hits is chat.merge_result else hits[-1].metadata or {}
         self._answers.labels(outcome.get("status", "not_needed"), outcome.get("error_code", "")).inc()
         return hits

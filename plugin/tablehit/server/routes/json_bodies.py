@@ -12,8 +12,8 @@ from starlette.responses import JSONResponse, Response
 from tablehit.server.errors import RefusalError
 
 
-class Reply(JSONResponse):
-    """A route that returns a response has its model in the OpenAPI docs, but is not validated against it again."""
+class JsonReply(JSONResponse):
+    """A JSON response. A route that returns one has its model in the OpenAPI docs, but is not validated again."""
 
     def render(self, content: Any) -> bytes:
         return pydantic_core.to_json(content, inf_nan_mode="null")
@@ -32,7 +32,7 @@ class _JsonRequest(Request):
 
     @cached_property
     def _parsed(self) -> Any:
-        """`json.loads` would let in NaN and half a surrogate pair, which no reply can hold."""
+        """The parsed body. `json.loads` would let in NaN and half a surrogate pair, which no reply can hold."""
         try:
             return pydantic_core.from_json(self._body, allow_inf_nan=False)
         except ValueError as error:
@@ -40,6 +40,8 @@ class _JsonRequest(Request):
 
 
 class JsonRoute(APIRoute):
+    """A route that takes only strict JSON, sent as such."""
+
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 

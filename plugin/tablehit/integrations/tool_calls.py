@@ -6,7 +6,9 @@ from typing import Any
 from tablehit.tools import Toolbox
 
 
-def keyword_calls(toolbox: Toolbox, name: str) -> tuple[Callable[..., Any], Callable[..., Awaitable[Any]]]:
+def tool_functions(toolbox: Toolbox, name: str) -> tuple[Callable[..., Any], Callable[..., Awaitable[Any]]]:
+    """Return a sync and an async function that call the tool `name`."""
+
     def run(**arguments: Any) -> Any:
         return toolbox.call(name, arguments)
 

@@ -1,4 +1,4 @@
-"""`inspect`, `sql` and `ask`: the Analyst's own verbs, on files named from outside."""
+"""The tools `inspect`, `sql` and `ask`: the Analyst's methods, on files named from outside."""
 
 from typing import Any
 
@@ -8,21 +8,23 @@ from tablehit.analyst import Analyst
 from tablehit.common.protocol import Json
 from tablehit.files import File, Folder
 from tablehit.options import ReadOptions
-from tablehit.pipeline.hit import answer_text, result_text
+from tablehit.render.hit import answer_text, result_text
 from tablehit.results import AskResult, SqlResult
-from tablehit.tools.arguments import Several
+from tablehit.tools.arguments import OneOrMany
 from tablehit.tools.tool import Arguments, Tool
 
 
 class FileArgument(Arguments):
+    """A file with reading options."""
+
     path: str
     options: ReadOptions | None = None
 
 
 class InspectArguments(Arguments):
-    files: Several[str | FileArgument]
+    files: OneOrMany[str | FileArgument]
 
-    def opened(self, folder: Folder) -> list[File]:
+    def resolve_files(self, folder: Folder) -> list[File]:
         return [folder.file(f) if isinstance(f, str) else folder.file(f.path, f.options) for f in self.files]
 
 
@@ -39,16 +41,18 @@ class AskArguments(InspectArguments):
 
 
 async def _inspect(analyst: Analyst, folder: Folder, given: InspectArguments) -> Json:
-    return (await analyst.inspect_async(given.opened(folder))).model_dump(mode="json")
+    return (await analyst.inspect_async(given.resolve_files(folder))).model_dump(mode="json")
 
 
 async def _sql(analyst: Analyst, folder: Folder, given: SqlArguments) -> Json:
-    result = await analyst.sql_async(given.sql, given.opened(folder), limit=given.limit, offset=given.offset)
+    result = await analyst.sql_async(given.sql, given.resolve_files(folder), limit=given.limit, offset=given.offset)
     return result.model_dump(mode="json")
 
 
 async def _ask(analyst: Analyst, folder: Folder, given: AskArguments) -> Json:
-    answer = await analyst.ask_async(given.question, given.opened(folder), history=given.history, hints=given.hints)
+    answer = await analyst.ask_async(
+        given.question, given.resolve_files(folder), history=given.history, hints=given.hints
+    )
     return answer.model_dump(mode="json")
 
 

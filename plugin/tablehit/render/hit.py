@@ -13,7 +13,10 @@ _LEAST_CHARS = 40
 
 
 def answer_text(settings: Settings, answer: AskResult, files: Sequence[str] = (), gaps: Sequence[str] = ()) -> str:
-    """`files` are those that the question was about, and `gaps` say which could not be had and why."""
+    """Return the text of an answer, or of why there is none.
+
+    `files` are those that the question was about, and `gaps` say which could not be had and why.
+    """
     if answer.result:
         return result_text(settings, answer.result, answer.assumptions, gaps)
     reason = answer.error.message if answer.error else None
@@ -28,7 +31,10 @@ def answer_text(settings: Settings, answer: AskResult, files: Sequence[str] = ()
 def result_text(
     settings: Settings, result: SqlResult, assumptions: Sequence[str] = (), gaps: Sequence[str] = ()
 ) -> str:
-    """Within `hit_chars`. Rows go first, then the ends of long texts, then columns; a number is never cut."""
+    """Return a result as Markdown within `hit_chars`.
+
+    Rows are dropped first, then the ends of long texts, then columns. A number is never cut.
+    """
     rows, columns, chars = len(result.rows), min(len(result.columns), _MOST_COLUMNS), _CELL_CHARS
     rows = min(rows, settings.hit_chars // (4 * columns + 2))
     cells = display_rows(result)
@@ -60,6 +66,7 @@ def result_text(
 
 
 def _first_rows(result: SqlResult, count: int) -> SqlResult:
+    """Return the result cut to its first rows, with the evidence of those rows."""
     if count == len(result.rows):
         return result
     whole = result.evidence

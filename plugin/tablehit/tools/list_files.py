@@ -15,7 +15,7 @@ from tablehit.errors import TablehitError
 from tablehit.files import Folder, is_data_file
 from tablehit.tools.tool import Arguments, Tool
 
-_HIDDEN = (".", "~$")  # the second is the lock file of an open workbook
+_HIDDEN_PREFIXES = (".", "~$")  # the second is the lock file of an open workbook
 
 
 class ListArguments(Arguments):
@@ -26,14 +26,17 @@ class ListArguments(Arguments):
 
 
 def data_files(folder: Folder, start: Path, contains: str) -> Iterator[Json]:
-    """In a stable order, a folder's files before its subfolders. Links to folders are not followed."""
+    """Yield the path and size of each data file under `start` whose path contains a text.
+
+    The order is stable, with a folder's files before its subfolders. Links to folders are not followed.
+    """
     contains = contains.casefold()
     for place, folders, names in os.walk(start):
-        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN))
+        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN_PREFIXES))
         prefix = "".join(f"{part}/" for part in Path(place).relative_to(folder.root).parts)
         for name in sorted(name for name in names if contains in (prefix + name).casefold()):
             with suppress(TablehitError, OSError):
-                if is_data_file(name) and not name.startswith(_HIDDEN):
+                if is_data_file(name) and not name.startswith(_HIDDEN_PREFIXES):
                     file = folder.file(prefix + name)
                     if file.path and file.path.is_file():
                         yield {"path": file.label, "bytes": file.path.stat().st_size}
