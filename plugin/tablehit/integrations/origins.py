@@ -70,7 +70,7 @@ def find_in_folder(folder: Folder, hit: SearchResult, _: ChatContext) -> File:
         places = found
     if file := _first_existing(folder, [*places, hit.path]):
         return file
-    raise folder.lacks(name)
+    raise folder.not_found(name)
 
 
 def _first_existing(folder: Folder, places: list[str]) -> File | None:

@@ -8,7 +8,7 @@ from pathlib import PureWindowsPath
 
 from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
-from tablehit.files import File, FileLike, Folder, is_data_file, not_fetched, told_apart
+from tablehit.files import File, FileLike, Folder, describe_fetch_error, is_data_file, with_distinct_names
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.results import Failure
 
@@ -75,7 +75,7 @@ class FileFinder:
                 shown = file.shown_as(file.name, found.folders if file.name == found.name else ())
                 owners.setdefault(file.identity, (shown, []))[1].append(found)
             found.files = []
-        named = told_apart([file for file, _ in owners.values()])
+        named = with_distinct_names([file for file, _ in owners.values()])
         for file, (_, sharing) in zip(named, owners.values(), strict=True):
             for found in sharing:
                 found.files.append(file)
@@ -90,7 +90,7 @@ class FileFinder:
         except TablehitError as error:
             found.failure = Failure(code=error.code, message=error.message)
         except Exception as error:
-            found.failure = Failure(code="file_unavailable", message=f"{found.name}: {not_fetched(error)}")
+            found.failure = Failure(code="file_unavailable", message=f"{found.name}: {describe_fetch_error(error)}")
 
 
 def _in_folder(folder: Folder, found: RetrievedFile) -> File:
@@ -104,7 +104,7 @@ def _in_folder(folder: Folder, found: RetrievedFile) -> File:
                 return File(found.name, path=path)
         except (TablehitError, OSError):
             continue
-    raise folder.lacks(found.name)
+    raise folder.not_found(found.name)
 
 
 def _as_files(fetched: Fetched, name: str) -> list[File]:

@@ -1,9 +1,13 @@
 """A result's evidence and cells, in words for people."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from tablehit.results import SqlResult
+if TYPE_CHECKING:  # results import this package, to show themselves in notebooks
+    from tablehit.results import SqlResult
 
 NO_VALUES = "no values"
 MOST_LISTED = 12

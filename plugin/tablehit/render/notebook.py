@@ -1,15 +1,18 @@
 """A result in the forms that notebooks use."""
 
+from __future__ import annotations
+
 import html
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tablehit.common.text import printable
 from tablehit.render.evidence_text import display_rows, evidence_lines
-from tablehit.results import SqlResult
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from tablehit.results import SqlResult
 
 
 def as_html(result: SqlResult, assumptions: Sequence[str] = ()) -> str:
@@ -27,7 +30,7 @@ def as_html(result: SqlResult, assumptions: Sequence[str] = ()) -> str:
     )
 
 
-def as_arrow(result: SqlResult) -> "pa.Table":
+def as_arrow(result: SqlResult) -> pa.Table:
     """Return the result's rows as a typed Arrow table. A column that no Arrow type holds exactly stays text."""
     import pyarrow as pa
 
@@ -48,7 +51,7 @@ def as_arrow(result: SqlResult) -> "pa.Table":
     return pa.table(columns, names=result.columns)
 
 
-def _first_cast(text: "pa.Array", choices: list["pa.DataType"]) -> "pa.Array":
+def _first_cast(text: pa.Array, choices: list[pa.DataType]) -> pa.Array:
     """Return the array as the first of the types that holds it, or else unchanged."""
     for choice in choices:
         try:
