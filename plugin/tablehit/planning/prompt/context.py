@@ -1,12 +1,13 @@
 """What the templates can say about the tables."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Self, TypeVar
 
 from tablehit.common.protocol import Json
 from tablehit.options import ColumnType
 
 Row = list[str | None]
+View = TypeVar("View", "ColumnView", "TableView", "CombinedView")
 
 
 @dataclass
@@ -92,7 +93,12 @@ class Context:
     def from_json(cls, data: Json) -> Self:
         """Return the context that a describe job replied with."""
         tables = [
-            TableView(**table | {"columns": [ColumnView(**column) for column in table["columns"]]})
+            _view(TableView, table | {"columns": [_view(ColumnView, column) for column in table["columns"]]})
             for table in data["tables"]
         ]
-        return cls(tables, [CombinedView(**combined) for combined in data["combined"]], data["joins"])
+        return cls(tables, [_view(CombinedView, combined) for combined in data["combined"]], data["joins"])
+
+
+def _view(kind: type[View], data: Json) -> View:
+    """Make a view from those of the worker's fields that prompts use."""
+    return kind(**{name: value for name, value in data.items() if name in kind.__dataclass_fields__})
