@@ -29,7 +29,7 @@ def test_twenty_questions_about_one_new_path_send_one_read_to_the_workers(analys
 
     jobs, run = [], Pool.run
     monkeypatch.setattr(
-        Pool, "run", lambda pool, job, *more, **named: jobs.append(job.name) or run(pool, job, *more, **named)
+        Pool, "run", lambda pool, job, *more, **named: jobs.append(job.type.name) or run(pool, job, *more, **named)
     )
 
     async def main():

@@ -19,13 +19,13 @@ def files(*names):
     ],
 )
 def test_a_table_is_its_files_stem_and_never_takes_anothers_name(given, names):
-    assert [entry.name for entry in files(*given).entries] == names
+    assert [named.name for named in files(*given).tables] == names
 
 
 def test_sheets_add_their_names_only_when_there_are_several():
     def names(*sheets):
         book = made.book(*(made.table({"n": [1]}, sheet=sheet) for sheet in sheets))
-        return [entry.name for entry in Catalog([("plan.xlsx", book)]).entries]
+        return [named.name for named in Catalog([("plan.xlsx", book)]).tables]
 
     assert names("Q1", "Q1") == ["plan", "plan_2"]
     assert names("Q1", "Q1", "Q2") == ["plan_Q1", "plan_Q1_2", "plan_Q2"]

@@ -15,12 +15,12 @@ T = TypeVar("T")
 _caller_loop = contextvars.ContextVar[asyncio.AbstractEventLoop | None]("tablehit_caller_loop", default=None)
 
 
-def _closed() -> TablehitError:
+def _closed_error() -> TablehitError:
     return TablehitError("invalid_argument", "This Analyst is closed. Make a new one.")
 
 
-class Runtime:
-    """The loop starts with the first piece of work, so an idle Analyst has no thread."""
+class LoopThread:
+    """Runs coroutines on its own event loop. That starts with the first of them, so an idle Analyst has no thread."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
@@ -29,6 +29,7 @@ class Runtime:
         self._closed = False
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run `work` on the loop and wait for its result."""
         if threading.current_thread() is self._thread:
             work.close()
             raise TablehitError("invalid_argument", "Use the async methods inside an async callback.")
@@ -36,11 +37,12 @@ class Runtime:
         try:
             return future.result()
         except CancelledError:
-            raise _closed() from None
+            raise _closed_error() from None
         finally:
             future.cancel()  # on Ctrl-C
 
     async def run_async(self, work: Coroutine[Any, Any, T]) -> T:
+        """Run `work` on the loop and await its result, from this loop or any other."""
         if threading.current_thread() is self._thread:
             return await work
         token = _caller_loop.set(asyncio.get_running_loop())
@@ -53,11 +55,11 @@ class Runtime:
         except asyncio.CancelledError:
             task = asyncio.current_task()
             if task and not task.cancelling():
-                raise _closed() from None
+                raise _closed_error() from None
             raise
 
     def close(self, cleanup: Callable[[], Awaitable[None]]) -> None:
-        """Cancels what is running, then awaits `cleanup` on the loop."""
+        """Cancel what is running, then await `cleanup` on the loop."""
         with self._lock:
             loop, thread, self._loop, self._closed = self._loop, self._thread, None, True
         if loop and thread:
@@ -69,12 +71,15 @@ class Runtime:
         with self._lock:
             if self._closed:
                 work.close()
-                raise _closed()
+                raise _closed_error()
             if self._loop is None:
                 self._loop = asyncio.new_event_loop()
                 self._thread = threading.Thread(target=_serve, args=[self._loop], name="tablehit", daemon=True)
                 self._thread.start()
             return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+
+Runtime = LoopThread
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:
@@ -94,8 +99,8 @@ async def _wind_down(cleanup: Callable[[], Awaitable[None]]) -> None:
         loop.call_soon(loop.stop)
 
 
-def settle(future: Future[T], function: Callable[[], T]) -> None:
-    """Gives `future` the outcome of `function`, unless it was cancelled first."""
+def complete_with(future: Future[T], function: Callable[[], T]) -> None:
+    """Give `future` the outcome of `function`, unless it was cancelled first."""
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(function())
@@ -104,15 +109,20 @@ def settle(future: Future[T], function: Callable[[], T]) -> None:
 
 
 async def in_thread(function: Callable[..., T], *arguments: Any) -> T:
-    """Unlike `asyncio.to_thread`, a call that hangs holds up neither other calls nor the program's exit."""
+    """Call `function` on a thread of its own.
+
+    Unlike with `asyncio.to_thread`, a call that hangs holds up neither other calls nor the program's exit.
+    """
     future: Future[T] = Future()
     context = contextvars.copy_context()
-    threading.Thread(target=settle, args=[future, lambda: context.run(function, *arguments)], daemon=True).start()
+    threading.Thread(
+        target=complete_with, args=[future, lambda: context.run(function, *arguments)], daemon=True
+    ).start()
     return await asyncio.wrap_future(future)
 
 
 async def on_caller_loop(work: Awaitable[T]) -> T:
-    """Awaits the host's own coroutine on the host's loop, to which its connections are bound."""
+    """Await the host's own coroutine on the host's loop, to which its connections are bound."""
     loop = _caller_loop.get()
     if loop is None or loop.is_closed() or loop is asyncio.get_running_loop():
         return await work
@@ -124,6 +134,6 @@ async def on_caller_loop(work: Awaitable[T]) -> T:
 
 
 async def call_host(function: Callable[..., T | Awaitable[T]], *arguments: Any) -> T:
-    """Calls a function of the host's, sync or async, without blocking the loop."""
+    """Call a function of the host's, sync or async, without blocking the loop."""
     result = function(*arguments) if inspect.iscoroutinefunction(function) else await in_thread(function, *arguments)
     return cast("T", await on_caller_loop(result) if inspect.isawaitable(result) else result)

@@ -6,11 +6,15 @@ _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
 
 
-def parted(name: str) -> str:
-    """With a space wherever camel case starts a word."""
+def split_camel_case(name: str) -> str:
+    """Put a space wherever camel case starts a word."""
     return _CAMEL.sub(" ", name)
 
 
 def words(name: str) -> list[str]:
-    """In lower case, so that `UnitPrice`, `unit_price` and `Unit price ($)` agree."""
-    return _WORD.findall(parted(name).lower())
+    """Return a name's words in lower case.
+
+    >>> words("UnitPrice") == words("unit_price") == words("Unit price ($)") == ["unit", "price"]
+    True
+    """
+    return _WORD.findall(split_camel_case(name).lower())

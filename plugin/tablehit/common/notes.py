@@ -1,8 +1,30 @@
 """A note: one thing that the reader or the engine has to say about a table or a result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self, TypedDict, cast
+
+Severity = Literal["detail", "caveat", "suspicion", "proven"]
+"""How much a note matters.
+
+- `detail` shows only in `inspect`.
+- `caveat` is repeated by answers that read its columns.
+- `suspicion` also goes back to the model, which may stand by its query.
+- `proven` goes back too; if the fault stays, `ask` gives the note as its reason, and no number.
+"""
+
+
+class NoteData(TypedDict):
+    """A `Note` as JSON."""
+
+    text: str
+    columns: Sequence[str]
+    examples: Sequence[str]
+    code: str
+    severity: Severity
+    advice: str
+    table: str | None
+    rows: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -24,16 +46,28 @@ class Note:
     _: KW_ONLY
     code: str = ""
     """The kind of note, in snake case. Programs act on this, never on the text."""
+    severity: Severity = "caveat"
+    advice: str = ""
+    """How to mend the query, for whoever writes it. It quotes no cell, and is not part of `str(note)`."""
     table: str | None = None
     """The table that it is about. The reader leaves it unset, since tables get their names later."""
     rows: tuple[int, ...] = ()
     """The file's rows that it is about, numbered from 1; the first ones if there are many."""
 
+    def __post_init__(self) -> None:
+        if not self.caveat or self.severity == "detail":
+            object.__setattr__(self, "severity", "detail")
+            object.__setattr__(self, "caveat", False)
+
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
-        """Return the note whose `vars` were sent or stored as JSON."""
+        """Return the note that `to_json` gave these fields for."""
         restored: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()}
         return cls(**restored)
+
+    def to_json(self) -> NoteData:
+        """Return its fields, for a message or the cache."""
+        return cast("NoteData", {name: value for name, value in vars(self).items() if name != "caveat"})
 
     def __str__(self) -> str:
         quoted = ", ".join(f'"{example}"' for example in self.examples)

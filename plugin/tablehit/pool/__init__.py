@@ -1,1 +1,1 @@
-"""Worker processes, and the messages that they exchange with the host."""
+"""The host's worker processes: starting them, giving them jobs, and killing them."""

@@ -4,10 +4,14 @@ import asyncio
 import signal
 import time
 from collections import deque
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, Generic, cast
 
-from tablehit.common.protocol import MEMORY_EXIT, Json, StaleEntryError, out_of_memory
+from tablehit.common.protocol.job import HELLO, JobType, ReplyT, RequestT, StaleEntryError
+from tablehit.common.protocol.memory import MEMORY_EXIT, out_of_memory_message
+from tablehit.common.protocol.wire import JobMessage, OutcomeMessage
 from tablehit.errors import TablehitError
 from tablehit.pool.process import WorkerDiedError, WorkerProcess
 from tablehit.pool.spawn import usable_cores
@@ -22,18 +26,35 @@ _OUT_OF_MEMORY = {MEMORY_EXIT, -signal.SIGABRT, -signal.SIGSEGV, 0xC0000409, 0xC
 
 
 @dataclass(frozen=True)
-class Job:
-    name: str
-    arguments: Json
+class Job(Generic[RequestT, ReplyT]):
+    """One piece of work for a worker, and its limits. `JobMessage` explains the fields that are sent."""
+
+    type: JobType[RequestT, ReplyT]
+    request: RequestT
     memory: int
     seconds: float
-    """After this the worker is killed, with `late` as the message."""
-    late: str
+    """After this the worker is killed."""
+    timeout_message: str
+    files: Sequence[tuple[str, str]] = ()
     blob: bytes = b""
+    next_memory: int | None = None
+
+    @property
+    def message(self) -> JobMessage:
+        return {
+            "job": self.type.name,
+            "request": self.request,
+            "memory": self.memory,
+            "next_memory": self.next_memory,
+            "files": self.files,
+        }
 
 
 class Pool:
-    """Lives on one event loop. Short jobs share a worker for each core; long ones do not count against that."""
+    """Gives jobs to at most `most` workers, from one event loop.
+
+    Short jobs share a worker for each core; long ones do not count against that.
+    """
 
     def __init__(self, most: int) -> None:
         self._most = most
@@ -42,55 +63,57 @@ class Pool:
         self._busy: set[WorkerProcess] = set()
         self._starting: dict[WorkerProcess, asyncio.Task[None]] = {}
         self._waiting: deque[asyncio.Future[WorkerProcess]] = deque()
-        self._review: asyncio.TimerHandle | None = None
+        self._next_resize: asyncio.TimerHandle | None = None
 
-    async def run(self, job: Job) -> Json:
-        """Jobs hold no state, so one whose worker was killed from outside is sent once more."""
+    async def run(self, job: Job[RequestT, ReplyT]) -> ReplyT:
+        """Run a job and return its reply. If its worker is killed from outside, it is sent once more."""
         for _ in range(2):
             try:
-                return _result(await self._run_on(await self._acquire(), job))
+                return cast("ReplyT", _reply(await self._run_on(await self._acquire(), job)))
             except WorkerDiedError as death:
                 if death.status in _OUT_OF_MEMORY:
-                    raise TablehitError("limit_exceeded", out_of_memory(job.memory)) from None
+                    raise TablehitError("limit_exceeded", out_of_memory_message(job.memory)) from None
         raise TablehitError("worker_failed", "The worker process was killed twice. The machine may be out of memory.")
 
     def start_spare(self) -> None:
-        """For a job that is about to occupy a worker for long and may use it up, so that the next need not wait."""
+        """Start a second worker ahead of a long job that may use up the only one, so that the next need not wait."""
         ready = len(self._idle) + len(self._starting)
         if ready == 1 and ready + len(self._busy) < self._most:
             self._start()
 
-    async def tell_idle(self, job: Job) -> None:
+    async def run_on_idle(self, job: Job[Any, Any]) -> None:
+        """Run a job on each idle worker, ignoring failures."""
         workers, self._idle = self._idle, []
         self._busy.update(workers)
         await asyncio.gather(*(self._run_on(worker, job) for worker in workers), return_exceptions=True)
 
     def close(self) -> None:
+        """Kill every worker."""
         workers = [*self._idle, *self._busy, *self._starting]
         for worker in workers:
             worker.kill()
         for worker in workers:
             worker.join()
 
-    async def _run_on(self, worker: WorkerProcess, job: Job) -> Json:
-        message = {"job": job.name, "arguments": job.arguments, "memory": job.memory}
+    async def _run_on(self, worker: WorkerProcess, job: Job[Any, Any]) -> OutcomeMessage:
         worker.since, reusable = time.monotonic(), False
         try:
             async with asyncio.timeout(job.seconds):
-                reply = await worker.exchange(message, job.blob)
-            reusable = not reply.get("spent")
-            return reply
+                outcome = await worker.exchange(job.message, job.blob)
+            reusable = not outcome.get("spent")
+            return outcome
         except TimeoutError:
-            raise TablehitError("timeout", job.late) from None
+            raise TablehitError("timeout", job.timeout_message) from None
         finally:
             if reusable:
                 self._release(worker)
             else:
                 self._busy.discard(worker)
                 worker.kill()
-                self._review_in(0)
+                self._resize_in(0)
 
     async def _acquire(self) -> WorkerProcess:
+        """Take an idle worker, or wait in line for one."""
         while self._idle:
             worker = self._idle.pop()  # the most recent one has the tables mapped
             if worker.alive:
@@ -99,7 +122,7 @@ class Pool:
             worker.kill()
         turn: asyncio.Future[WorkerProcess] = asyncio.get_running_loop().create_future()
         self._waiting.append(turn)
-        self._review_in(_PATIENCE if self._busy else 0)
+        self._resize_in(_PATIENCE if self._busy else 0)
         try:
             return await turn
         except asyncio.CancelledError:
@@ -110,6 +133,7 @@ class Pool:
             raise
 
     def _release(self, worker: WorkerProcess) -> None:
+        """Hand a worker to the next job in line, or leave it idle."""
         worker.since = time.monotonic()
         while self._waiting:
             turn = self._waiting.popleft()
@@ -120,18 +144,19 @@ class Pool:
         self._busy.discard(worker)
         self._idle.append(worker)
         if len(self._idle) > 1:
-            self._review_in(_IDLE_SECONDS)
+            self._resize_in(_IDLE_SECONDS)
 
-    def _review_in(self, seconds: float) -> None:
+    def _resize_in(self, seconds: float) -> None:
         loop = asyncio.get_running_loop()
-        if self._review:
-            if self._review.when() <= loop.time() + seconds:
+        if self._next_resize:
+            if self._next_resize.when() <= loop.time() + seconds:
                 return
-            self._review.cancel()
-        self._review = loop.call_later(seconds, self._resize)
+            self._next_resize.cancel()
+        self._next_resize = loop.call_later(seconds, self._resize)
 
     def _resize(self) -> None:
-        self._review, now = None, time.monotonic()
+        """Retire workers that have long been idle, and start one if jobs are waiting."""
+        self._next_resize, now = None, time.monotonic()
         while len(self._idle) > 1 and now - self._idle[0].since >= _IDLE_SECONDS:
             self._idle.pop(0).kill()
         size = len(self._idle) + len(self._busy) + len(self._starting)
@@ -139,7 +164,7 @@ class Pool:
         if len(self._waiting) > len(self._starting) and soon_free < self._cores and size < self._most:
             self._start()
         if self._waiting or len(self._idle) > 1:
-            self._review_in(_PATIENCE if self._waiting else _IDLE_SECONDS)
+            self._resize_in(_PATIENCE if self._waiting else _IDLE_SECONDS)
 
     def _start(self) -> None:
         try:
@@ -150,10 +175,10 @@ class Pool:
             self._starting[worker] = asyncio.create_task(self._greet(worker))
 
     async def _greet(self, worker: WorkerProcess) -> None:
-        """Start-up is waited for here, so that it counts against no job's time."""
+        """Wait until a new worker is ready, so that its start counts against no job's time."""
         try:
             async with asyncio.timeout(_START_SECONDS):
-                _result(await worker.exchange({"job": "hello", "arguments": {}}))
+                _reply(await worker.exchange({"job": HELLO.name, "request": {}}))
         except (WorkerDiedError, TimeoutError, TablehitError) as error:
             worker.kill()
             self._start_failed(f"exit status {error}" if isinstance(error, WorkerDiedError) else str(error) or "slow")
@@ -168,10 +193,10 @@ class Pool:
                 turn.set_exception(TablehitError("worker_failed", f"A worker process could not start: {cause}."))
 
 
-def _result(reply: Json) -> Json:
-    if "stale" in reply:
-        raise StaleEntryError(reply["stale"])
-    if "error" in reply:
-        raise TablehitError(*reply["error"])
-    result: Json = reply["result"]
-    return result
+def _reply(outcome: OutcomeMessage) -> Mapping[str, object]:
+    """Return the job's reply, or raise the error that it ended with."""
+    if "stale" in outcome:
+        raise StaleEntryError(outcome["stale"])
+    if "error" in outcome:
+        raise TablehitError(*outcome["error"])
+    return outcome["reply"]

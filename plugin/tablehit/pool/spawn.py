@@ -21,16 +21,20 @@ _early: list[subprocess.Popen[bytes]] = []
 
 
 def usable_cores() -> int:
+    """Return how many cores this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def spawn_early() -> None:
-    """Lets a worker load its libraries while this process loads its own. The next `spawn` returns it."""
+    """Start a worker now, to load its libraries while this process loads its own. The next `spawn` returns it."""
     _early.append(spawn())
 
 
 def spawn() -> subprocess.Popen[bytes]:
-    """`subprocess`, unlike `multiprocessing`, needs no `__main__` guard and works in a daemonic process."""
+    """Start a worker, with none of the host's keys in its environment.
+
+    `subprocess`, unlike `multiprocessing`, needs no `__main__` guard and works in a daemonic process.
+    """
     if _early:
         return _early.pop()
     environment = {name: os.environ[name] for name in _PASSED_ON + _PYTHON if name in os.environ}

@@ -26,18 +26,22 @@ _DRAFT_SECONDS = 3600
 
 
 def digest(*parts: object) -> str:
+    """Return the SHA-256 of `parts` as JSON, to name an entry with."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
 
 
 class Cache:
-    """A file's access time is its last use, which decides both expiry and what goes first when the cache is full."""
+    """A folder of entries, bounded in size and age.
+
+    An entry's access time is its last use, which decides both expiry and what goes first when the cache is full.
+    """
 
     def __init__(self, root: Path | None, max_bytes: int, max_seconds: float) -> None:
-        """With no `root`, or one that cannot be written, the cache is a temporary folder."""
+        """Use `root`; or a temporary folder, if there is none or it cannot be written."""
         self._max_bytes, self._max_seconds = max_bytes, max_seconds
         self._room = 0
         self._swept = 0.0
-        self.temporary = root is None or not _usable(root)
+        self.temporary = root is None or not _is_usable(root)
         try:
             self.root = root if root and not self.temporary else _temporary_folder()
         except OSError as error:
@@ -47,11 +51,11 @@ class Cache:
         return self.root.joinpath(kind, name)
 
     def prepare(self, kind: Kind) -> Path:
-        """The folder for `kind`, made again if it was deleted."""
-        return _private(self.root, kind)
+        """Return the folder for `kind`, made again if it was deleted."""
+        return _private_folder(self.root, kind)
 
     def use(self, kind: Kind, name: str) -> bool:
-        """Whether the entry is there and fresh; if so, it counts as used now."""
+        """Return whether the entry is there and has not expired; if so, it counts as used now."""
         try:
             idle = time.time() - self.path(kind, name).stat().st_atime
         except OSError:
@@ -61,57 +65,62 @@ class Cache:
         return idle <= self._max_seconds
 
     def touch(self, kind: Kind, name: str) -> None:
-        """The modification time stays, since workers take a change in it for a new entry."""
+        """Mark an entry as used now. Its modification time stays, since workers take a change for a new entry."""
         with suppress(OSError):
             path = self.path(kind, name)
             os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
 
     def get(self, kind: Kind, name: str) -> dict[str, Any] | None:
-        return _record(self.path(kind, name)) if self.use(kind, name) else None
+        """Return the record that `put` stored, unless it has gone, expired or been damaged."""
+        return _read_record(self.path(kind, name)) if self.use(kind, name) else None
 
     def put(self, kind: Kind, name: str, record: dict[str, Any]) -> None:
-        """`record["hashes"]` lists the contents that it is about. A record that cannot be written is just a miss."""
+        """Store a record, if the disk allows. `record["hashes"]` lists the contents that it is about, for `forget`."""
         text = json.dumps(record).encode()
         with suppress(OSError), replacing(self.prepare(kind) / name) as stream:
             stream.write(hashlib.sha256(text).digest() + text)
         self.grew(len(text))
 
     def grew(self, size: int) -> None:
+        """Count bytes that were added, towards the next sweep."""
         self._room -= max(size, _BLOCK)
 
     def sweep_due(self) -> bool:
-        """True once for each sweep that is needed."""
+        """Return true once for each sweep that is needed."""
         due = self._room < 0 or time.time() - self._swept > min(_SWEEP_SECONDS, self._max_seconds)
         if due:
             self._room, self._swept = self._max_bytes // 10, time.time()
         return due
 
     def sweep(self, in_use: Container[str] = ()) -> None:
-        """Removes what expired, then the least recently used until a tenth is free for what comes next."""
+        """Remove what expired, then the least recently used until a tenth is free for what comes next."""
         kept, now = 0, time.time()
         for path, status in sorted(self._entries(), key=lambda entry: -entry[1].st_atime):
             size = max(status.st_size, _BLOCK)
             if path.suffix == ".part":
-                spare = now - status.st_mtime > _DRAFT_SECONDS
+                unwanted = now - status.st_mtime > _DRAFT_SECONDS
             else:
-                spare = now - status.st_atime > self._max_seconds or kept + size > self._max_bytes * 0.9
-            if not spare or path.name in in_use or not _remove(path):
+                unwanted = now - status.st_atime > self._max_seconds or kept + size > self._max_bytes * 0.9
+            if not unwanted or path.name in in_use or not _remove(path):
                 kept += size
         if kept > self._max_bytes:
             self._room = -1
 
     def forget(self, hashes: set[str]) -> None:
-        """Removes the tables of these contents, and every record about them. A second try needs the records."""
+        """Remove the tables of these contents and then, since a second try needs them, the records about them."""
         paths = [path for path, _ in self._entries()]
         tables = {path for path in paths if path.parent.name == "tables"}
-        _erase(path for path in tables if path.name[:64] in hashes)
-        _erase(path for path in set(paths) - tables if hashes.intersection((_record(path) or {}).get("hashes", ())))
+        _remove_all(path for path in tables if path.name[:64] in hashes)
+        _remove_all(
+            path for path in set(paths) - tables if hashes.intersection((_read_record(path) or {}).get("hashes", ()))
+        )
 
     def clear(self) -> None:
-        _erase(path for path, _ in self._entries())
+        """Remove every entry."""
+        _remove_all(path for path, _ in self._entries())
 
     def contents(self) -> dict[str, int]:
-        """How many entries of each kind there are, and their `bytes`."""
+        """Return how many entries of each kind there are, and their `bytes`."""
         counts = dict.fromkeys([*get_args(Kind), "bytes"], 0)
         for path, status in self._entries():
             counts[path.parent.name] += 1
@@ -119,11 +128,12 @@ class Cache:
         return counts
 
     def close(self) -> None:
+        """Remove the folder if it is temporary."""
         if self.temporary:
             shutil.rmtree(self.root, ignore_errors=True)
 
     def _entries(self) -> Iterator[tuple[Path, os.stat_result]]:
-        """Only files that tablehit named: `cache_dir` may be a folder that holds other things."""
+        """Yield only the files that tablehit named: `cache_dir` may be a folder that holds other things."""
         for kind in get_args(Kind):
             with suppress(OSError):
                 for path in (self.root / kind).iterdir():
@@ -133,7 +143,7 @@ class Cache:
 
 
 def _temporary_folder() -> Path:
-    """Named after this process, so that the next one can remove it if this one is killed."""
+    """Make a folder named after this process, so that the next one can remove it if this one is killed."""
     import psutil
 
     for folder in Path(tempfile.gettempdir()).glob("tablehit-cache-*"):
@@ -142,23 +152,23 @@ def _temporary_folder() -> Path:
     return Path(tempfile.mkdtemp(prefix=f"tablehit-cache-{os.getpid()}-"))
 
 
-def _private(root: Path, kind: str) -> Path:
+def _private_folder(root: Path, kind: str) -> Path:
     root.mkdir(0o700, parents=True, exist_ok=True)
     (root / kind).mkdir(0o700, exist_ok=True)
     return root / kind
 
 
-def _usable(root: Path) -> bool:
-    """Another user's folder is not: they could read the tables, or plant their own."""
+def _is_usable(root: Path) -> bool:
+    """Return whether the folder is writable and this user's. Another user could read the tables, or plant some."""
     try:
-        folders = [_private(root, kind) for kind in get_args(Kind)]
+        folders = [_private_folder(root, kind) for kind in get_args(Kind)]
         mine = not hasattr(os, "geteuid") or all(folder.stat().st_uid == os.geteuid() for folder in folders)
     except OSError:
         return False
     return mine and all(os.access(folder, os.W_OK) for folder in folders)
 
 
-def _record(path: Path) -> dict[str, Any] | None:
+def _read_record(path: Path) -> dict[str, Any] | None:
     try:
         content = path.read_bytes()
     except OSError:
@@ -168,7 +178,7 @@ def _record(path: Path) -> dict[str, Any] | None:
 
 
 def _remove(path: Path) -> bool:
-    """False on a disk that became read-only, and on Windows for a file that a worker has mapped."""
+    """Remove a file and return whether it went. It stays on a read-only disk, or on Windows while it is mapped."""
     try:
         path.unlink(missing_ok=True)
     except OSError:
@@ -176,8 +186,8 @@ def _remove(path: Path) -> bool:
     return True
 
 
-def _erase(paths: Iterable[Path]) -> None:
-    """Whoever asks for data to be removed must hear if some of it stays."""
+def _remove_all(paths: Iterable[Path]) -> None:
+    """Remove files or fail, since whoever asks for data to be removed must hear if some of it stays."""
     if left := [path for path in paths if not _remove(path)]:
         message = f"{len(left):,} of the cache's entries could not be removed: they are in use, or cannot be written."
         raise TablehitError("write_failed", message)

@@ -24,6 +24,8 @@ _WIDENINGS: tuple[tuple[ColumnType, set[str]], ...] = (
 
 @dataclass(frozen=True, eq=False)
 class NamedTable:
+    """A file's table, under the name that queries use."""
+
     name: str
     file: str
     sha256: str
@@ -40,39 +42,39 @@ class Combined:
     """The value of `source_column` for each member."""
     columns: list[Column]
     """The members' columns, in types that hold all their values, then `source_column`."""
-    caveats: list[Note]
+    notes: list[Note]
 
     @property
     def source_column(self) -> str:
         return self.columns[-1].name
 
-    @property
-    def notes(self) -> list[str]:
-        return [str(note) for note in self.caveats]
-
 
 class Catalog:
-    """Built from each file's name and content, in the caller's order. Workers keep recent ones between jobs."""
+    """The named and combined tables of some files, given as pairs of a name and a content in the caller's order."""
 
     def __init__(self, files: list[tuple[str, ParsedFile]]) -> None:
         tables = [(file, parsed, table) for file, parsed in files for table in parsed.tables]
         wanted = [_natural_name(*each) for each in tables]
         names = distinct_names(wanted, _COMPANIONS)
-        self.entries = [
+        self.tables = self.entries = [
             NamedTable(name, file, parsed.sha256, table)
             for name, (file, parsed, table) in zip(names, tables, strict=True)
         ]
 
         alike: dict[frozenset[str], list[NamedTable]] = {}
-        for entry in self.entries:
-            alike.setdefault(frozenset(column.name.casefold() for column in entry.table.columns), []).append(entry)
+        for named in self.tables:
+            alike.setdefault(frozenset(column.name.casefold() for column in named.table.columns), []).append(named)
         groups = [group for columns, group in alike.items() if columns and len(group) > 1]
         names = distinct_names(names + [_group_name(group) for group in groups], _COMPANIONS)[len(names) :]
         self.combined = [_combine(name, group) for name, group in zip(names, groups, strict=True)]
 
 
 def distinct_names(wanted: list[str], suffixes: Iterable[str] = ("",)) -> list[str]:
-    """Gives a repeated name `_2`, `_3`, never one that another has by right. Each also claims its `suffixes`."""
+    """Return the names with each repeat numbered, never as another is called. Each also claims its `suffixes`.
+
+    >>> distinct_names(["a", "A", "a_2"])
+    ['a', 'A_3', 'a_2']
+    """
     suffixes = tuple(suffixes)
     claimed = {(name + suffix).casefold() for name in wanted for suffix in suffixes if suffix}
     reserved = claimed | {name.casefold() for name in wanted}
@@ -93,8 +95,8 @@ def _natural_name(file: str, parsed: ParsedFile, table: Table) -> str:
 
 
 def _group_name(group: list[NamedTable]) -> str:
-    """What the files' names have in common, up to the end of a word, then `_all`."""
-    stems = [PurePath(entry.file).stem for entry in group]
+    """Return what the files' names have in common, up to the end of a word, then `_all`."""
+    stems = [PurePath(member.file).stem for member in group]
     prefix = commonprefix(stems)  # noqa: RUF071 - these are not paths
     while prefix and any(_splits_a_word(stem, len(prefix)) for stem in stems):
         prefix = prefix[:-1]
@@ -109,43 +111,43 @@ def _splits_a_word(name: str, at: int) -> bool:
 
 def _combine(name: str, group: list[NamedTable]) -> Combined:
     members: list[NamedTable] = []
-    caveats = []
-    for entry in group:
-        if twin := next((member for member in members if _is_copy(entry, member)), None):
-            caveats.append(Note(f"{entry.name} is a copy of {twin.name}, so {name} counts it once."))
+    notes = []
+    for table in group:
+        if original := next((member for member in members if _is_copy(table, member)), None):
+            notes.append(Note(f"{table.name} is a copy of {original.name}, so {name} counts it once.", code="copy"))
         else:
-            members.append(entry)
+            members.append(table)
     labels = _labels(members)
-    caveats += [
-        Note(f"{longer} may be another version of {shorter}, and {name} counts both.")
+    notes += [
+        Note(f"{longer} may be another version of {shorter}, and {name} counts both.", code="versions")
         for shorter, longer in permutations(labels, 2)
         if longer.startswith(shorter) and longer[len(shorter)] in _SEPARATORS and not longer[-1].isdigit()
     ]
     named = [{column.name.casefold(): column for column in member.table.columns} for member in members]
     columns = []
     for key in named[0]:
-        column, notes = _unify([member[key] for member in named], members)
+        column, differences = _unify([member[key] for member in named], members)
         columns.append(column)
-        caveats += notes
+        notes += differences
     source = distinct_names([*(column.name for column in columns), "source"])[-1]
-    return Combined(name, members, labels, [*columns, Column(source, None, "text", 0, "")], caveats)
+    return Combined(name, members, labels, [*columns, Column(source, None, "text", 0, "")], notes)
 
 
-def _is_copy(entry: NamedTable, other: NamedTable) -> bool:
-    """The same table of a file with the same bytes."""
-    mine, theirs = entry.table, other.table
-    return entry.sha256 == other.sha256 and mine.sheet == theirs.sheet and mine.data.equals(theirs.data)
+def _is_copy(one: NamedTable, other: NamedTable) -> bool:
+    """Return whether both are the same table of files with the same bytes."""
+    mine, theirs = one.table, other.table
+    return one.sha256 == other.sha256 and mine.sheet == theirs.sheet and mine.data.equals(theirs.data)
 
 
 def _labels(members: list[NamedTable]) -> list[str]:
-    """The shortest names that tell the members apart: their sheets within one file, else their files."""
+    """Return the shortest names that tell the members apart: their sheets within one file, else their files."""
     one_file = len({member.file for member in members}) == 1
     labels = [(member.table.sheet if one_file else None) or PurePath(member.file).stem for member in members]
     return labels if len(set(labels)) == len(labels) else [member.name for member in members]
 
 
 def _unify(parts: list[Column], members: list[NamedTable]) -> tuple[Column, list[Note]]:
-    """A column that is blank throughout says nothing about the type."""
+    """Return one column that holds all of `parts`, and notes on how they differ. A blank part has no say in it."""
     filled = [part for part, member in zip(parts, members, strict=True) if part.null_count < member.table.data.num_rows]
     name, types = parts[0].name, {part.type for part in filled or parts[:1]}
     units = sorted({part.unit for part in filled if part.unit})
@@ -153,8 +155,10 @@ def _unify(parts: list[Column], members: list[NamedTable]) -> tuple[Column, list
     kind: ColumnType = next(iter(types)) if len(types) == 1 else next(widened, "text")
     notes = []
     if len(types) > 1 and kind == "text":
-        notes.append(Note(f"{name} is {' or '.join(sorted(types))} depending on the source, so it is text.", (name,)))
+        text = f"{name} is {' or '.join(sorted(types))} depending on the source, so it is text."
+        notes.append(Note(text, (name,), code="types_differ"))
     if len(units) > 1:
-        notes.append(Note(f"The unit of {name} differs between the sources: {', '.join(units)}.", (name,)))
+        text = f"The unit of {name} differs between the sources: {', '.join(units)}."
+        notes.append(Note(text, (name,), code="units_differ"))
     nulls = sum(part.null_count for part in parts)
     return replace(parts[0], type=kind, null_count=nulls, unit=units[0] if len(units) == 1 else None), notes

@@ -1,11 +1,28 @@
-"""Every job that a worker can do. Each takes JSON arguments and a run of bytes, and returns JSON."""
+"""The handler of each job. Most import their work when first called, so that a plain query starts sooner."""
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
-from tablehit.common.protocol import USUAL_MEMORY, Json
+from tablehit.common.protocol.csv_tools import (
+    CSV_INSPECT,
+    CSV_QUERY,
+    CsvInspectReply,
+    CsvInspectRequest,
+    CsvQueryReply,
+    CsvQueryRequest,
+)
+from tablehit.common.protocol.describe import DESCRIBE, DescribeReply, DescribeRequest
+from tablehit.common.protocol.inspect import INSPECT, InspectReply
+from tablehit.common.protocol.job import HELLO, WARM_UP, Empty, JobType, ReplyT, RequestT
+from tablehit.common.protocol.memory import USUAL_MEMORY
+from tablehit.common.protocol.query import QUERY, QueryReply, QueryRequest
+from tablehit.common.protocol.read import READ, UNMAP, ReadReply, ReadRequest, UnmapRequest
+from tablehit.common.protocol.wire import JobMessage
+from tablehit.worker.catalog import Catalog
 from tablehit.worker.engine import Engine
 from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
 from tablehit.worker.engine.query import Query
@@ -18,67 +35,106 @@ _open_files = OpenFiles()
 _opener = ThreadPoolExecutor(1)
 
 
+@dataclass
+class JobContext:
+    """What a handler has besides its request."""
+
+    files: Sequence[tuple[str, str]]
+    memory: int
+    blob: bytes
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The tables of the job's files."""
+        return _open_files.catalog(self.files)
+
+    @property
+    def engine(self) -> Engine:
+        return _open_engine(self.memory).result()
+
+
+Handler = Callable[[RequestT, JobContext], ReplyT]
+
+_handlers: dict[str, Handler[Any, Any]] = {}
+
+
+def run_job(message: JobMessage, blob: bytes) -> Mapping[str, object]:
+    """Call the handler of the job that `message` names, and return its reply."""
+    context = JobContext(message.get("files", ()), message.get("memory", USUAL_MEMORY), blob)
+    reply: Mapping[str, object] = _handlers[message["job"]](message["request"], context)
+    return reply
+
+
+def _handles(job_type: JobType[RequestT, ReplyT]) -> Callable[[Handler[RequestT, ReplyT]], None]:
+    """Return a decorator that registers the handler of `job_type`."""
+
+    def register(handler: Handler[RequestT, ReplyT]) -> None:
+        _handlers[job_type.name] = handler
+
+    return register
+
+
 @lru_cache(maxsize=2)
-def _engine(memory: int) -> Future[Engine]:
-    """Opened on a thread, so that a new worker can load its other libraries meanwhile."""
+def _open_engine(memory: int) -> Future[Engine]:
+    """Open an engine on a thread, so that a new worker can load its other libraries meanwhile."""
     return _opener.submit(Engine, memory)
 
 
-def _warm(*_: object) -> Json:
-    _engine(USUAL_MEMORY)
+@_handles(HELLO)
+def _hello(_request: Empty, _job: JobContext) -> Empty:
+    return {}
+
+
+@_handles(WARM_UP)
+def _warm_up(_request: Empty, job: JobContext) -> Empty:
+    _open_engine(job.memory)
     sqlglot_accepts("SELECT 1")  # loads its dialect
     return {}
 
 
-def _query(arguments: Json, _: bytes) -> Json:
-    catalog, engine, query = (
-        _open_files.catalog(arguments["files"]),
-        _engine(arguments["memory"]).result(),
-        Query(**arguments["query"]),
-    )
-    export = arguments.get("export")
-    outcome = engine.export(catalog, query, *export) if export else engine.run(catalog, query)
-    notes, misses = check_spellings(catalog, outcome)
-    return {"result": outcome.result | {"notes": [*outcome.result["notes"], *notes]}, "misses": misses}
+@_handles(READ)
+def _read(request: ReadRequest, job: JobContext) -> ReadReply:
+    return read_file(request, job.blob, _open_files)
 
 
-def _csv_inspect(arguments: Json, _: bytes) -> Json:
-    from tablehit.worker.csv_tools.rows import Rows
-    from tablehit.worker.csv_tools.survey import csv_inspect
-
-    files = arguments["files"]
-    return csv_inspect(
-        Rows.of(_open_files.catalog(files), arguments["table"]), _open_files.parsed(files[0][1]).size, arguments
-    )
-
-
-def _csv_query(arguments: Json, _: bytes) -> Json:
-    from tablehit.worker.csv_tools.query import csv_query
-    from tablehit.worker.csv_tools.rows import Rows
-
-    return csv_query(Rows.of(_open_files.catalog(arguments["files"]), arguments["table"]), arguments)
-
-
-def _describe(arguments: Json, _: bytes) -> Json:
-    from tablehit.worker.profile.describe import describe  # a plain query starts sooner without it
-
-    return describe(_open_files.catalog(arguments["files"]), **arguments["wanted"])
-
-
-def _release(arguments: Json, _: bytes) -> Json:
-    _open_files.release(tuple(arguments["starts"]))
+@_handles(UNMAP)
+def _unmap(request: UnmapRequest, _job: JobContext) -> Empty:
+    _open_files.unmap(tuple(request["prefixes"]))
     gc.collect()  # a query's tree has cycles, and holds its tables
     return {}
 
 
-JOBS: dict[str, Callable[[Json, bytes], Json]] = {
-    "hello": lambda *_: {},
-    "warm": _warm,
-    "read": lambda arguments, data: read_file(arguments, data, _open_files),
-    "release": _release,
-    "inspect": lambda arguments, _: inspect(_open_files.catalog(arguments["files"])),
-    "describe": _describe,
-    "query": _query,
-    "csv_inspect": _csv_inspect,
-    "csv_query": _csv_query,
-}
+@_handles(INSPECT)
+def _inspect(_request: Empty, job: JobContext) -> InspectReply:
+    return inspect(job.catalog)
+
+
+@_handles(DESCRIBE)
+def _describe(request: DescribeRequest, job: JobContext) -> DescribeReply:
+    from tablehit.worker.profile.describe import describe
+
+    return describe(job.catalog, **request)
+
+
+@_handles(QUERY)
+def _query(request: QueryRequest, job: JobContext) -> QueryReply:
+    catalog, query, export = job.catalog, Query(**request["query"]), request["export"]
+    outcome = job.engine.export(catalog, query, **export) if export else job.engine.run(catalog, query)
+    notes, misses = check_spellings(catalog, outcome)
+    return {"result": outcome.result | {"notes": [*outcome.result["notes"], *notes]}, "misses": misses}
+
+
+@_handles(CSV_INSPECT)
+def _csv_inspect(request: CsvInspectRequest, job: JobContext) -> CsvInspectReply:
+    from tablehit.worker.csv_tools.rows import Rows
+    from tablehit.worker.csv_tools.survey import csv_inspect
+
+    return csv_inspect(Rows.of(job.catalog, request["table"]), _open_files.parsed(job.files[0][1]).size, request)
+
+
+@_handles(CSV_QUERY)
+def _csv_query(request: CsvQueryRequest, job: JobContext) -> CsvQueryReply:
+    from tablehit.worker.csv_tools.query import csv_query
+    from tablehit.worker.csv_tools.rows import Rows
+
+    return csv_query(Rows.of(job.catalog, request["table"]), request)

@@ -5,21 +5,23 @@ import sys
 import threading
 import time
 
-from tablehit.common.protocol import MEMORY_EXIT
+from tablehit.common.protocol.memory import MEMORY_EXIT
 
 _WATCH_SECONDS = 0.2
 _HEAD_START = 1.0 if sys.platform == "linux" else _WATCH_SECONDS
 """Lets the first jobs go ahead of psutil's import, for longer where the watch has no memory cap to enforce."""
-_TRIFLE = 1 << 20
+_NEGLIGIBLE_BYTES = 1 << 20
 
 
-class Confinement:
+class ProcessLimits:
+    """Keeps this process within its memory cap, and ends it when its host ends."""
+
     def __init__(self, host: int) -> None:
         self._host = host
         self._memory: int | None = None
 
-    def cap(self, memory: int | None) -> None:
-        """Linux enforces the cap itself, and leaves mapped cache files out of it. Elsewhere `watch` does."""
+    def cap_memory(self, memory: int | None) -> None:
+        """Set the cap. Linux enforces it, and leaves mapped cache files out of it; elsewhere `watch` does."""
         if memory is None or memory == self._memory:
             return
         self._memory = memory
@@ -31,8 +33,8 @@ class Confinement:
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the user's cells
 
     def is_too_full_for(self, memory: int) -> bool:
-        """Allocators keep what a large read needed, and it would count against the next job's lower cap."""
-        if not self._memory or self._memory < memory + _TRIFLE:
+        """Return whether over half of a lower cap is in use, as when allocators keep what a large read needed."""
+        if not self._memory or self._memory < memory + _NEGLIGIBLE_BYTES:
             return False
         import psutil
 
@@ -40,7 +42,10 @@ class Confinement:
         return bool(getattr(held, "data", held.rss) > memory // 2)
 
     def watch(self) -> None:
-        """An idle worker ends when its pipe closes. This ends a busy one, or one whose pipe a fork holds open."""
+        """Start a thread that ends this process once its host has gone.
+
+        An idle worker ends when its pipe closes. This is for a busy one, or one whose pipe a fork holds open.
+        """
         threading.Thread(target=self._watch, daemon=True).start()
 
     def _watch(self) -> None:

@@ -11,7 +11,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from tablehit.common.file_stamp import FINE_TICK, seconds_unsettled, stamp
-from tablehit.common.protocol import HUGE_FILE, Json, StaleEntryError
+from tablehit.common.protocol import HUGE_FILE, StaleEntryError
+from tablehit.common.protocol.read import ReadReply, ReadRequest
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker import cache_format
@@ -22,12 +23,12 @@ _TRIES = 3
 _LARGE_FILE = 8 << 20
 
 
-def read_file(arguments: Json, data: bytes, open_files: OpenFiles) -> Json:
-    """Returns the content's hash, the bytes added to the cache, and a stamp of the file if one can be trusted."""
-    limits = ReadLimits(**arguments["limits"])
-    data, trusted = _whole(Path(arguments["path"]), limits) if arguments["path"] else (data, None)
-    folder, variant = Path(arguments["folder"]), arguments["variant"]
-    options = ReadOptions(**arguments["options"])
+def read_file(request: ReadRequest, data: bytes, open_files: OpenFiles) -> ReadReply:
+    """Read a file, or `data`, into its cache entry, unless that content is there already."""
+    method = request["method"]
+    limits, options = ReadLimits(**method["limits"]), ReadOptions(**method["options"])
+    data, trusted_stamp = _read_stable(Path(request["path"]), limits) if request["path"] else (data, None)
+    folder, variant = Path(request["folder"]), request["variant"]
     size, written, held = len(data), 0, [data]
     del data  # so that `parse` can hand over the last reference
 
@@ -35,15 +36,15 @@ def read_file(arguments: Json, data: bytes, open_files: OpenFiles) -> Json:
         from tablehit.worker.reading import read_tables  # a worker starts sooner without it
 
         with _allocator_for(size):
-            return read_tables(held.pop(), arguments["suffix"], options, limits)
+            return read_tables(held.pop(), method["suffix"], options, limits)
 
     with ThreadPoolExecutor(1) as thread:
-        hashing = thread.submit(lambda data: arguments["sha256"] or hashlib.sha256(data).hexdigest(), held[0])
+        hashing = thread.submit(lambda data: request["sha256"] or hashlib.sha256(data).hexdigest(), held[0])
         # Content that no entry can hold is parsed while it is hashed.
         tables = parse() if size > _LARGE_FILE and not cache_format.may_hold(folder, variant, size) else None
         sha256 = hashing.result()
     entry = folder / f"{sha256}-{variant}"
-    if not open_files.holds(str(entry)):
+    if not open_files.can_map(str(entry)):
         parsed = ParsedFile(sha256, size, tables or parse())
         try:
             cache_format.save(parsed, entry)
@@ -54,12 +55,15 @@ def read_file(arguments: Json, data: bytes, open_files: OpenFiles) -> Json:
             message = f"its tables cannot be written to the cache ({error.strerror}). Free some space or set cache_dir."
             raise TablehitError("write_failed", message) from None
         open_files.parsed(str(entry), verify=False)
-    return {"sha256": sha256, "stamp": trusted, "written": written}
+    return {"sha256": sha256, "stamp": trusted_stamp, "written": written}
 
 
 @contextmanager
 def _allocator_for(size: int) -> Iterator[None]:
-    """mimalloc reads a large file a tenth sooner, but for a huge one would hold too much memory."""
+    """Use the best Arrow allocator for a file's size.
+
+    mimalloc reads a large file a tenth sooner, but for a huge one would hold too much memory.
+    """
     usual = pa.default_memory_pool()
     if _LARGE_FILE < size < HUGE_FILE and "mimalloc" in pa.supported_memory_backends():
         pa.set_memory_pool(pa.mimalloc_memory_pool())
@@ -71,8 +75,8 @@ def _allocator_for(size: int) -> Iterator[None]:
             usual.release_unused()  # the system can then use it to buffer the entry's writing
 
 
-def _whole(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:
-    """The file as it was at one moment, never a mix of two versions."""
+def _read_stable(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:
+    """Return the file as it was at one moment, never a mix of two versions, and its stamp if that can be trusted."""
     for _ in range(_TRIES):
         try:
             with path.open("rb") as stream:

@@ -18,29 +18,38 @@ T = TypeVar("T")
 
 @dataclass(eq=False)
 class Relation:
+    """Something that a query can name in FROM."""
+
     name: str
     kind: Literal["table", "combined", "rows", "cells"]
-    entries: list[NamedTable]
+    members: list[NamedTable]
+    """The files' tables that its rows come from."""
     columns: list[Column]
     notes: list[Note]
     load: Callable[[], pa.Table]
-    """Gives `columns` and then each row's place in its file."""
+    """Returns `columns` and then each row's place in its file."""
     labels: list[str] = field(default_factory=list)
+    """A combined table's source value for each of `members`."""
     _facts: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def entries(self) -> list[NamedTable]:
+        return self.members
 
     @cached_property
     def data(self) -> pa.Table:
+        """What `load` returns."""
         return self.load()
 
     def arrow(self, place: str | None) -> pa.Table:
-        """The rows, with their places under this name or left out."""
+        """Return the rows for DuckDB, with their places in a column called `place`, or left out."""
         if place is None:
             return self._scanned.remove_column(len(self.columns))
         return self._scanned.rename_columns([*(column.name for column in self.columns), place])
 
     @cached_property
     def _scanned(self) -> pa.Table:
-        """A column with no values has no type to go by, so it takes whichever a query needs: it can be summed."""
+        """`data` with each wholly blank column untyped, so that it takes whichever type a query needs."""
         data = self.data
         for at, column in enumerate(self.columns):
             if column.type == "text" and data[at].null_count == data.num_rows:
@@ -48,32 +57,32 @@ class Relation:
         return data
 
     def fact(self, key: object, find: Callable[[], T]) -> T:
-        """Something about the rows that is worked out once, since they never change."""
+        """Return what `find` says about the rows, calling it once for each `key` since they never change."""
         if key not in self._facts:
             self._facts[key] = find()
         found: T = self._facts[key]
         return found
 
 
-def _table(entry: NamedTable) -> Relation:
-    table = entry.table
-    return Relation(entry.name, "table", [entry], table.columns, table.notes, lambda: table.data)
+def _table(named: NamedTable) -> Relation:
+    table = named.table
+    return Relation(named.name, "table", [named], table.columns, table.notes, lambda: table.data)
 
 
-def _rows(entry: NamedTable) -> Relation:
-    table = entry.table
+def _rows(named: NamedTable) -> Relation:
+    table = named.table
     columns = [*table.columns, Column(ROW, None, "integer", 0, ""), Column(KIND, None, "text", 0, "")]
     notes = [note for note in table.notes if note.columns]  # the others are mostly about the rows that it brings back
-    return Relation(entry.name + ROWS, "rows", [entry], columns, notes, lambda: _placed(with_aside(table)))
+    return Relation(named.name + ROWS, "rows", [named], columns, notes, lambda: _with_places(with_aside(table)))
 
 
-def _cells(entry: NamedTable) -> Relation:
-    cells = entry.table.cells
+def _cells(named: NamedTable) -> Relation:
+    cells = named.table.cells
     columns = [Column(name, None, "integer" if name == ROW else "text", 0, name) for name in cells.column_names]
-    return Relation(entry.name + CELLS, "cells", [entry], columns, [], lambda: _placed(cells))
+    return Relation(named.name + CELLS, "cells", [named], columns, [], lambda: _with_places(cells))
 
 
-def _placed(rows: pa.Table) -> pa.Table:
+def _with_places(rows: pa.Table) -> pa.Table:
     return rows.append_column("", rows[ROW])
 
 
@@ -88,7 +97,7 @@ def _combined(combined: Combined) -> Relation:
         "combined",
         combined.members,
         combined.columns,
-        combined.caveats + notes,
+        combined.notes + notes,
         lambda: stack(combined),
         combined.labels,
     )
@@ -98,19 +107,20 @@ class Relations:
     """A catalog's relations by name, each built when a query first names it."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self.listed = [entry.name for entry in catalog.entries] + [combined.name for combined in catalog.combined]
+        self.listed = [named.name for named in catalog.tables] + [combined.name for combined in catalog.combined]
         self._built = {combined.name.casefold(): _combined(combined) for combined in catalog.combined}
         self._recipes = {
-            (entry.name + suffix).casefold(): (build, entry)
-            for entry in catalog.entries
+            (named.name + suffix).casefold(): (build, named)
+            for named in catalog.tables
             for suffix, build in (("", _table), (ROWS, _rows), (CELLS, _cells))
         }
 
     def find(self, name: str) -> Relation | None:
+        """Return the relation of that name, in any case."""
         key = name.casefold()
         if key not in self._built and key in self._recipes:
-            build, entry = self._recipes[key]
-            self._built[key] = build(entry)
+            build, named = self._recipes[key]
+            self._built[key] = build(named)
         return self._built.get(key)
 
 

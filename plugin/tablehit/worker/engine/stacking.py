@@ -12,31 +12,31 @@ MEMBER_STRIDE = 1 << 32
 
 
 def with_aside(table: Table) -> pa.Table:
-    """The data rows and the rows set aside, in file order."""
+    """Return the data rows and the rows set aside, in file order."""
     data = table.data.append_column(KIND, _repeated("data", table.data.num_rows))
     if not table.aside.num_rows:
         return data
     pairs = zip(data.columns, table.aside.columns, strict=True)
-    return pa.table([_chain(list(pair)) for pair in pairs], names=data.column_names).sort_by(ROW)
+    return pa.table([_concatenate(list(pair)) for pair in pairs], names=data.column_names).sort_by(ROW)
 
 
 def stack(combined: Combined) -> pa.Table:
-    """The members' rows one after another, each with its source's label and its place."""
+    """Return the members' rows one after another, each with its source's label and its place."""
     tables = [member.table.data for member in combined.members]
     named = [dict(zip(map(str.casefold, table.column_names), table.columns, strict=True)) for table in tables]
-    columns = [_chain([member[column.name.casefold()] for member in named]) for column in combined.columns[:-1]]
+    columns = [_concatenate([member[column.name.casefold()] for member in named]) for column in combined.columns[:-1]]
     labels = [_repeated(label, table.num_rows) for label, table in zip(combined.labels, tables, strict=True)]
     places = [pc.add(table[ROW].cast(pa.int64()), index * MEMBER_STRIDE) for index, table in enumerate(tables)]
     names = [column.name for column in combined.columns]
-    return pa.table([*columns, pa.chunked_array(labels), _chain(places)], names=[*names, ""])
+    return pa.table([*columns, pa.chunked_array(labels), _concatenate(places)], names=[*names, ""])
 
 
 def _repeated(label: str, rows: int) -> pa.Array:
     return pa.DictionaryArray.from_arrays(pa.repeat(pa.scalar(0, pa.int8()), rows), pa.array([label]))
 
 
-def _chain(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
-    """One column from several. Parts that already have the common type are not copied."""
+def _concatenate(parts: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Return one column made of several. Parts that already have the common type are not copied."""
     target = _common_type([part.type for part in parts if part.null_count < len(part)] or [parts[0].type])
     return pa.chunked_array([chunk for part in parts for chunk in _convert(part, target)], target)
 
@@ -50,7 +50,7 @@ def _convert(part: pa.ChunkedArray, target: pa.DataType) -> list[pa.Array]:
 
 
 def _common_type(types: list[pa.DataType]) -> pa.DataType:
-    """A type that holds every value of all these."""
+    """Return a type that holds every value of all these."""
     if len(set(types)) == 1:
         return types[0]
     if all(map(pa.types.is_dictionary, types)):

@@ -7,7 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.protocol import Json
+from tablehit.common.protocol.describe import ColumnSummary, TableCells, TextRow
 from tablehit.worker.arrays import by_frequency, each, whole
 from tablehit.worker.profile.value_index import FEW_ROWS, Vocabulary, fold
 from tablehit.worker.tables import Column, Table
@@ -19,21 +19,23 @@ _LONGEST = 300
 _profiles: dict[int, "TableProfile"] = {}
 
 
-def cell_text(value: object) -> str | None:
-    """A value as SQL would spell it, cut to a length that a prompt can bear."""
-    if value is None:
-        return None
+def cell_text(value: object) -> str:
+    """Return a value as SQL would spell it, cut to a length that a prompt can bear."""
     text = format(value, "f") if isinstance(value, Decimal) else str(value)
     if isinstance(value, bool):
         return text.lower()
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
 
 
-def text_rows(table: pa.Table) -> list[tuple[str | None, ...]]:
-    return list(zip(*(map(cell_text, column.to_pylist()) for column in table.columns), strict=True))
+def text_rows(table: pa.Table) -> list[TextRow]:
+    """Return the table's rows as `cell_text` spells them, with None for a blank."""
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    return [[None if value is None else cell_text(value) for value in row] for row in rows]
 
 
 class ColumnProfile:
+    """Facts about one column, each worked out when it is first needed."""
+
     def __init__(self, column: Column, data: pa.ChunkedArray) -> None:
         self.column, self.data = column, data
 
@@ -42,6 +44,7 @@ class ColumnProfile:
         return Vocabulary(self._values if self._is_countable else self.data)
 
     def prepare(self) -> object:
+        """Work out now what every description needs."""
         return self.summary, self.column.type == "text" and self.vocabulary.folded
 
     @property
@@ -67,9 +70,8 @@ class ColumnProfile:
         return whole(data).drop_null()
 
     @cached_property
-    def summary(self) -> Json:
-        """`values` are the most frequent. `distinct` is None where only a sample was counted."""
-        summary: Json = {"distinct": None, "values": [], "range": None, "variants": False}
+    def summary(self) -> ColumnSummary:
+        summary: ColumnSummary = {"distinct": None, "values": [], "range": None, "variants": False}
         if self.column.null_count == len(self.data):
             return summary
         is_text = self.column.type == "text"
@@ -84,7 +86,7 @@ class ColumnProfile:
 
 
 def _range(data: pa.ChunkedArray) -> list[object]:
-    """Arrow has no `min_max` for 64-bit decimals, but their integers are in the same order."""
+    """Return the least and greatest value. Arrow cannot for 64-bit decimals, so their integers stand in."""
     if not pa.types.is_decimal64(data.type):
         return list(pc.min_max(data).as_py().values())
     ends = pc.min_max(pa.chunked_array([chunk.view(pa.int64()) for chunk in data.chunks])).as_py().values()
@@ -92,20 +94,23 @@ def _range(data: pa.ChunkedArray) -> list[object]:
 
 
 class TableProfile:
+    """The profiles of a table's columns, by name."""
+
     def __init__(self, table: Table) -> None:
         self.columns = {column.name: ColumnProfile(column, table.data[at]) for at, column in enumerate(table.columns)}
-        self.views: dict[object, Json] = {}
-        """What has been rendered of it for prompts."""
+        self.cells: dict[int, TableCells] = {}
+        """The cells that were described, for each `most_cells` asked for."""
         self._unprepared = table.data.num_rows > FEW_ROWS
 
     def prepare(self) -> None:
-        """Long columns are profiled side by side, since Arrow's kernels release the GIL."""
+        """Profile long columns side by side, since Arrow's kernels release the GIL."""
         if self._unprepared:
             self._unprepared = False
             each(ColumnProfile.prepare, self.columns.values(), FEW_ROWS)
 
 
 def profile_of(table: Table) -> TableProfile:
+    """Return the table's profile, which is kept for as long as the table is."""
     if id(table) not in _profiles:
         _profiles[id(table)] = TableProfile(table)
         weakref.finalize(table, _profiles.pop, id(table))

@@ -22,7 +22,9 @@ _GENERIC = {"id", "code", "no", "number", "key", "name"}
 
 @dataclass
 class _Side:
-    entry: NamedTable
+    """A column that may be one end of a join."""
+
+    named: NamedTable
     profile: ColumnProfile
 
     @cached_property
@@ -35,7 +37,7 @@ class _Side:
 
     @property
     def is_first(self) -> bool:
-        return self.profile.column is self.entry.table.columns[0]
+        return self.profile.column is self.named.table.columns[0]
 
     @cached_property
     def is_own_id(self) -> bool:
@@ -47,10 +49,10 @@ class _Side:
 
     @cached_property
     def table_words(self) -> set[str]:
-        return _words(self.entry.name)
+        return _words(self.named.name)
 
     def share_held(self, other: "_Side") -> float:
-        """How many of the other column's values are in this one, from 0 to 1."""
+        """Return the share of the other column's values that are in this one, from 0 to 1."""
         data = self.profile.data
         if len(data) <= _PROBES:
             return len(self.probes & other.probes) / len(other.probes)
@@ -62,45 +64,48 @@ class _Side:
 
 
 def likely_joins(catalog: Catalog) -> list[list[str]]:
-    """Each is a table and its column, then the table and key that the column refers to."""
-    kinds = {frozenset(column.name for column in entry.table.columns): entry for entry in reversed(catalog.entries)}
+    """Return likely joins, each a table and its column, then the table and key that the column refers to."""
+    kinds = {frozenset(column.name for column in named.table.columns): named for named in reversed(catalog.tables)}
     firsts = set(kinds.values())  # tables with the same columns are stacked, not joined
-    entries = [entry for entry in catalog.entries if entry in firsts][:_TABLES]
-    if len(entries) < 2:
+    tables = [named for named in catalog.tables if named in firsts][:_TABLES]
+    if len(tables) < 2:
         return []
-    sides = {entry: list(_sides(entry)) for entry in entries}
-    keys = [key for entry in sides for key in islice((side for side in sides[entry] if side.is_key), _KEYS)]
+    sides = {named: list(_sides(named)) for named in tables}
+    keys = [key for named in sides for key in islice((side for side in sides[named] if side.is_key), _KEYS)]
     joins: dict[frozenset[tuple[str, str]], list[str]] = {}
     for side in (side for columns in sides.values() for side in columns):
-        others = [key for key in keys if key.entry is not side.entry]
+        others = [key for key in keys if key.named is not side.named]
         score, key = max(((_fit(side, key), key) for key in others), key=lambda fit: fit[0], default=(0, side))
         if score:
-            ends = [(end.entry.name, end.profile.column.name) for end in (side, key)]
+            ends = [(end.named.name, end.profile.column.name) for end in (side, key)]
             joins.setdefault(frozenset(ends), [*ends[0], *ends[1]])
     return list(joins.values())[:_MOST_JOINS]
 
 
-def _sides(entry: NamedTable) -> Iterator[_Side]:
-    for profile in islice(profile_of(entry.table).columns.values(), _COLUMNS):
+def _sides(named: NamedTable) -> Iterator[_Side]:
+    for profile in islice(profile_of(named.table).columns.values(), _COLUMNS):
         if profile.column.type in ("integer", "text") and len(profile.sample):
-            yield _Side(entry, profile)
+            yield _Side(named, profile)
 
 
 def _fit(side: _Side, key: _Side) -> float:
-    """Small integers overlap by chance, so for them the names must agree as well. Text speaks for itself."""
+    """Score how likely `side` is to refer to `key`; 0 if it does not.
+
+    Small integers overlap by chance, so for them the names must agree as well. Text speaks for itself.
+    """
     kind = side.profile.column.type
     if kind != key.profile.column.type:
         return 0
-    named = len(side.words & key.table_words) + len(side.words & key.words - _GENERIC)
+    shared_words = len(side.words & key.table_words) + len(side.words & key.words - _GENERIC)
     alike = side.words == key.words
-    if kind == "integer" and not (named and (key.words & _GENERIC or key.is_first or alike)):
+    if kind == "integer" and not (shared_words and (key.words & _GENERIC or key.is_first or alike)):
         return 0
     if kind == "integer" and side.is_own_id and not alike:
         return 0
-    if not named and (len(side.distinct) < 2 or len(key.profile.data) > len(key.profile.sample)):
+    if not shared_words and (len(side.distinct) < 2 or len(key.profile.data) > len(key.profile.sample)):
         return 0
     share = key.share_held(side)
-    return share + named + alike if share >= (0.5 if named else 0.9) else 0
+    return share + shared_words + alike if share >= (0.5 if shared_words else 0.9) else 0
 
 
 def _words(name: str) -> set[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 
-from tablehit.common.name_words import parted
+from tablehit.common.name_words import split_camel_case
 from tablehit.worker.profile.value_index import UNSPACED, Vocabulary, fold_all
 
 _WORD = re.compile(rf"[{UNSPACED}]+|[^\W_{UNSPACED}]+")
@@ -50,11 +50,11 @@ class Mentions:
         self._stems = {_stem(term.text) for term in self._terms}
 
     def share_of(self, names: list[str]) -> list[float]:
-        """For each table or column name, how much of it the question uses, from 0 to 1."""
-        return [self._share(name) for name in fold_all(list(map(parted, names)))]
+        """Return for each table or column name how much of it the question uses, from 0 to 1."""
+        return [self._share(name) for name in fold_all(list(map(split_camel_case, names)))]
 
     def found_in(self, vocabulary: Vocabulary) -> list[tuple[float, str]]:
-        """The best matches with their scores: 1 or more for a value that the question holds whole."""
+        """Return the values that best match the question, with their scores: 1 or more if it holds a value whole."""
         scores: dict[str, float] = {}
         for term in self._terms:
             hits = self._hits(vocabulary, term)
@@ -65,6 +65,7 @@ class Mentions:
         return [match for match in ranked[:_KEPT] if match[0] >= ranked[0][0] / 2]
 
     def _hits(self, vocabulary: Vocabulary, term: _Term) -> list[tuple[str, str]]:
+        """Return values that hold the term, or a longer phrase if it is common, each with its folded form."""
         hits = list(islice(vocabulary.containing(_stem(term.text)), _HITS))
         if len(hits) < _HITS:
             return hits
@@ -88,6 +89,7 @@ class Mentions:
         return max(share, 0.1) if rare or share >= 0.5 else 0
 
     def _share(self, folded: str) -> float:
+        """Return the share of the text's letters that are in words of the question."""
         parts = [
             part
             for word in _WORD.findall(folded)
@@ -101,7 +103,7 @@ class Mentions:
 
 @lru_cache(maxsize=1 << 14)
 def _stem(word: str) -> str:
-    """Enough of an English plural to find its singular."""
+    """Return enough of an English plural to find its singular."""
     return re.sub(r"(?<=[a-z]{3})(ies|(?<=[sxh])es|(?<!s)s|y)$", "", word)
 
 
@@ -110,7 +112,7 @@ def _begins(word: str, term: str) -> bool:
 
 
 def _holds(text: str, part: str) -> bool:
-    """Whether `part` stands in `text` as whole words."""
+    """Return whether `part` stands in `text` as whole words."""
     at = text.find(part)
     while at >= 0:
         end = at + len(part)

@@ -1,0 +1,46 @@
+"""What a query's reply says about the rows behind its result. Each `...Data` is a model in `results` as JSON."""
+
+from typing import TypedDict
+
+
+class AggregateData(TypedDict):
+    function: str
+    column: str | None
+
+
+class RowRangesData(TypedDict):
+    table: str
+    ranges: list[tuple[int, int]]
+    complete: bool
+
+
+class FileTotalData(TypedDict):
+    table: str
+    column: str
+    rows: list[int]
+    stated: str
+    computed: str
+    agrees: bool
+
+
+class EvidenceData(TypedDict, total=False):
+    """Several parts of the engine each give some of these keys."""
+
+    total_rows: dict[str, int]
+    matched_rows: int | None
+    contributing_rows: dict[str, list[int]]
+    aggregates: dict[str, AggregateData]
+    group_rows: list[int] | None
+    joined: bool
+    matched_ranges: list[RowRangesData]
+    source_rows: dict[str, dict[str, int]]
+    file_totals: list[FileTotalData]
+
+
+class NearMiss(TypedDict):
+    """A text filter on a value that its column lacks, while it holds near ones."""
+
+    table: str
+    column: str
+    value: str
+    near: list[str]
