@@ -45,17 +45,17 @@ class CsvInspectReply(CsvReply):
     sample: list[list[str]]
 
 
-class FilterClause(TypedDict):
+class CsvFilter(TypedDict):
     column: str
     op: str
     value: list[str]
     mode: CompareMode
 
 
-MetricClause = TypedDict("MetricClause", {"op": str, "column": str | None, "as": str})
+CsvMetric = TypedDict("CsvMetric", {"op": str, "column": str | None, "as": str})
 
 
-class SortClause(TypedDict):
+class CsvSortKey(TypedDict):
     column: str
     direction: Literal["asc", "desc"]
     mode: CompareMode | None
@@ -63,10 +63,10 @@ class SortClause(TypedDict):
 
 class CsvQueryRequest(CsvRequest):
     select: list[str]
-    filters: list[FilterClause]
+    filters: list[CsvFilter]
     group_by: list[str]
-    metrics: list[MetricClause]
-    sort: list[SortClause]
+    metrics: list[CsvMetric]
+    sort: list[CsvSortKey]
     offset: int
     limit: int
 

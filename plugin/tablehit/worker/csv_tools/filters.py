@@ -5,7 +5,7 @@ from functools import reduce
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.protocol import Json
+from tablehit.common.protocol.csv_tools import CsvFilter
 from tablehit.worker.csv_tools.decimals import column_decimals, given_decimals
 from tablehit.worker.csv_tools.rows import Rows, trimmed
 
@@ -20,7 +20,7 @@ _COMPARISONS = {
 _SEARCHES = {"contains": pc.match_substring, "starts_with": pc.starts_with, "ends_with": pc.ends_with}
 
 
-def filter_rows(rows: Rows, filters: list[Json]) -> Rows:
+def filter_rows(rows: Rows, filters: list[CsvFilter]) -> Rows:
     """Return the rows that pass every filter. Text filters go first, so one can leave out a row that is no number."""
     for mode in ("text", "decimal"):
         if masks := [_holds(rows, **one) for one in filters if one["mode"] == mode]:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.protocol import Json
+from tablehit.common.protocol.csv_tools import CsvMetric
 from tablehit.worker.csv_tools.decimals import check_digits, column_decimals
 from tablehit.worker.csv_tools.groups import Groups
 from tablehit.worker.csv_tools.rows import trimmed
@@ -29,7 +29,7 @@ class GroupMetric:
     """The metric of one group."""
 
 
-def compute_metrics(groups: Groups, wanted: list[Json]) -> dict[str, GroupMetric]:
+def compute_metrics(groups: Groups, wanted: list[CsvMetric]) -> dict[str, GroupMetric]:
     """Return each metric under its name. A column is parsed once, however many of them use it."""
     figures = cache(lambda name: _GroupedDecimals(groups, name))
     return {

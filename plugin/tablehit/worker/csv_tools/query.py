@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.protocol import Json
+from tablehit.common.protocol.csv_tools import CsvQueryReply, CsvQueryRequest, CsvSortKey
 from tablehit.errors import TablehitError
 from tablehit.worker.csv_tools.decimals import column_decimals
 from tablehit.worker.csv_tools.filters import filter_rows
@@ -14,7 +14,7 @@ from tablehit.worker.csv_tools.rows import Rows, trimmed
 from tablehit.worker.tables import Column
 
 
-def csv_query(everything: Rows, query: Json) -> Json:
+def csv_query(everything: Rows, query: CsvQueryRequest) -> CsvQueryReply:
     """Return one page of the rows or groups that a query selects."""
     matched = filter_rows(everything, query["filters"])
     result, size = matched, len(matched)
@@ -32,7 +32,8 @@ def csv_query(everything: Rows, query: Json) -> Json:
     cells = result.take(page).lists(columns) if columns else [[] for _ in page]
     rows = [[*row, *(m.text(at) for m in metrics.values())] for row, at in zip(cells, page.to_pylist(), strict=True)]
     check_size(rows, query["max_result_bytes"])
-    return reply | {
+    return {
+        **reply,
         "columns": [*(column.name for column in columns), *metrics],
         "rows": rows,
         "totalRows": len(everything),
@@ -45,7 +46,7 @@ def csv_query(everything: Rows, query: Json) -> Json:
     }
 
 
-def _group_columns(rows: Rows, query: Json) -> list[Column]:
+def _group_columns(rows: Rows, query: CsvQueryRequest) -> list[Column]:
     """Return the columns to group by, and refuse to select or sort by anything but those and the metrics."""
     columns = list(dict.fromkeys(rows.column(name) for name in query["group_by"]))
     metrics = [one["as"] for one in query["metrics"]]
@@ -59,7 +60,9 @@ def _group_columns(rows: Rows, query: Json) -> list[Column]:
     return columns
 
 
-def _order(rows: Rows, size: int, metrics: dict[str, GroupMetric], sort: list[Json], notes: list[str]) -> pa.Array:
+def _order(
+    rows: Rows, size: int, metrics: dict[str, GroupMetric], sort: list[CsvSortKey], notes: list[str]
+) -> pa.Array:
     """Return the result's sorted indices. Blanks go last in both directions, and ties keep the file's order."""
     if not sort:
         return pa.arange(0, size)
@@ -68,7 +71,7 @@ def _order(rows: Rows, size: int, metrics: dict[str, GroupMetric], sort: list[Js
     return pc.sort_indices(pa.record_batch(keys, names=[name for name, _ in directions]), sort_keys=directions)
 
 
-def _key(rows: Rows, key: Json, notes: list[str]) -> pa.Array:
+def _key(rows: Rows, key: CsvSortKey, notes: list[str]) -> pa.Array:
     column = rows.column(key["column"])
     if key["mode"] == "decimal":
         return column_decimals(rows, column).values()

@@ -3,7 +3,8 @@
 import json
 from collections import defaultdict
 
-from tablehit.common.protocol import Json
+from tablehit.common.protocol.csv_tools import CsvReply
+from tablehit.common.text import listing
 from tablehit.errors import TablehitError
 from tablehit.worker.catalog import NamedTable
 from tablehit.worker.tables import Column, Table
@@ -11,7 +12,7 @@ from tablehit.worker.tables import Column, Table
 _MOST_RUNS = 10
 
 
-def source_fields(entry: NamedTable, computed: list[Column]) -> Json:
+def source_fields(entry: NamedTable, computed: list[Column]) -> CsvReply:
     """Return where the rows come from, which are left out, and the caveats on the table and on those columns."""
     names = {column.name for column in computed}
     caveats = [str(n) for n in entry.table.notes if n.caveat and (not n.columns or names.intersection(n.columns))]
@@ -31,7 +32,6 @@ def _left_out(table: Table) -> list[str]:
         if run.kind != "header":
             runs[run.kind].append("-".join(map(str, dict.fromkeys([run.first_row, run.last_row]))))
     return [
-        f"Rows set aside as {kind}, and not counted: {', '.join(rows[:_MOST_RUNS])}"
-        + (" and more." if rows[_MOST_RUNS:] else ".")
+        f"Rows set aside as {kind}, and not counted: {listing(rows, _MOST_RUNS, count_rest=False)}."
         for kind, rows in runs.items()
     ]

@@ -7,6 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablehit.common.text import listing
 from tablehit.errors import TablehitError
 from tablehit.worker.arrays import blanks_as_nulls, gather, is_ascii, text_bytes, whole
 from tablehit.worker.catalog import Catalog, NamedTable
@@ -29,7 +30,7 @@ class Rows:
         entries = catalog.entries
         found = [e for e in entries if e.name == table] or [e for e in entries if table in (None, e.table.sheet)]
         if len(found) != 1:
-            raise TablehitError("invalid_argument", f"Set table to one of this file's: {listing(entries)}.")
+            raise TablehitError("invalid_argument", f"Set table to one of this file's: {_names(entries)}.")
         return cls(found[0])
 
     def __len__(self) -> int:
@@ -46,7 +47,7 @@ class Rows:
         columns = self.entry.table.columns
         found = [c for c in columns if c.name == name] or [c for c in columns if c.header == name]
         if not found:
-            raise TablehitError("invalid_argument", f'There is no column "{name}". There are: {listing(columns)}.')
+            raise TablehitError("invalid_argument", f'There is no column "{name}". There are: {_names(columns)}.')
         return found[0]
 
     def map_text(self, column: Column, function: Callable[[pa.Array], pa.Array]) -> pa.Array:
@@ -88,8 +89,8 @@ class Rows:
         return first if self.places is None else pc.add(self.places.cast(pa.int64()), first)
 
 
-def listing(named: list[Column] | list[NamedTable]) -> str:
-    return ", ".join(f'"{item.name[:80]}"' for item in named[:50]) + (" and more" if named[50:] else "")
+def _names(named: list[Column] | list[NamedTable]) -> str:
+    return listing([f'"{item.name[:80]}"' for item in named], 50, count_rest=False)
 
 
 def trimmed(text: pa.Array) -> pa.Array:

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.protocol import Json
+from tablehit.common.protocol.csv_tools import CellCounts, CsvInspectReply, CsvInspectRequest
 from tablehit.worker.arrays import each
 from tablehit.worker.csv_tools.decimals import plain_cells
 from tablehit.worker.csv_tools.reply import check_size, source_fields
@@ -11,12 +11,13 @@ from tablehit.worker.csv_tools.rows import Rows
 from tablehit.worker.tables import ROW, Column, Table
 
 
-def csv_inspect(rows: Rows, file_bytes: int, arguments: Json) -> Json:
+def csv_inspect(rows: Rows, file_bytes: int, request: CsvInspectRequest) -> CsvInspectReply:
     """Return a table's headers, its first rows, and how many cells of each column are blank, decimal or other."""
     columns = rows.entry.table.columns
-    sample = rows.take(pa.arange(0, min(arguments["sample_rows"], len(rows)))).lists(columns)
-    check_size(sample, arguments["max_result_bytes"])
-    return source_fields(rows.entry, []) | {
+    sample = rows.take(pa.arange(0, min(request["sample_rows"], len(rows)))).lists(columns)
+    check_size(sample, request["max_result_bytes"])
+    return {
+        **source_fields(rows.entry, []),
         "bytes": file_bytes,
         "headers": _headers(rows.entry.table),
         "totalRows": len(rows),
@@ -33,6 +34,6 @@ def _headers(table: Table) -> list[str]:
     return [(table.cells[c.letter][at].as_py() or c.header) if c.header else "" for c in table.columns]
 
 
-def _counts(rows: Rows, column: Column) -> Json:
+def _counts(rows: Rows, column: Column) -> CellCounts:
     plain = plain_cells(rows, column)
     return {"name": column.name, "empty": plain.null_count, "decimal": plain.true_count, "other": plain.false_count}

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tablehit.common.notes import Note
+from tablehit.common.text import counted
 from tablehit.errors import TablehitError
 from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
-from tablehit.worker.reading.note_text import counted
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.dates import read_dates, read_times
 from tablehit.worker.reading.values.numbers import read_numbers
