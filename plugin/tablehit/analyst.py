@@ -6,10 +6,12 @@ from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, get_args
 
 from tablehit.common.event_loop import in_thread
-from tablehit.common.protocol import Json
+from tablehit.common.protocol.inspect import INSPECT
+from tablehit.common.protocol.job import JobType, ReplyT, RequestT
+from tablehit.common.protocol.query import ExportFormat, ExportTarget
 from tablehit.errors import TablehitError
 from tablehit.files import Files, as_files
 from tablehit.planning.question import Hints, History, Question
@@ -24,8 +26,6 @@ if TYPE_CHECKING:
     from tablehit.planning.client.client import OpenAIClient
 
 T = TypeVar("T")
-
-EXPORT_FORMATS = ("csv", "xlsx", "parquet")
 
 _log = logging.getLogger("tablehit")
 
@@ -62,7 +62,7 @@ class Analyst:
         return self.run(self.inspect_async(files))
 
     async def inspect_async(self, files: Files) -> InspectResult:
-        return InspectResult.model_validate(await self.job_async("inspect", files, {}))
+        return InspectResult.model_validate(await self.job_async(INSPECT, files, {}))
 
     def sql(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
         """Run one read-only query. `limit` and `offset` choose a page of its result."""
@@ -110,11 +110,7 @@ class Analyst:
         self.run(self.forget_async(files))
 
     async def forget_async(self, files: Files) -> None:
-        async def forget(file_set: FileSet) -> None:
-            for file in as_files(files):
-                await file_set.loader.forget(file, self.settings)
-
-        await self._on_loop(forget)
+        await self._on_loop(lambda file_set: file_set.loader.forget(as_files(files), self.settings))
 
     def cache_contents(self, *, clear: bool = False) -> tuple[Path, dict[str, int]]:
         """Return the cache's folder and how many entries and bytes it holds, after emptying it if asked."""
@@ -126,13 +122,14 @@ class Analyst:
 
         return self.run(self._on_loop(contents))
 
-    async def job_async(self, name: str, files: Files, arguments: Json) -> Json:
+    async def job_async(self, job_type: JobType[RequestT, ReplyT], files: Files, request: RequestT) -> ReplyT:
         """Run one of the workers' jobs on the files' tables, for interfaces that bring their own."""
-        return await self._with_files(files, lambda opened: opened.job(name, arguments))
+        job_type = JobType(job_type) if isinstance(job_type, str) else job_type
+        return await self._with_files(files, lambda opened: opened.run(job_type, request))
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine on the Analyst's own event loop, and wait for it. Every sync method does this."""
-        return self._resources.current().runtime.run(work)
+        return self._resources.current().loop.run(work)
 
     def close(self) -> None:
         """Stop the workers and any work in progress."""
@@ -167,7 +164,7 @@ class Analyst:
         async def start() -> T:
             return await work(FileSet(self.settings, resources.pool, resources.loader(self.settings), self._report))
 
-        return await resources.runtime.run_async(start())
+        return await resources.loop.run_async(start())
 
     def _model_calls(self, relay: "Relay | None" = None, started: float | None = None) -> "ModelCalls":
         """Return a fresh count of calls, with its own deadline, for one question or review."""
@@ -191,14 +188,14 @@ def _check_query(sql: object, limit: object, offset: object) -> None:
         raise TablehitError("invalid_argument", "limit and offset must be whole numbers, 0 or more.")
 
 
-def export_target(path: str | os.PathLike[str], files: Files) -> list[str]:
+def export_target(path: str | os.PathLike[str], files: Files) -> ExportTarget:
     """Return an export's absolute path and format. It may not replace a file that it is computed from."""
     target = Path(path).absolute()
     kind = target.suffix.lower().removeprefix(".")
-    if kind not in EXPORT_FORMATS:
+    if kind not in get_args(ExportFormat):
         raise TablehitError("invalid_argument", f"{target.name}: an export must end in .csv, .xlsx or .parquet.")
     for file in as_files(files):
         with suppress(OSError):
             if file.path and target.samefile(file.path):
                 raise TablehitError("invalid_argument", f"{target.name}: it is being read. Choose another name.")
-    return [str(target), kind]
+    return ExportTarget(path=str(target), format=cast("ExportFormat", kind))

@@ -5,7 +5,7 @@ import weakref
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tablehit.common.event_loop import Runtime
+from tablehit.common.event_loop import LoopThread
 from tablehit.pool.pool import Pool
 from tablehit.settings import Settings
 from tablehit.storage.cache import Cache
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 class Resources:
     """The event loop, workers, loaders and model clients of one process.
 
-    Making one starts nothing. All but `runtime` and `close` are used from the runtime's loop.
+    Making one starts nothing. All but `loop` and `close` are used from that loop.
     """
 
     def __init__(self, workers: int) -> None:
-        self.runtime = Runtime()
+        self.loop = LoopThread()
         self.pool = Pool(workers)
         self._loaders: dict[tuple[Path | None, int, float], Loader] = {}
         self._clients: ClientRegistry | None = None
@@ -43,7 +43,7 @@ class Resources:
         return self._clients
 
     def close(self) -> None:
-        self.runtime.close(self._release)
+        self.loop.close(self._release)
 
     async def _release(self) -> None:
         self.pool.close()

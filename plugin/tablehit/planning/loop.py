@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Literal
 
 from tablehit.common.protocol import Json
+from tablehit.common.protocol.describe import DESCRIBE, DescribeRequest
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.files import as_files
@@ -74,12 +75,12 @@ class AskLoop:
     async def _describe(self, question: Question) -> Context:
         """Have a worker describe the tables, with the values that the question and its last turns mention."""
         earlier = [text[:200] for role, text in question.turns()[-_RECENT_TURNS:] if role == "user"]
-        wanted = {
-            "question": encodable("\n".join([question.text[:2000], *reversed(earlier)])),
-            "share_values": self._settings.share_values,
-            "most_cells": self._settings.tokens_allowed // _TOKENS_A_CELL,
-        }
-        return Context.from_json(await self._file_set.job("describe", {"wanted": wanted}, self._settings.read_timeout))
+        request = DescribeRequest(
+            question=encodable("\n".join([question.text[:2000], *reversed(earlier)])),
+            share_values=self._settings.share_values,
+            most_cells=self._settings.tokens_allowed // _TOKENS_A_CELL,
+        )
+        return Context.from_reply(await self._file_set.run(DESCRIBE, request, self._settings.read_timeout))
 
     async def _choose(self, builder: PromptBuilder, request: Json) -> Candidate:
         """Return the first candidate that is judged sound, asking for at most `repairs` repairs."""

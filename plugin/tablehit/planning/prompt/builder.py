@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from tablehit.common.protocol import Json
+from tablehit.common.protocol.evidence import NearMiss
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.planning.calls.purpose import Messages
@@ -22,7 +23,7 @@ class Fault:
     """The evidence for a repair: an error, or filters on values that their columns lack."""
 
     error: TablehitError | None = None
-    misses: list[Json] = field(default_factory=list)
+    misses: list[NearMiss] = field(default_factory=list)
 
 
 class PromptBuilder:
@@ -52,7 +53,7 @@ class PromptBuilder:
         """Return the request that follows `request`, whose reply was `content`."""
         share = self.settings.share_values
         error = fault.error and (fault.error.message if share else fault.error.redacted)
-        misses = [miss if share else miss | {"near": []} for miss in fault.misses]
+        misses = [miss if share else {**miss, "near": []} for miss in fault.misses]
         turns = [
             {"role": "assistant", "content": encodable(content[-4000:]).strip() or "…"},
             {"role": "user", "content": self.render("repair.j2", error=error, misses=misses)},

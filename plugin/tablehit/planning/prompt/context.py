@@ -1,12 +1,12 @@
 """What the templates can say about the tables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
-from tablehit.common.protocol import Json
+from tablehit.common.protocol.describe import DescribeReply, TextRow
 from tablehit.options import ColumnType
 
-Row = list[str | None]
 View = TypeVar("View", "ColumnView", "TableView", "CombinedView")
 
 
@@ -49,12 +49,12 @@ class TableView:
     relevance: float
     notes: list[str]
     aside_count: int
-    rows: list[Row] = field(default_factory=list)
+    rows: list[TextRow] = field(default_factory=list)
     """All of them, or the first few."""
-    aside: list[Row] = field(default_factory=list)
+    aside: list[TextRow] = field(default_factory=list)
     """The first rows that were set aside: row number, kind, then the columns."""
     captions: list[str] = field(default_factory=list)
-    grid: list[Row] = field(default_factory=list)
+    grid: list[TextRow] = field(default_factory=list)
     """A small sheet that is more than a plain table, as it looks, under its column letters."""
     data_rows: list[list[int]] = field(default_factory=list)
     """The runs of the grid's rows that are this table's data."""
@@ -90,15 +90,15 @@ class Context:
     tables_left_out: list[str] = field(default_factory=list)
 
     @classmethod
-    def from_json(cls, data: Json) -> Self:
+    def from_reply(cls, data: DescribeReply) -> Self:
         """Return the context that a describe job replied with."""
         tables = [
-            _view(TableView, table | {"columns": [_view(ColumnView, column) for column in table["columns"]]})
+            _view(TableView, {**table, "columns": [_view(ColumnView, column) for column in table["columns"]]})
             for table in data["tables"]
         ]
         return cls(tables, [_view(CombinedView, combined) for combined in data["combined"]], data["joins"])
 
 
-def _view(kind: type[View], data: Json) -> View:
+def _view(kind: type[View], data: Mapping[str, Any]) -> View:
     """Make a view from those of the worker's fields that prompts use."""
     return kind(**{name: value for name, value in data.items() if name in kind.__dataclass_fields__})
