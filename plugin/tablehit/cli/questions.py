@@ -14,6 +14,7 @@ from tablehit.cli import display
 from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags, SettingFlags
 from tablehit.cli.process import exit_status
 from tablehit.cli.status import StatusLine
+from tablehit.common.text import counted
 from tablehit.files import File
 
 Paths = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, Excel, ODS or Parquet files.")]
@@ -41,7 +42,7 @@ class OutputFlags:
         """Write the export and the chart. Call it after printing the answer, so that a failure does not lose that."""
         if self.output:
             rows = analyst.export(sql, files, self.output, limit=0).result_rows
-            print(f"Wrote {rows:,} row{'s' * (rows != 1)} to {self.output}", file=sys.stderr)
+            print(f"Wrote {counted(rows, 'row')} to {self.output}", file=sys.stderr)
         if self.chart:
             save_chart(analyst.sql(sql, files, limit=MOST_POINTS), self.chart)
             print(f"Drew {self.chart}", file=sys.stderr)

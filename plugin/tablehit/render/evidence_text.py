@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tablehit.common.text import counted, listing
+
 if TYPE_CHECKING:  # results import this package, to show themselves in notebooks
     from tablehit.results import SqlResult
 
@@ -37,12 +39,8 @@ def _values_fed(result: SqlResult, name: str) -> list[int]:
     return [] if aggregate and aggregate.function == "count" else result.evidence.contributing_rows.get(name, [])
 
 
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _listed(items: list[str], complete: bool = True) -> str:
-    return ", ".join(items[:MOST_LISTED]) + ("" if complete and len(items) <= MOST_LISTED else " and more")
+    return listing(items, MOST_LISTED, count_rest=False, complete=complete)
 
 
 def _matched(result: SqlResult) -> Iterator[str]:
@@ -50,21 +48,21 @@ def _matched(result: SqlResult) -> Iterator[str]:
     if matched is not None and len(sizes) == 1 and not result.evidence.joined:
         [(table, total)] = sizes.items()
         if matched == total:
-            yield f"All {total:,} rows of {table} were used." if total > 1 else f"{table} has {_some(total, 'row')}."
+            yield f"All {total:,} rows of {table} were used." if total > 1 else f"{table} has {counted(total, 'row')}."
             return
         if matched < total:
-            yield f"{matched:,} of {_some(total, 'row')} in {table} matched."
+            yield f"{matched:,} of {counted(total, 'row')} in {table} matched."
             return
     if sizes:
-        read = [f"{_some(total, 'row')} of {table}" for table, total in sizes.items()]
+        read = [f"{counted(total, 'row')} of {table}" for table, total in sizes.items()]
         yield f"Read {_listed(read)}."
     if matched is not None:
-        yield f"{_some(matched, 'joined row' if result.evidence.joined else 'row')} matched."
+        yield f"{counted(matched, 'joined row' if result.evidence.joined else 'row')} matched."
 
 
 def _sources(result: SqlResult) -> Iterator[str]:
     for table, sizes in result.evidence.source_rows.items():
-        sources = [f"{label} ({_some(rows, 'row')})" for label, rows in sizes.items()]
+        sources = [f"{label} ({counted(rows, 'row')})" for label, rows in sizes.items()]
         yield f"{table} combines {_listed(sources)}."
 
 
@@ -76,12 +74,12 @@ def _contributing(result: SqlResult) -> Iterator[str]:
         if not counts:
             continue
         if aggregate and aggregate.column and grouped:
-            rows = _some(grouped, "matching row" if grouped == evidence.matched_rows else "row")
+            rows = counted(grouped, "matching row" if grouped == evidence.matched_rows else "row")
             scope = "" if grouped == evidence.matched_rows else " behind the result shown"
             verb = "has" if sum(counts) == 1 or grouped == 1 else "have"
             yield f"{sum(counts):,} of {rows}{scope} {verb} {_a_value(aggregate.column)}."
         elif len(counts) == 1:
-            yield f"{name} comes from {_some(counts[0], 'value') if counts[0] else NO_VALUES}."
+            yield f"{name} comes from {counted(counts[0], 'value') if counts[0] else NO_VALUES}."
         elif len(counts) <= MOST_LISTED:
             yield f"Values behind {name}, row by row: {_listed([str(count) for count in counts])}."
         else:
@@ -105,7 +103,7 @@ def _file_totals(result: SqlResult) -> Iterator[str]:
 
 
 def _cut(result: SqlResult) -> Iterator[str]:
-    first, shown, whole = result.offset + 1, result.returned_rows, _some(result.result_rows, "result row")
+    first, shown, whole = result.offset + 1, result.returned_rows, counted(result.result_rows, "result row")
     if result.truncated and not shown:
         yield f"The output is cut: this page has none of the {whole}."
     elif result.truncated:

@@ -33,7 +33,7 @@ MetricFunction = Annotated[
 ]
 
 
-class FilterClause(Arguments):
+class FilterArgument(Arguments):
     """A condition on one column."""
 
     column: str
@@ -62,7 +62,7 @@ class FilterClause(Arguments):
         return [value] if isinstance(value, str) else value or []
 
 
-class MetricClause(Arguments):
+class MetricArgument(Arguments):
     """A figure over the matching rows, or over each group."""
 
     op: MetricFunction
@@ -79,7 +79,7 @@ class MetricClause(Arguments):
         return self
 
 
-class SortKey(Arguments):
+class SortArgument(Arguments):
     """A column or metric to sort by."""
 
     column: str

@@ -2,15 +2,17 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from pydantic import Field
 
 from tablehit.analyst import Analyst
-from tablehit.common.protocol import Json
+from tablehit.common.protocol import csv_tools as jobs
+from tablehit.common.protocol.job import JobType
 from tablehit.files import Folder
 from tablehit.options import ReadOptions
 from tablehit.tools.arguments import Delimiter, OneOrMany
-from tablehit.tools.csv_clauses import FilterClause, MetricClause, SortKey
+from tablehit.tools.csv_clauses import FilterArgument, MetricArgument, SortArgument
 from tablehit.tools.tool import Arguments, Tool
 
 _MOST_ROWS = 200
@@ -29,20 +31,21 @@ class CsvInspectArguments(TableArguments):
 
 class CsvQueryArguments(TableArguments):
     select: OneOrMany[str] = []
-    filters: OneOrMany[FilterClause] = []
+    filters: OneOrMany[FilterArgument] = []
     group_by: OneOrMany[str] = []
-    metrics: OneOrMany[MetricClause] = []
-    sort: OneOrMany[SortKey] = []
+    metrics: OneOrMany[MetricArgument] = []
+    sort: OneOrMany[SortArgument] = []
     offset: int = Field(0, ge=0)
     limit: int = Field(100, ge=0, le=_MOST_ROWS)
 
 
-async def _run_job(name: str, analyst: Analyst, folder: Folder, given: TableArguments) -> Json:
+async def _run_job(job: JobType[Any, Any], analyst: Analyst, folder: Folder, given: TableArguments) -> Any:
+    """Run a job on the named file. The other arguments have the fields of the job's request."""
     options = replace(given.options or ReadOptions(), delimiter=given.delimiter) if given.delimiter else given.options
     arguments = given.model_dump(by_alias=True, exclude={"path", "delimiter", "options"})
     arguments["max_result_bytes"] = analyst.settings.max_result_bytes
-    return await analyst.job_async(name, [folder.file(given.path, options)], arguments)
+    return await analyst.job_async(job, [folder.file(given.path, options)], arguments)
 
 
-CSV_INSPECT = Tool("csv_inspect", CsvInspectArguments, partial(_run_job, "csv_inspect"))
-CSV_QUERY = Tool("csv_query", CsvQueryArguments, partial(_run_job, "csv_query"))
+CSV_INSPECT = Tool("csv_inspect", CsvInspectArguments, partial(_run_job, jobs.CSV_INSPECT))
+CSV_QUERY = Tool("csv_query", CsvQueryArguments, partial(_run_job, jobs.CSV_QUERY))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from typing import TypedDict
 
 from pydantic import Field
 
@@ -25,7 +26,12 @@ class ListArguments(Arguments):
     offset: int = Field(0, ge=0, le=1 << 31)
 
 
-def data_files(folder: Folder, start: Path, contains: str) -> Iterator[Json]:
+class ListedFile(TypedDict):
+    path: str
+    bytes: int
+
+
+def data_files(folder: Folder, start: Path, contains: str) -> Iterator[ListedFile]:
     """Yield the path and size of each data file under `start` whose path contains a text.
 
     The order is stable, with a folder's files before its subfolders. Links to folders are not followed.
