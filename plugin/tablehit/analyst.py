@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, get_args
 
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol.inspect import INSPECT
-from tablehit.common.protocol.job import JobType, ReplyT, RequestT
+from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
 from tablehit.common.protocol.query import ExportFormat, ExportTarget
 from tablehit.errors import TablehitError
 from tablehit.files import Files, as_files
@@ -62,7 +62,7 @@ class Analyst:
         return self.run(self.inspect_async(files))
 
     async def inspect_async(self, files: Files) -> InspectResult:
-        return InspectResult.model_validate(await self.job_async(INSPECT, files, {}))
+        return InspectResult.model_validate(await self.job_async(INSPECT, files, Empty()))
 
     def sql(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
         """Run one read-only query. `limit` and `offset` choose a page of its result."""
@@ -124,7 +124,6 @@ class Analyst:
 
     async def job_async(self, job_type: JobType[RequestT, ReplyT], files: Files, request: RequestT) -> ReplyT:
         """Run one of the workers' jobs on the files' tables, for interfaces that bring their own."""
-        job_type = JobType(job_type) if isinstance(job_type, str) else job_type
         return await self._with_files(files, lambda opened: opened.run(job_type, request))
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
