@@ -3,7 +3,6 @@ import gc
 import multiprocessing
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 from scripted import plan
 from steadiness.processes import RUNAWAY, is_gone, is_working, until, workers_of
 from tablehit import Analyst, TablehitError
+from tablehit.common.protocol.wire import send
 
 TOTAL = "SELECT sum(amount) FROM orders"
 
@@ -71,11 +71,18 @@ def test_a_worker_killed_while_idle_is_replaced(own, orders):
     assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
 
 
-def test_a_job_whose_worker_is_killed_goes_to_another(own, orders):
+def test_a_job_whose_worker_is_killed_goes_to_another(own, orders, monkeypatch):
     analyst, worker = own
+    doomed = [worker]
+
+    def send_and_kill(*message):
+        send(*message)
+        if doomed:
+            doomed.pop().kill()
+
     worker.suspend()
-    threading.Timer(0.2, worker.kill).start()
-    assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
+    monkeypatch.setattr("tablehit.pool.process.send", send_and_kill)
+    assert (analyst.sql(TOTAL, [orders]).rows, doomed) == ([["10.25"]], [])
 
 
 def test_closing_ends_work_in_progress(own, orders):

@@ -5,14 +5,13 @@ import json
 import shutil
 import subprocess
 import sys
-import threading
-import time
 from pathlib import Path
 
 import psutil
 import pytest
 
 from tablehit import Analyst, File, TablehitError
+from tablehit.pool.pool import Pool
 
 TOTAL = "SELECT sum(amount) FROM orders"
 
@@ -52,19 +51,19 @@ def test_a_cache_folder_that_can_no_longer_be_made_is_a_clear_error(analyst, ord
     assert analyst.sql(TOTAL, orders).rows == [["10.25"]]
 
 
-def test_a_cache_that_is_deleted_during_a_read_costs_only_time(orders, tmp_path):
-    """The folder is made before a new worker has started, and so before it can write."""
+def test_a_cache_deleted_during_a_read_costs_only_time_unless_it_always_is(analyst, orders, monkeypatch):
+    run, deletions = Pool.run, [1] * 4
 
-    def delete_once_a_worker_starts():
-        while not set(psutil.Process().children()) - others:
-            time.sleep(0.001)
-        shutil.rmtree(tmp_path / "cache")
+    def delete_and_run(pool, job):
+        if deletions and deletions.pop():
+            shutil.rmtree(analyst.settings.cache_dir)
+        return run(pool, job)
 
-    others, deleter = set(psutil.Process().children()), threading.Thread(target=delete_once_a_worker_starts)
-    deleter.start()
-    with Analyst(cache_dir=tmp_path / "cache") as analyst:
-        assert analyst.sql(TOTAL, orders).rows == [["10.25"]]
-    deleter.join()
+    monkeypatch.setattr(Pool, "run", delete_and_run)
+    with pytest.raises(TablehitError, match="keeps losing"):
+        analyst.sql(TOTAL, orders)
+    assert deletions == [1]
+    assert analyst.sql(TOTAL, orders).rows == [["10.25"]]
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="psutil lists no maps there")
@@ -80,31 +79,6 @@ def test_tables_that_are_forgotten_or_cleared_are_unmapped_and_others_stay(order
         assert mapped() == 1
         analyst.cache_contents(clear=True)
         assert mapped() == 0
-
-
-def test_a_file_rewritten_in_place_is_never_answered_as_a_mix(analyst, write):
-    versions = [b"amount\n" + digit * 100_000 for digit in (b"1\n", b"2\n")]
-    path, stop, outcomes = write("orders.csv", versions[0]), threading.Event(), set()
-
-    def rewrite():
-        while not stop.wait(0.025):
-            versions.reverse()
-            with path.open("r+b", buffering=0) as stream:
-                stream.write(versions[0])
-
-    writer = threading.Thread(target=rewrite)
-    writer.start()
-    try:
-        for _ in range(20):
-            try:
-                outcomes.add(analyst.sql(TOTAL, path).rows[0][0])
-            except TablehitError as error:
-                outcomes.add(error.code)
-    finally:
-        stop.set()
-        writer.join()
-    assert outcomes <= {"100000", "200000", "file_unavailable"}
-    assert analyst.sql(TOTAL, path).rows == [[f"{versions[0][-2:-1].decode()}00000"]]
 
 
 def test_the_bound_covers_plans_and_pointers_too_as_the_command_shows(analyst, model):

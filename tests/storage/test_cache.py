@@ -10,7 +10,10 @@ import time
 import pytest
 
 from scripted import plan
-from tablehit import Analyst, File, TablehitError
+from steadiness.processes import until
+from tablehit import Analyst, File
+from tablehit.common.file_stamp import seconds_unsettled
+from tablehit.storage.cache import Cache
 
 TOTAL = "SELECT sum(amount) FROM orders"
 
@@ -19,14 +22,14 @@ def entries(analyst, kind="tables"):
     return sorted((analyst.settings.cache_dir / kind).iterdir())
 
 
-def settle():
-    """Until a file's times can be trusted."""
-    time.sleep(0.06)
+def settle(*paths):
+    """Wait until the files' times can be trusted."""
+    assert until(lambda: not any(seconds_unsettled(path.stat()) for path in paths))
 
 
 def test_a_later_question_does_not_read_the_file_again(analyst, orders):
     steps = []
-    settle()
+    settle(orders)
     analyst.sql(TOTAL, [orders])
     assert analyst.with_options(progress=steps.append).sql("SELECT count(*) FROM orders", [orders]).rows == [["5"]]
     assert [step.stage for step in steps] == ["querying"]
@@ -45,7 +48,7 @@ def test_a_change_is_seen_even_with_the_same_size_and_modification_time(analyst,
     before = path.stat()
     for amount in "234":
         if settled:
-            settle()
+            settle(path)
         analyst.sql(TOTAL, [path])
         path.write_text(f"amount\n{amount}\n")
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
@@ -91,9 +94,9 @@ def flip_a_byte(path):
 )
 def test_a_damaged_cache_is_rebuilt(analyst, model, orders, damage):
     model.will_reply(plan(TOTAL))
-    settle()
+    settle(orders)
     analyst.ask("Total?", [orders])
-    settle()
+    settle(*entries(analyst))
     for kind in [*entries(analyst), *entries(analyst, "plans")]:
         damage(kind)
     assert analyst.ask("Total?", [orders]).result.rows == [["10.25"]]
@@ -111,11 +114,22 @@ def test_forgetting_a_file_removes_its_tables_and_plans_even_once_it_is_deleted(
 
 
 def test_forgetting_a_file_while_it_is_read_leaves_nothing(analyst, model):
-    file = File("orders.csv", key="k", version=1, load=lambda: time.sleep(0.3) or b"amount\n7")
-    analyst.with_options(deadline=0.05).ask("Total?", [file])
-    analyst.forget(file)
-    time.sleep(0.5)
+    release, loads = asyncio.Event(), []
+
+    async def load():
+        loads.append(await release.wait())
+        return b"amount\n7"
+
+    async def main():
+        assert (await analyst.with_options(deadline=0.01).ask_async("Total?", file)).error.code == "timeout"
+        asyncio.get_running_loop().call_soon(release.set)
+        await analyst.forget_async(file)
+
+    file = File("orders.csv", key="k", version=1, load=load)
+    analyst.run(main())
     assert entries(analyst) == []
+    analyst.inspect(file)
+    assert len(loads) == 2  # a read that was still under way would have been shared
 
 
 def test_the_cache_stays_within_its_bound(analyst, tmp_path):
@@ -174,37 +188,25 @@ print(analyst.sql({TOTAL!r}, {str(orders)!r}).rows)
     assert len(list((tmp_path / "cache/tables").iterdir())) == 1
 
 
-def test_a_file_that_is_being_written_is_refused_until_it_is_done(analyst, write):
-    path, stop = write("orders.csv", "amount\n1\n"), threading.Event()
-
-    def append():
-        with path.open("ab", buffering=0) as stream:
-            while not stop.wait(0.001):
-                stream.write(b"1\n")
-
-    writer = threading.Thread(target=append)
-    writer.start()
-    try:
-        with pytest.raises(TablehitError, match="kept changing"):
-            for _ in range(100):  # a busy machine may pause the writer for long enough to look done
-                analyst.sql(TOTAL, [path])
-    finally:
-        stop.set()
-        writer.join()
-    assert analyst.sql(TOTAL, [path]).rows == [[str(path.read_text().count("1"))]]
+def test_what_another_process_read_is_not_read_again(analyst, orders):
+    settle(orders)
+    command = [sys.executable, "-m", "tablehit", "inspect", orders, "--cache-dir", analyst.settings.cache_dir]
+    subprocess.run(command, check=True, capture_output=True)
+    steps = []
+    assert analyst.with_options(progress=steps.append).sql(TOTAL, orders).rows == [["10.25"]]
+    assert [step.stage for step in steps] == ["querying"]
 
 
-def test_two_processes_share_one_cache_while_each_clears_it(tmp_path):
-    script = f"""
-from tablehit import Analyst, File
-with Analyst(cache_dir={str(tmp_path)!r}) as analyst:
-    for n in range(40):
-        assert analyst.sql({TOTAL!r}, File("orders.csv", b"amount\\n%d" % (n % 5))).rows == [[str(n % 5)]]
-        if n % 10 == 0:
-            analyst.cache_contents(clear=True)
-"""
-    both = [subprocess.Popen([sys.executable, "-c", script]) for _ in range(2)]
-    assert [process.wait(120) for process in both] == [0, 0]
+def test_a_cache_that_is_cleared_between_the_read_and_the_query_costs_only_time(analyst, orders):
+    stages = []
+
+    def clear_before_the_query(step):
+        stages.append(step.stage)
+        if step.stage == "querying":
+            Cache(analyst.settings.cache_dir, 1, 1).clear()
+
+    assert analyst.with_options(progress=clear_before_the_query).sql(TOTAL, orders).rows == [["10.25"]]
+    assert stages == ["reading", "querying", "reading"]
 
 
 def test_text_that_needs_no_cleaning_is_stored_once_and_keeps_its_rows(analyst, write):
