@@ -10,8 +10,9 @@ from tablehit.common.protocol import Json
 from tablehit.common.text import printable
 from tablehit.errors import TablehitError
 from tablehit.files import Files
-from tablehit.planning.loop import Send
-from tablehit.planning.prompt.reply import content_of, parse_plan
+from tablehit.planning.calls.completion import content_of
+from tablehit.planning.calls.model_calls import Send
+from tablehit.planning.prompt.reply import parse_plan
 from tablehit.planning.question import Question
 from tablehit.results import AskResult, Failure, Usage
 from tablehit.storage.cache import digest
