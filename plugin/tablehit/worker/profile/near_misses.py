@@ -9,7 +9,8 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.protocol import Json
+from tablehit.common.notes import Note
+from tablehit.common.protocol.evidence import NearMiss
 from tablehit.worker.catalog import CELLS, ROWS, Catalog
 from tablehit.worker.engine.query import Outcome, TextFilter, after_steps
 from tablehit.worker.profile.columns import cell_text, profile_of
@@ -26,6 +27,8 @@ _NEGATION = re.compile(r"\b(?:not?|non|without)\b|[未非不无没]")
 
 
 class _Test(NamedTuple):
+    """One literal of a filter, and how the column is compared with it."""
+
     operator: str
     literal: str
     steps: tuple[str, ...]
@@ -39,16 +42,16 @@ class _Test(NamedTuple):
 
 @lru_cache(maxsize=_MOST_LITERALS)
 def _pattern(like: str, any_case: bool) -> re.Pattern[str]:
-    """Each part between two % signs is matched once, at its first place, so that no pattern can take long."""
+    """Compile a LIKE pattern. Each part between % signs is matched once, at its first place, so none takes long."""
     first, *rest = (".".join(map(re.escape, part.split("_"))) for part in like.split("%"))
     later = [*(f"(?>.*?{part})" for part in rest[:-1]), *(f".*{part}" for part in rest[-1:])]
     return re.compile(first + "".join(later), re.DOTALL | (re.IGNORECASE if any_case else 0))
 
 
-def check_spellings(catalog: Catalog, outcome: Outcome) -> tuple[list[str], list[Json]]:
-    """Notes for the answer, and each filter that matches nothing although a near value exists."""
-    notes: list[str] = []
-    misses: list[Json] = []
+def check_spellings(catalog: Catalog, outcome: Outcome) -> tuple[list[str], list[NearMiss]]:
+    """Return notes for the answer, and each filter that matches nothing although a near value exists."""
+    notes: list[Note] = []
+    misses: list[NearMiss] = []
     by_column: dict[tuple[str, str], list[TextFilter]] = defaultdict(list)
     for text_filter in outcome.filters:
         by_column[text_filter.table, text_filter.column].append(text_filter)
@@ -59,36 +62,37 @@ def check_spellings(catalog: Catalog, outcome: Outcome) -> tuple[list[str], list
             literal, (held, others) = test.literal, _look_up(vocabularies, test)
             others = list(islice((other for other in others if not any(t.passes(other) for t in tests)), _SHOWN))
             if others and held:
-                notes.append(f'{column} also holds {_listed(others)}, which the filter on "{literal}" does not match.')
+                text = f'The filter on "{literal}" does not match other spellings in {column}.'
+                notes.append(Note(text, (column,), _examples(others), code="other_spellings", table=table))
             elif others:
-                notes.append(f'No {column} matches "{literal}", but it holds {_listed(others)}.')
-                misses.append(
-                    {"table": table, "column": column, "value": literal, "near": list(map(cell_text, others))}
-                )
+                text = f'No {column} matches "{literal}", but it holds similar values.'
+                notes.append(Note(text, (column,), _examples(others), code="no_such_value", table=table))
+                misses.append({"table": table, "column": column, "value": literal, "near": list(_examples(others))})
     for table, column in dict.fromkeys(outcome.grouped):
         if spellings := _variants(_vocabularies(catalog, table, column)):
-            notes.append(f"{column} has spellings of one value that were counted apart, such as {_listed(spellings)}.")
-    return list(dict.fromkeys(notes)), misses
+            text = f"{column} has spellings of one value that were counted apart."
+            notes.append(Note(text, (column,), _examples(spellings), code="split_spellings", table=table))
+    return list(dict.fromkeys(map(str, notes))), misses
 
 
 def _vocabularies(catalog: Catalog, table: str, column: str) -> list[Vocabulary]:
-    """Those of every place where the column's values come from."""
+    """Return the vocabulary of every place that a column's values come from."""
     for whole in (whole for whole in catalog.combined if whole.name == table):
         if column == whole.source_column:
             return [Vocabulary(pa.chunked_array([whole.labels]))]
         return [found for member in whole.members for found in _vocabularies(catalog, member.name, column)]
-    for entry in (entry for entry in catalog.entries if table.startswith(entry.name)):
-        part = table.removeprefix(entry.name)
-        if part == CELLS and entry.table.cells.num_rows <= FEW_ROWS:
-            return [Vocabulary(entry.table.cells[column])]
-        for name, profile in profile_of(entry.table).columns.items() if part in ("", ROWS) else ():
+    for named in (named for named in catalog.tables if table.startswith(named.name)):
+        part = table.removeprefix(named.name)
+        if part == CELLS and named.table.cells.num_rows <= FEW_ROWS:
+            return [Vocabulary(named.table.cells[column])]
+        for name, profile in profile_of(named.table).columns.items() if part in ("", ROWS) else ():
             if name.casefold() == column.casefold() and profile.column.type == "text":
-                return [profile.vocabulary, *([Vocabulary(entry.table.aside[name])] if part else [])]
+                return [profile.vocabulary, *([Vocabulary(named.table.aside[name])] if part else [])]
     return []
 
 
 def _look_up(vocabularies: list[Vocabulary], test: _Test) -> tuple[bool, list[str]]:
-    """Whether any value passes the filter; and its other spellings or, failing those, values that are near."""
+    """Return whether any value passes the filter, and its other spellings or, failing those, values that are near."""
     folded = fold_all([test.literal])[0]
     if test.operator == "=":
         same = [value for vocabulary in vocabularies for value in vocabulary.equal_to(folded.strip())]
@@ -104,7 +108,7 @@ def _look_up(vocabularies: list[Vocabulary], test: _Test) -> tuple[bool, list[st
 
 
 def _near(vocabulary: Vocabulary, wanted: str) -> list[str]:
-    """In a long column, only values that share half of `wanted` are compared."""
+    """Find the values that are near `wanted`. In a long column, only those that share half of it are compared."""
     if len(vocabulary.values) <= _MOST_COMPARED:
         candidates = list(zip(vocabulary.values.to_pylist(), vocabulary.folded.to_pylist(), strict=True))
     else:
@@ -123,7 +127,10 @@ def _words(folded: str) -> list[str]:
 
 
 def _is_near(wanted: list[str], held: list[str]) -> bool:
-    """The same but for punctuation; a fuller or shorter name; or a slip of one letter. Never another number."""
+    """Return whether two values are the same but for punctuation, a fuller name or a slip of one letter.
+
+    Values with different numbers in them never are.
+    """
     from rapidfuzz.distance import OSA
 
     a, b = "".join(wanted), "".join(held)
@@ -143,7 +150,7 @@ def _is_near(wanted: list[str], held: list[str]) -> bool:
 
 
 def _variants(vocabularies: list[Vocabulary]) -> list[str]:
-    """The spellings of the first value that has several."""
+    """Return the spellings of the first value that has several."""
     if len(vocabularies) == 1 and not vocabularies[0].has_variants:
         return []
     spellings: dict[str, dict[str, None]] = defaultdict(dict)
@@ -153,5 +160,5 @@ def _variants(vocabularies: list[Vocabulary]) -> list[str]:
     return next((list(group)[:_SHOWN] for group in spellings.values() if len(group) > 1), [])
 
 
-def _listed(values: list[str]) -> str:
-    return ", ".join(f'"{cell_text(value)}"' for value in values)
+def _examples(values: list[str]) -> tuple[str, ...]:
+    return tuple(cell_text(value) or "" for value in values)

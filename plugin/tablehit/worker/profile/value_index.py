@@ -1,4 +1,4 @@
-"""A text column's values, searchable whatever their case, accents and width."""
+"""Makes a text column's values searchable, whatever their case, accents and width."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -24,7 +24,10 @@ _LETTERS = {"ß": "ss", "ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", 
 
 
 def fold(values: pa.Array) -> pa.Array:
-    """Lower case, with no accents and no full-width forms. Unicode work is done only on values that need it."""
+    """Return the values in lower case, with no accents and no full-width forms.
+
+    Unicode work is done only on the values that need it.
+    """
     folded = pc.ascii_lower(values)
     if is_ascii(folded):
         return folded
@@ -37,13 +40,21 @@ def fold(values: pa.Array) -> pa.Array:
 
 
 def fold_all(texts: list[str]) -> list[str]:
+    """Fold Python strings as `fold` does an array.
+
+    >>> fold_all(["Zürich", "ＡＢＣ"])
+    ['zurich', 'abc']
+    """
     if all(map(str.isascii, texts)):
         return [text.lower() for text in texts]
     return list(fold(pa.array(texts, pa.string())).to_pylist())
 
 
 class Vocabulary:
-    """Built from a column's distinct values or, where those would be slow to find, from all of them."""
+    """A text column's values, to be looked up by their folded forms.
+
+    It is built from the distinct values or, where those would be slow to find, from all of them.
+    """
 
     def __init__(self, values: pa.Array | pa.ChunkedArray) -> None:
         self.values = whole(values.drop_null().cast(pa.string()))
@@ -51,21 +62,23 @@ class Vocabulary:
 
     @cached_property
     def folded(self) -> pa.Array:
+        """The folded form of each of `values`."""
         return fold(self.values)
 
     @cached_property
     def has_variants(self) -> bool:
+        """Whether two values differ only in case, accents or width."""
         return len(self.folded.unique()) < len(self.values.unique())
 
     def equal_to(self, folded: str) -> list[str]:
-        """The spellings whose folded form is `folded`."""
+        """Return the spellings whose folded form is `folded`."""
         shortest, longest = self._lengths
         if not shortest <= len(folded.encode()) <= longest or self._lacks(folded):
             return []
         return list(self.values.filter(pc.equal(self.folded, folded)).unique().to_pylist())
 
     def containing(self, term: str) -> Iterator[tuple[str, str]]:
-        """Each value in whose folded form `term` occurs, with that form. One SIMD scan of the whole buffer."""
+        """Yield each value in whose folded form `term` occurs, with that form. It takes one scan of the buffer."""
         if self._lacks(term):
             return
         text, starts = self._text
@@ -79,7 +92,7 @@ class Vocabulary:
                 at += 1
 
     def _lacks(self, term: str) -> bool:
-        """A long column of codes has few letters, which rules out most words without a scan."""
+        """Return whether a term is sure to be absent. A long column of codes lacks most letters, and so most words."""
         text = self._text[0]
         if len(text) < _LONG_TEXT:
             return False
@@ -94,11 +107,13 @@ class Vocabulary:
 
     @cached_property
     def _lengths(self) -> tuple[int, int]:
+        """The fewest and the most bytes in a folded value."""
         shortest, longest = pc.min_max(pc.binary_length(self.folded)).as_py().values()
         return shortest or 0, longest or 0
 
     @cached_property
     def _text(self) -> tuple[stringzilla.Str, memoryview]:
+        """All the folded values end to end, and where each starts."""
         folded = self.folded
         if not len(folded):
             return stringzilla.Str(""), memoryview(b"")
