@@ -5,7 +5,6 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -113,7 +112,7 @@ def _described(table: Table) -> dict[str, Any]:
         "sheet": table.sheet,
         "columns": [vars(column) for column in table.columns],
         "set_aside": [vars(rows) for rows in table.set_aside],
-        "notes": [asdict(note) for note in table.notes],
+        "notes": [note.to_json() for note in table.notes],
         "decisions": table.decisions,
     }
 

@@ -7,9 +7,9 @@ import pyarrow as pa
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker.reading.assembly import assemble
-from tablehit.worker.reading.formats import read_document
+from tablehit.worker.reading.formats import read_spreadsheet
 from tablehit.worker.reading.formats.errors import damaged, empty
-from tablehit.worker.reading.formats.sheet import Document
+from tablehit.worker.reading.formats.sheet import Spreadsheet
 from tablehit.worker.reading.grid import make_grid
 from tablehit.worker.reading.layout import lay_out
 from tablehit.worker.reading.layout.header.levels import Header
@@ -27,9 +27,9 @@ def read_tables(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimi
     if not data:
         raise empty()
     try:
-        document = _document(data, suffix, options, limits)
+        spreadsheet = _spreadsheet(data, suffix, options, limits)
         del data  # a caller that kept no reference has the memory back
-        tables = _tables(document, options)
+        tables = _tables(spreadsheet, options)
     except (MemoryError, pa.ArrowCapacityError) as error:
         message = "it is too large to read within the worker's memory. Split it, or raise the memory limit."
         raise TablehitError("limit_exceeded", message) from error
@@ -39,23 +39,23 @@ def read_tables(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimi
     return tables
 
 
-def _document(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimits) -> Document:
+def _spreadsheet(data: bytes, suffix: str, options: ReadOptions, limits: ReadLimits) -> Spreadsheet:
     try:
-        return read_document(data, suffix, options, limits)
+        return read_spreadsheet(data, suffix, options, limits)
     except (TablehitError, MemoryError, pa.ArrowCapacityError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a parser fails in its own way, and calamine's panics are not Exceptions
         raise damaged() from error
 
 
-def _tables(document: Document, options: ReadOptions) -> list[Table]:
-    grids = [(sheet, grid) for sheet in document.sheets if sheet.columns and (grid := make_grid(sheet)).columns]
-    if not grids and any(sheet.unsaved for sheet in document.sheets):
+def _tables(spreadsheet: Spreadsheet, options: ReadOptions) -> list[Table]:
+    grids = [(sheet, grid) for sheet in spreadsheet.sheets if sheet.columns and (grid := make_grid(sheet)).columns]
+    if not grids and any(sheet.unsaved for sheet in spreadsheet.sheets):
         raise empty("Its formulas have no saved values: open it and save it again.")
     if not grids:
-        raise empty(*(note.text for note in document.notes if "encoding" not in document.decisions))
+        raise empty(*(note.text for note in spreadsheet.notes if "encoding" not in spreadsheet.decisions))
     columns = [cells for _, grid in grids for cells in grid.columns.values()]
-    conventions = Conventions(options, columns, document.delimiter, document.epoch)
+    conventions = Conventions(options, columns, spreadsheet.delimiter, spreadsheet.epoch)
     tables = []
     for sheet, grid in grids:
         regions = (
@@ -64,7 +64,9 @@ def _tables(document: Document, options: ReadOptions) -> list[Table]:
             else lay_out(grid, options, conventions)
         )
         tables += [assemble(region, sheet, conventions) for region in regions]
-    return [replace(t, notes=document.notes + t.notes, decisions=document.decisions | t.decisions) for t in tables]
+    return [
+        replace(t, notes=spreadsheet.notes + t.notes, decisions=spreadsheet.decisions | t.decisions) for t in tables
+    ]
 
 
 def _check_options(tables: list[Table], options: ReadOptions) -> None:

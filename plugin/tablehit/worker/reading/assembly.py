@@ -15,7 +15,7 @@ from tablehit.worker.reading.note_text import letter, one_line
 from tablehit.worker.reading.notes import table_notes
 from tablehit.worker.reading.values.column import read_column
 from tablehit.worker.reading.values.conventions import Conventions
-from tablehit.worker.reading.values.typed import Source, Typed
+from tablehit.worker.reading.values.typed import ColumnInput, TypedColumn
 from tablehit.worker.reading.values.words import read_text
 from tablehit.worker.tables import KIND, ROW, Column, RowRun, Table
 
@@ -54,9 +54,11 @@ def assemble(region: TableRegion, sheet: Sheet, conventions: Conventions) -> Tab
     names = unique_names([*headers.values(), *(["section"] if section is not None else [])])
     named = dict(zip(headers, names, strict=False))
 
-    def read(at: int) -> Typed:
+    def read(at: int) -> TypedColumn:
         wanted = conventions.options.types.get(named[at]) or sheet.declared.get(at, ("", None))[1]
-        source = Source(named[at], data[at], region.grid.columns[at].at(rows.aside), conventions, wanted)
+        source = ColumnInput(
+            named[at], data[at], region.grid.columns[at].at(rows.aside), conventions, wanted, row_numbers=numbers
+        )
         typed = read_column(source)
         if typed.type == "text" and (filled := region.grid.across.get(at)):
             source = replace(source, data=rows.data(filled), aside=filled.at(rows.aside))
@@ -66,7 +68,7 @@ def assemble(region: TableRegion, sheet: Sheet, conventions: Conventions) -> Tab
     numbers, aside_numbers = rows.split(region.grid.numbers)
     slow_first = sorted(headers, key=lambda at: data[at].index is not None)
     done = dict(zip(slow_first, each(read, slow_first, len(numbers)), strict=True))
-    typed = [done[at] for at in headers] + ([Typed("text", *rows.split(section))] if section is not None else [])
+    typed = [done[at] for at in headers] + ([TypedColumn("text", *rows.split(section))] if section is not None else [])
     columns = [
         Column(name, header, column.type, column.data.null_count, place, column.unit)
         for name, (place, header), column in zip(names, places, typed, strict=True)

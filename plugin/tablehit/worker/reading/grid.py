@@ -50,9 +50,6 @@ class Row:
         """The positions of its numbers, dates and booleans."""
         return [at for at, shape in self.shapes.items() if shape.kind in FIGURES]
 
-    lone = single_cell
-    figures = property(lambda self: self.typed_cells)
-
     @cached_property
     def spread(self) -> dict[int, str]:
         """The texts, also in each column that they are merged over."""

@@ -8,9 +8,10 @@ from math import inf
 import pyarrow.compute as pc
 
 from tablehit.common.notes import Note
+from tablehit.common.text import counted
 from tablehit.worker.reading.formats.sheet import Sheet
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.note_text import counted, examples, letter, rows_named
+from tablehit.worker.reading.note_text import examples, letter, rows_named
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.tables import ROW, Table
@@ -49,7 +50,7 @@ def _header(read: _Read) -> Iterator[Note]:
     if not header.rows and not read.sheet.declared:
         yield Note(
             "No header row was found, so columns are named by position; set header_row if there is one.",
-            caveat=header.doubtful,
+            severity="caveat" if header.doubtful else "detail",
             code="no_header",
         )
     elif header.doubtful:
@@ -59,7 +60,7 @@ def _header(read: _Read) -> Iterator[Note]:
             rows=(header.rows[0].number,),
         )
     if renamed := tuple(c.name for c in read.table.columns if c.header and c.name != c.header):
-        yield Note("Columns with a repeated name were numbered.", renamed, caveat=False, code="renamed_columns")
+        yield Note("Columns with a repeated name were numbered.", renamed, severity="detail", code="renamed_columns")
 
 
 def _from_layout(read: _Read) -> Iterator[Note]:

@@ -38,5 +38,5 @@ def test_each_row_is_read_as_what_it_is(case):
     found = [("|".join(column.name for column in table.columns), rows_by_kind(table)) for table in tables]
     assert found == [(names, expected_rows(parts)) for names, *parts in layouts]
     for table, (_, _, words) in zip(tables, lines, strict=True):
-        caveats = " ".join(str(note) for note in table.notes if note.caveat)
+        caveats = " ".join(str(note) for note in table.notes if note.severity != "detail")
         assert words in caveats if words else not caveats

@@ -71,7 +71,7 @@ def test_a_spelling_is_read_only_with_its_evidence(read, header, cell, value):
 
 def test_credits_among_unmarked_amounts_are_pointed_out(read):
     (table,) = read("Payee,Amount\nShop,100.00\nRefund,50.00 CR\nCafe,20.00\n")
-    assert [note.examples for note in table.notes if note.caveat] == [("50.00 CR",)]
+    assert [note.examples for note in table.notes if note.severity != "detail"] == [("50.00 CR",)]
 
 
 def figures(rng, rows):

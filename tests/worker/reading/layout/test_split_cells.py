@@ -32,7 +32,7 @@ def test_a_cut_value_is_joined_again(read, header, sound, cut, joined, rows):
     (table,) = read("\n".join([header, *[sound] * rows, cut, sound, sound]))
     assert values(table)[rows] == joined
     assert len(table.data) == rows + 3
-    (note,) = (note.text for note in table.notes if note.caveat)
+    (note,) = (note.text for note in table.notes if note.severity != "detail")
     assert f"split a value in row {rows + 2}," in note
 
 

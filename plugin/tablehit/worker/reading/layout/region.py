@@ -86,7 +86,7 @@ class TableRegion:
         """Whether its first text is also in that column of an early row that has figures or all the usual cells."""
         table, early = self.sample, self.grid.rows(self.body[:_SAMPLE])
         return any(
-            table.matches(other) or (not other.lone and table.always <= other.texts.keys())
+            table.matches(other) or (not other.single_cell and table.always <= other.texts.keys())
             for other in early
             if other is not row and other.texts.get(row.first) == row.texts[row.first]
         )

@@ -19,7 +19,7 @@ class RowSample:
     """Unless the rows are known to be a table's body, it is drawn from the later ones: header rows may lead them."""
 
     def __init__(self, rows: Sequence[Row], *, body: bool = False) -> None:
-        full = [row for row in rows if not row.lone] or list(rows)
+        full = [row for row in rows if not row.single_cell] or list(rows)
         sample = ([row for row in full[: 2 * _SAMPLE] if _is_ordinary(row)] or full)[:_SAMPLE]
         if strays := displaced(sample):
             sample = [row for row in sample if row not in strays]
@@ -44,7 +44,7 @@ class RowSample:
 
     def matches(self, row: Row) -> list[int]:
         """The columns of figures in which the row has one too."""
-        return [at for at in row.figures if self.figures.get(at) == row.shapes[at].kind]
+        return [at for at in row.typed_cells if self.figures.get(at) == row.shapes[at].kind]
 
     def clashes(self, row: Row) -> list[int]:
         """The columns of figures in which the row has a word, or a date among numbers."""
@@ -98,8 +98,8 @@ def is_key_value(row: Row) -> bool:
     texts = list(row.texts.values())
     keys = sum(text.endswith(_COLONS) for text in texts) if texts[0].endswith(_COLONS) else 0
     if keys == len(texts):
-        return row.lone
-    paired = bool(keys) and (len(texts) == 2 or keys > 1 or bool(row.figures))
+        return row.single_cell
+    paired = bool(keys) and (len(texts) == 2 or keys > 1 or bool(row.typed_cells))
     return paired or all(_KEY_AND_VALUE.match(text) for text in texts)
 
 
@@ -110,11 +110,12 @@ def is_rule(row: Row) -> bool:
 
 def displaced(rows: Sequence[Row]) -> list[Row]:
     """Rows of just a label and a number, whose label stands where every row that starts further left has a number."""
-    pairs = [row for row in rows if len(row.texts) == 2 and row.figures == [row.first + 1]]
+    pairs = [row for row in rows if len(row.texts) == 2 and row.typed_cells == [row.first + 1]]
     numeric = {
         at
         for at in {row.first for row in pairs}
-        if {row.shapes[at].kind for row in rows if row.first < at and row.figures and at in row.texts} == {Kind.NUMBER}
+        if {row.shapes[at].kind for row in rows if row.first < at and row.typed_cells and at in row.texts}
+        == {Kind.NUMBER}
     }
     return [row for row in pairs if row.first in numeric and row.shapes[row.first].kind == Kind.WORD]
 
@@ -125,7 +126,7 @@ def _is_ordinary(row: Row) -> bool:
 
 
 def _whole_numbers(row: Row) -> dict[int, int]:
-    return {at: int(row.texts[at]) for at in row.figures if row.texts[at].isdecimal()}
+    return {at: int(row.texts[at]) for at in row.typed_cells if row.texts[at].isdecimal()}
 
 
 def _is_even(row: Row, columns: list[int]) -> bool:

@@ -68,21 +68,21 @@ def _novelty(texts: list[str]) -> float:
 
 def _is_like_the_amounts(region: TableRegion, row: Row) -> bool:
     """`Rent, 2000`: a label, and one year that has about as many digits as a figure under it."""
-    if len(row.figures) != 1 or row.first in row.figures or region.sample.clashes(row):
+    if len(row.typed_cells) != 1 or row.first in row.typed_cells or region.sample.clashes(row):
         return False
-    below = (other.shapes[at] for other in region.sample.rows for at in row.figures if at in other.shapes)
+    below = (other.shapes[at] for other in region.sample.rows for at in row.typed_cells if at in other.shapes)
     return any(shape.text.partition(".")[0] in ("999", "9999") for shape in below)
 
 
 def _is_a_record_of_words(region: TableRegion, row: Row, upper: Row) -> bool:
     """`Ana, absent, sick` under a row that already gives each column a name of its own."""
     complete = row.texts.keys() <= upper.texts.keys() and len(set(upper.texts.values())) == len(upper.texts)
-    labelled = row.first in region.sample.words and not row.figures and not row.continued
+    labelled = row.first in region.sample.words and not row.typed_cells and not row.continued
     return complete and labelled and not are_units(row, region.sample.figures.keys() & row.texts.keys())
 
 
 def _is_split_column(region: TableRegion, row: Row) -> bool:
     """A column's name alone on a line, straight above `Smith, John`."""
     above = region.titles[-1:]
-    named = bool(above and above[0].lone and names_in(above[0])) and not row.after_gap and not row.lone
+    named = bool(above and above[0].single_cell and names_in(above[0])) and not row.after_gap and not row.single_cell
     return named and not region.sample.figures and region.grid.indent(row.index, max(row.texts)) > 0

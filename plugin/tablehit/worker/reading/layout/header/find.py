@@ -32,12 +32,12 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
         return _of_one_column(rows)
     records: list[Row] = []
     for at, row in enumerate(rows):
-        if is_key_value(row) or is_rule(row) or (row.lone and not _heads_alone(row, rows[at + 1 :])):
+        if is_key_value(row) or is_rule(row) or (row.single_cell and not _heads_alone(row, rows[at + 1 :])):
             continue
         if _is_comment(row, rows[at + 1 :]):
             continue
         below = RowSample(rows[at + 1 :])
-        if not below.rows and (row.figures or at):
+        if not below.rows and (row.typed_cells or at):
             if not records and _names_an_empty_table(row):
                 return Header([row], row.index, row.index + 1)
             break
@@ -95,7 +95,7 @@ def _heads(row: Row, below: RowSample, records: list[Row]) -> bool:
 
 def _names_an_empty_table(row: Row) -> bool:
     """A report with a title and nothing to list ends on its header. Evidence: mostly usual names."""
-    return not row.figures and names_in(row) >= max(2, len(row.texts) / 2)
+    return not row.typed_cells and names_in(row) >= max(2, len(row.texts) / 2)
 
 
 def _is_overlong(row: Row, below: RowSample) -> bool:
@@ -114,16 +114,16 @@ def _is_comment(row: Row, after: list[Row]) -> bool:
 
 def _labels_records(row: Row, below: RowSample, after: list[Row]) -> bool:
     """`Rent, 2000` is no header of years if `Rent` comes again over a figure that is not one."""
-    if below.clashes(row) or len(below.periods(row, True)) != 1 or row.first in row.figures:
+    if below.clashes(row) or len(below.periods(row, True)) != 1 or row.first in row.typed_cells:
         return False
     return any(other.texts.get(row.first) == row.texts[row.first] and below.values(other, True) for other in after)
 
 
 def _heads_alone(row: Row, after: list[Row]) -> bool:
     """One cell heads two columns when it stands over the second, as in `,Amount`. A heading may come next."""
-    if after and after[0].lone and after[0].first < row.first and is_name(row.text):
+    if after and after[0].single_cell and after[0].first < row.first and is_name(row.text):
         after = after[1:]
-    below = RowSample(after[:6]) if after and not after[0].lone and not row.spans else None
+    below = RowSample(after[:6]) if after and not after[0].single_cell and not row.spans else None
     return bool(below and len(below.used) == 2 and row.first == max(below.used) and below.fits(after[0]))
 
 
@@ -155,8 +155,8 @@ def _outdone(row: Row, after: list[Row]) -> bool:
             continue
         below = RowSample(after[at + 1 :])
         if not below.figures:
-            slight = 2 * len(row.texts) <= len(other.texts) or row.figures or FOOTNOTE.match(row.text)
-            return not other.figures and bool(other.after_gap or (slight and not _has_like_digits(other, below)))
+            slight = 2 * len(row.texts) <= len(other.texts) or row.typed_cells or FOOTNOTE.match(row.text)
+            return not other.typed_cells and bool(other.after_gap or (slight and not _has_like_digits(other, below)))
         if _is_overlong(other, below):
             return False
         named = below.named(other)
@@ -181,7 +181,7 @@ def _leads_pairs(row: Row, after: list[Row]) -> bool:
     if len(row.texts) != 2 or all_names(row):
         return False
     for at, other in enumerate(after[:_LONGEST_PAIRS]):
-        if other.figures:
+        if other.typed_cells:
             return False
         if other.texts.keys() == row.texts.keys() and all_names(other) and after[at + 1 :]:
             below = RowSample(after[at + 1 :])
@@ -192,12 +192,12 @@ def _leads_pairs(row: Row, after: list[Row]) -> bool:
 
 def _is_dateline(row: Row, after: Row) -> bool:
     """`Sales, 2024` over two names."""
-    return len(row.texts) == len(after.texts) == 2 and bool(row.figures) and not after.figures
+    return len(row.texts) == len(after.texts) == 2 and bool(row.typed_cells) and not after.figures
 
 
 def _of_one_column(rows: list[Row]) -> Header:
     """The last word before the figures; among words only, the first line after any titles that a gap sets off."""
-    first = next((at for at, row in enumerate(rows) if row.figures), None)
+    first = next((at for at, row in enumerate(rows) if row.typed_cells), None)
     if first is not None and first < 8 and RowSample(rows[first:]).figures:
         at = max((at for at in range(first) if rows[at].shapes[rows[at].first].kind == Kind.WORD), default=-1)
         at = 0 if at < 0 < first else at
@@ -213,7 +213,7 @@ def _absent(rows: list[Row], start: int) -> Header:
     """No header: the body starts at the first record. With no records to go by, every row is data."""
     body = RowSample(rows)
     records = (row for row in rows if body.matches(row) or 2 * len(row.texts) > len(body.used))
-    top = next((row.index for row in records if not row.lone and not is_key_value(row)), None)
+    top = next((row.index for row in records if not row.single_cell and not is_key_value(row)), None)
     if top is None or top > rows[0].index + 12 or sum(map(body.fits, rows)) < 2:
         top = start
     return Header([], top, top, doubtful=Kind.DATE not in body.figures.values())

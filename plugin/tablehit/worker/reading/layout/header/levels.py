@@ -58,7 +58,7 @@ def is_attribute(header: Row, row: Row, below: RowSample) -> bool:
 def _is_gloss(row: Row, below: RowSample) -> bool:
     """One phrase over the figures, such as `2015=100`, or a dash for no unit where records fill several columns."""
     no_unit = row.text == "-" and row.first in below.figures and len(below.always) > 2
-    return row.lone and row.first > min(below.used) and (no_unit or bool(below.clashes(row)))
+    return row.single_cell and row.first > min(below.used) and (no_unit or bool(below.clashes(row)))
 
 
 def _numbers_columns(row: Row) -> bool:
@@ -72,8 +72,8 @@ def _numbers_columns(row: Row) -> bool:
 
 def _continues(upper: Row, row: Row, below: RowSample) -> bool:
     """Evidence: no figures of its own, and a name or unit for the columns of figures, or for merged cells above."""
-    own_figures = set(row.figures) - {*below.periods(row), *below.clashes(row)}
-    if own_figures or is_rule(row) or (row.lone and row.first <= min(upper.texts)):
+    own_figures = set(row.typed_cells) - {*below.periods(row), *below.clashes(row)}
+    if own_figures or is_rule(row) or (row.single_cell and row.first <= min(upper.texts)):
         return False
     splits = _splits(upper, row)
     if set(row.continued) & upper.texts.keys() or (upper.spans and splits and not below.figures):
@@ -118,9 +118,9 @@ def _stands_over(upper: Row, levels: list[Row], below: RowSample) -> bool:
         return True
     names = column_names(levels)
     left = min(below.used | names.keys())
-    if set(upper.figures) - set(below.periods(upper, True)) - set(below.clashes(upper)):
+    if set(upper.typed_cells) - set(below.periods(upper, True)) - set(below.clashes(upper)):
         return False
-    if (upper.lone and not upper.spans) or (upper.first <= left and (upper.lone or lower.after_gap)):
+    if (upper.single_cell and not upper.spans) or (upper.first <= left and (upper.single_cell or lower.after_gap)):
         return False
     joined = column_names([upper, *levels])
     if len({joined[at] for at in names}) > len(set(names.values())):

@@ -57,18 +57,18 @@ def _is_slight(row: Row, table: RowSample) -> bool:
     first = row.texts[row.first]
     if len(table.used) < 2:
         return bool(FOOTNOTE.match(first))
-    if row.lone:
+    if row.single_cell:
         return not table.matches(row)
     if FOOTNOTE.match(first) or is_key_value(row):
         short = len(row.texts) < len(table.always)
         return len(table.matches(row)) < 2 and (short or (not table.fits(row) and bool(table.figures or row.after_gap)))
-    if table.figures and not row.figures and row.after_gap and len(row.text) > _SENTENCE and table.clashes(row):
+    if table.figures and not row.typed_cells and row.after_gap and len(row.text) > _SENTENCE and table.clashes(row):
         return len(row.texts) < len(table.always) or all(" " in text for text in row.texts.values())
-    if len(row.texts) == 2 < len(table.used) and table.clashes(row) and max(row.texts) not in row.figures:
+    if len(row.texts) == 2 < len(table.used) and table.clashes(row) and max(row.texts) not in row.typed_cells:
         return True
     sparse = len(row.texts) <= max(2, len(table.used) // 2) < len(table.used)
-    displaced = any(at in table.words for at in row.figures)
-    return sparse and row.first not in row.figures and (row.first in table.clashes(row) or displaced)
+    displaced = any(at in table.words for at in row.typed_cells)
+    return sparse and row.first not in row.typed_cells and (row.first in table.clashes(row) or displaced)
 
 
 def _is_count(row: Row, table: RowSample) -> bool:
@@ -97,4 +97,4 @@ def _is_note(row: Row, table: RowSample, set_off: bool) -> bool:
         and bool(row.spans)
         and not any(o.spans == row.spans for o in table.rows)
     )
-    return row.lone and (merged or len(first) > max(_SENTENCE, 2 * longest))
+    return row.single_cell and (merged or len(first) > max(_SENTENCE, 2 * longest))

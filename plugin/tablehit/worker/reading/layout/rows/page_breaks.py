@@ -18,9 +18,9 @@ def repeated_headers(region: TableRegion) -> None:
     """
     for level in region.header.rows:
         cells = region.columns.get(max(level.texts))
-        if cells is None or (level.lone and len(region.header.rows) == 1 and not region.sample.figures):
+        if cells is None or (level.single_cell and len(region.header.rows) == 1 and not region.sample.figures):
             continue
-        same = cells.spread(pc.equal(cells.texts, level.texts[max(level.texts)]))
+        same = cells.by_row(pc.equal(cells.texts, level.texts[max(level.texts)]))
         for row in region.grid.rows(region.found(same)):
             if _plain(row) == _plain(level):
                 region.aside[row.index] = "header"

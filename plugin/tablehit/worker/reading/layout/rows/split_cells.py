@@ -118,7 +118,7 @@ def _after_words(texts: Texts, at: int) -> pa.Array:
 
 
 def _has_cents(cells: Cells) -> bool:
-    numbers = [shape for shape in cells.census if shape.kind == Kind.NUMBER]
+    numbers = [shape for shape in cells.shape_counts if shape.kind == Kind.NUMBER]
     return bool(numbers) and all(".99" in shape.text for shape in numbers)
 
 
@@ -144,7 +144,7 @@ def _fit(texts: Texts, sound: dict[int, Cells], last: int) -> pa.Array:
 
 
 def _patched(cells: Cells, mask: pa.Array, texts: pa.Array) -> Cells:
-    before = cells.spread(cells.texts)
+    before = cells.by_row(cells.texts)
     if before.filter(mask).equals(texts):
         return cells
     after = pc.replace_with_mask(before, mask, texts)

@@ -70,7 +70,12 @@ def _differ(left: TableRegion, right: TableRegion) -> bool:
         return False
     if names[:1] == right_names[:1] and 2 * sum(a == b for a, b in zip(names, right_names, strict=False)) > len(names):
         return True
-    if left.titles and right.titles and left.titles[-1].number == right.titles[-1].number and right.titles[-1].lone:
+    if (
+        left.titles
+        and right.titles
+        and left.titles[-1].number == right.titles[-1].number
+        and right.titles[-1].single_cell
+    ):
         return right.titles[-1].first == lead[0] and bool(right_names)
     dense = bottom - top < 1.25 * rows and right_bottom - right_top < 1.25 * right_rows
     measured = bool(right.sample.figures) or top != right_top

@@ -92,7 +92,7 @@ def _echoes(grid: Grid, breaks: list[int]) -> dict[int, Row]:
     """
     if len(grid) > _MOST_BREAKS:
         return {}
-    headed = [row for row in grid.rows(breaks) if grid.row(row.index - 1).lone and not row.figures]
+    headed = [row for row in grid.rows(breaks) if grid.row(row.index - 1).single_cell and not row.typed_cells]
     repeated = [words for words, n in Counter(map(_words, headed[1:])).items() if n > 1]
     if not repeated:
         return {}
@@ -112,15 +112,15 @@ def _words(row: Row) -> frozenset[tuple[int, str]]:
 
 def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
     """The row of names with which `rows` start a table, if they do. The rows above must hold data already."""
-    earlier = [row for row in above if not row.lone]
-    marked = rows[0].after_gap or bool(above and above[-1].lone)
-    if sum(bool(row.figures) for row in earlier) < 2 - marked and not (marked and len(earlier) > 1):
+    earlier = [row for row in above if not row.single_cell]
+    marked = rows[0].after_gap or bool(above and above[-1].single_cell)
+    if sum(bool(row.typed_cells) for row in earlier) < 2 - marked and not (marked and len(earlier) > 1):
         return None
-    titled = bool(above) and above[-1].lone and above[-1].after_gap
+    titled = bool(above) and above[-1].single_cell and above[-1].after_gap
     rows = rows[: next((at for at, row in enumerate(rows) if at > 1 and row.after_gap), len(rows))]
     for at, row in enumerate(rows[: 3 if marked else 1]):
         after = RowSample(rows[at + 1 :])
-        if not after.rows or after.rows[0].lone or is_key_value(row) or after.values(row):
+        if not after.rows or after.rows[0].single_cell or is_key_value(row) or after.values(row):
             return None
         if all(FOOTNOTE.match(other.text) for other in after.rows):
             return None
@@ -140,8 +140,8 @@ def _reshapes(row: Row, above: list[Row], before: RowSample) -> bool:
 
 def _heads_text(row: Row, above: list[Row], after: RowSample) -> bool:
     """Evidence: a gap, full rows under it, and other columns than before or words where there were figures."""
-    before, titled = RowSample(above), above[-1].lone and above[-1].after_gap
-    if not (row.after_gap or titled) or row.figures or after.always != row.texts.keys():
+    before, titled = RowSample(above), above[-1].single_cell and above[-1].after_gap
+    if not (row.after_gap or titled) or row.typed_cells or after.always != row.texts.keys():
         return False
     return _reshapes(row, above, before) or len(before.clashes(row)) > 1 - titled
 
@@ -154,15 +154,20 @@ def _heads_figures(row: Row, above: list[Row], after: RowSample, marked: bool) -
     reshaped = _reshapes(row, above, before)
     if not marked:
         return reshaped and row.texts.keys() == after.used and len(named) > 1
-    strewn = any(other.after_gap and not other.lone and before.fits(other) for other in above[1:-1])
-    clear = len(named) > 1 or above[-1].lone or not strewn
+    strewn = any(other.after_gap and not other.single_cell and before.fits(other) for other in above[1:-1])
+    clear = len(named) > 1 or above[-1].single_cell or not strewn
     return reshaped or after.figures != before.figures or (clear and bool(before.named(row)))
 
 
 def _titles_start(grid: Grid, index: int, floor: int) -> int:
     """Lone cells over a header are its titles, back to the last that reads as the previous table's footnote."""
     start = index
-    while start - 1 > floor and (row := grid.row(start - 1)).lone and not FOOTNOTE.match(row.text) and not row.figures:
+    while (
+        start - 1 > floor
+        and (row := grid.row(start - 1)).single_cell
+        and not FOOTNOTE.match(row.text)
+        and not row.typed_cells
+    ):
         start -= 1
     return next((at for at in range(start, index + 1) if grid.row(at).after_gap), start)
 
@@ -186,7 +191,7 @@ def _is_preamble(region: TableRegion, below: TableRegion) -> bool:
         and pc.greater(region.grid.widths[region.start : region.stop], 1).true_count > _LONGEST_PREAMBLE
     ):
         return False
-    rows = [row for row in region.grid.rows(region.body) if not row.lone]
+    rows = [row for row in region.grid.rows(region.body) if not row.single_cell]
     if not region.header.rows or not rows or any(map(is_key_value, rows)):
         return True
     if _share_names(region, below):
@@ -209,7 +214,7 @@ def _is_a_table_of_one(region: TableRegion, record: Row, below: TableRegion) -> 
     Without those, one line above dated records is taken for their summary, as on a bank statement.
     """
     names = region.header.rows[-1]
-    if names.figures or not region.of_kind(Kind.NUMBER) or not record.texts.keys() <= region.names.keys():
+    if names.typed_cells or not region.of_kind(Kind.NUMBER) or not record.texts.keys() <= region.names.keys():
         return False
     if len(names.texts) == 2 and (not is_name(names.texts[max(names.texts)]) or is_name(record.texts[record.first])):
         return False

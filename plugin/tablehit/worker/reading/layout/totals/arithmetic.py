@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import all_but, each
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.values.amounts import amounts, exact_type, spellings
+from tablehit.worker.reading.values.amounts import amounts, exact_type, number_formats
 from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
@@ -29,7 +29,7 @@ class Sums:
 
     def floats(self, cells: Cells) -> pa.Array:
         mark, _ = self.conventions.decimal_mark(cells)
-        numbers = spellings(cells.census, mark)
+        numbers = number_formats(cells.shape_counts, mark)
         return amounts(cells, numbers, mark, exact_type(numbers, mark)).cast(pa.float64(), safe=False)
 
     @cached_property

@@ -51,8 +51,8 @@ def dated_balances(region: TableRegion, sums: Sums) -> None:
         return
     moves = {at for at in sums.columns if not _BALANCE_HEADER.search(region.names.get(at, ""))}
     labelled = labelled_rows(region, Label.BALANCE)
-    if rows := [row for row in region.grid.rows(labelled) if moves.intersection(row.figures)]:
-        columns = tuple(sorted(moves.intersection(at for row in rows for at in row.figures)))
+    if rows := [row for row in region.grid.rows(labelled) if moves.intersection(row.typed_cells)]:
+        columns = tuple(sorted(moves.intersection(at for row in rows for at in row.typed_cells)))
         text = _warning([row.number for row in rows], "labelled as a balance and not a movement")
         labels = (row.texts[labelled[row.index][0]] for row in rows)
         region.add_note("maybe_total", text, (row.number for row in rows), labels, columns)

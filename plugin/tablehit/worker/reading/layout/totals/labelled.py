@@ -142,7 +142,7 @@ def _misplaced(region: TableRegion) -> dict[int, tuple[int, Label | None]]:
     lacking = len(others) > 2 and any(
         not _has_word(row, at) and all(_has_word(other, at) for other in others) for at in table.words
     )
-    hinted = row.first in table.clashes(row) or (lacking and row.first not in row.figures)
+    hinted = row.first in table.clashes(row) or (lacking and row.first not in row.typed_cells)
     if hinted:
         return {last: (row.first, Label.HINT)}
     stub = min(region.columns)
@@ -166,7 +166,7 @@ def _unlabelled(region: TableRegion, sums: Sums) -> list[int]:
 def _starred(region: TableRegion) -> list[int]:
     """Ledger reports mark each level of total with stars, in a first column of their own, on rows that lack a cell."""
     cells = region.columns[min(region.columns)]
-    if not cells.blanks or any(shape.text.strip("*") for shape in cells.census):
+    if not cells.blanks or any(shape.text.strip("*") for shape in cells.shape_counts):
         return []
     widths, starred = region.grid.widths[region.header.end : region.stop], cells.filled()
     return region.found(pc.and_(starred, pc.less_equal(widths, pc.max(widths.filter(pc.invert(starred))))))
@@ -237,7 +237,7 @@ def _names_a_group(region: TableRegion, suspect: _Suspect) -> bool:
     if any(text.rstrip(":：").casefold() == name for text in texts):
         return True
     above = region.grid.columns[suspect.column].between(max(index - _LONGEST_GROUP, region.header.end), index)
-    written_once = above.spread(above.texts).drop_null()[-1:].to_pylist()
+    written_once = above.by_row(above.texts).drop_null()[-1:].to_pylist()
     return [text.casefold() for text in written_once] == [name]
 
 

@@ -34,7 +34,7 @@ def labelled_rows(region: TableRegion, *wanted: Label) -> dict[int, tuple[int, L
     for at, cells in region.columns.items():
         labels = {shape: label for shape in cells.shapes if (label := label_of(shape.text)) and label in wanted}
         if at <= last and labels:
-            rare = {shape for shape in labels if cells.census.get(shape, 0) <= most}
+            rare = {shape for shape in labels if cells.shape_counts.get(shape, 0) <= most}
             for row in region.grid.rows(region.found(cells.mask(rare.__contains__))):
                 found.setdefault(row.index, (at, labels[row.shapes[at]]))
     return dict(sorted(found.items()))
@@ -102,7 +102,7 @@ def ratios(region: TableRegion, sums: Sums) -> None:
     masks = {
         at: region.columns[at].mask(_is_percent).fill_null(False)
         for at in sums.columns
-        if any(map(_is_percent, region.columns[at].census))
+        if any(map(_is_percent, region.columns[at].shape_counts))
     }
     amounts = [
         at
@@ -110,12 +110,12 @@ def ratios(region: TableRegion, sums: Sums) -> None:
         if at not in masks or 2 * count(masks[at]) < len(region.body) - region.columns[at].blanks
     ]
     stub = region.columns[min(region.sample.words)]
-    named = region.found(stub.spread(pc.match_substring_regex(stub.texts, RATIO_WORDS, ignore_case=True)))
+    named = region.found(stub.by_row(pc.match_substring_regex(stub.texts, RATIO_WORDS, ignore_case=True)))
     if not amounts or min(region.sample.words) > amounts[0] or 2 * len(named) > len(region.body):
         return
     percent = region.found(reduce(pc.or_, masks.values())) if masks.keys() & amounts else []
     for row in region.grid.rows(sorted({*named, *percent})):
-        own = [at for at in amounts if at in row.figures]
+        own = [at for at in amounts if at in row.typed_cells]
         labelled = row.index in named and bool(RATIO.search(row.texts[min(region.sample.words)]))
         if own and all(_is_percent(row.shapes[at]) for at in own):
             if labelled or len(own) > 1:
@@ -194,7 +194,7 @@ def group_statistics(region: TableRegion, sums: Sums) -> None:
         cells, ending = region.columns[at], GRAND_STATISTIC.sub(r" \1", row.texts[at])
         ends = pc.ends_with(cells.texts, ending, ignore_case=True)
         grouped = pc.is_in(pc.utf8_slice_codeunits(cells.texts, 0, -len(ending)), cells.texts)
-        if found := region.found(cells.spread(pc.and_(ends, grouped))):
+        if found := region.found(cells.by_row(pc.and_(ends, grouped))):
             region.aside.update(dict.fromkeys([*found, row.index], "ratio"))
 
 
