@@ -192,7 +192,7 @@ def _leads_pairs(row: Row, after: list[Row]) -> bool:
 
 def _is_dateline(row: Row, after: Row) -> bool:
     """`Sales, 2024` over two names."""
-    return len(row.texts) == len(after.texts) == 2 and bool(row.typed_cells) and not after.figures
+    return len(row.texts) == len(after.texts) == 2 and bool(row.typed_cells) and not after.typed_cells
 
 
 def _of_one_column(rows: list[Row]) -> Header:

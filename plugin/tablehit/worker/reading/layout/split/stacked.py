@@ -102,7 +102,7 @@ def _echoes(grid: Grid, breaks: list[int]) -> dict[int, Row]:
     return {
         row.index: row
         for row in headed[1:]
-        if _words(row) & names and not grid.row(min(row.index + 1, len(grid) - 1)).figures
+        if _words(row) & names and not grid.row(min(row.index + 1, len(grid) - 1)).typed_cells
     }
 
 
