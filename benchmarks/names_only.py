@@ -12,7 +12,8 @@ import duckdb
 import pandas as pd
 
 from tablehit.batch.scoring.gold import Gold
-from tablehit.planning.prompt.reply import content_of, parse_plan
+from tablehit.planning.calls.completion import content_of
+from tablehit.planning.prompt.reply import parse_plan
 
 INSTRUCTIONS = """Decide whether the question needs analysis of the table. If it does, write one DuckDB SELECT that \
 answers it. Every column is VARCHAR, so cast before you compute or compare numbers. Reply with JSON: {"sql": "..."}. \

@@ -4,12 +4,13 @@ from itertools import cycle
 
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
+from tablehit.planning.calls.purpose import Messages
 from tablehit.planning.local.rules.cues import follows_up, relevant_lines
 from tablehit.planning.local.rules.grounds import Grounds
 from tablehit.planning.local.sql.focus import Focus
 from tablehit.planning.local.sql.schema import Schema
 from tablehit.planning.local.sql.translate import translate
-from tablehit.planning.prompt.budget import Messages, tokens
+from tablehit.planning.prompt.budget import tokens
 from tablehit.planning.prompt.builder import Fault, PromptBuilder
 from tablehit.planning.prompt.context import Context
 from tablehit.planning.prompt.reply import Plan

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tablehit.errors import TablehitError
+from tablehit.planning.calls.completion import UnusableReplyError
 from tablehit.planning.local.sql.focus import Focus
 from tablehit.planning.local.sql.schema import PlainColumn, PlainTable
-from tablehit.planning.prompt.reply import UnusableReplyError
 
 Phrase = list["str | PlainColumn | Sketch"]
 """An expression, a test or a sort key, token by token."""
