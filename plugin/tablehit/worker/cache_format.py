@@ -15,6 +15,7 @@ import xxhash
 from tablehit.common.atomic import replacing
 from tablehit.common.notes import Note
 from tablehit.common.protocol import StaleEntryError
+from tablehit.options import TableLayout
 from tablehit.worker.tables import ROW, Column, ParsedFile, RowRun, Table
 
 _WORD = struct.Struct("<Q")
@@ -114,6 +115,8 @@ def _described(table: Table) -> dict[str, Any]:
         "set_aside": [vars(rows) for rows in table.set_aside],
         "notes": [note.to_json() for note in table.notes],
         "decisions": table.decisions,
+        "title": table.title,
+        "layout": vars(table.layout) | {"rows": [vars(row) for row in table.layout.rows]},
     }
 
 
@@ -122,11 +125,13 @@ def _table(stored: dict[str, Any], data: pa.Table, aside: pa.Table, cells: pa.Ta
     columns = dict(zip(data.column_names, data.columns, strict=True)) | shared
     return Table(
         stored["sheet"],
-        [Column(**column) for column in stored["columns"]],
+        [Column(**column | {"levels": tuple(column["levels"])}) for column in stored["columns"]],
         pa.table({name: columns[name] for name in [*(column["name"] for column in stored["columns"]), ROW]}),
         aside,
         cells,
         [RowRun(**rows) for rows in stored["set_aside"]],
         [Note.from_json(note) for note in stored["notes"]],
         stored["decisions"],
+        stored["title"],
+        TableLayout(**stored["layout"]),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from tablehit.common.notes import Note
-from tablehit.options import ColumnType
+from tablehit.options import ColumnType, TableLayout
 
 ROW = "_row"
 KIND = "_kind"
@@ -23,6 +23,10 @@ class Column:
     """The column of `Table.cells` that it was read from; empty for one made of the headings within a table."""
     unit: str | None = None
     """A currency, `%` (the values are fractions) or another unit that its cells or their format carried."""
+    scale: int = 1
+    """What to multiply its values by for full units: 1000 under a title such as "in thousands"."""
+    levels: tuple[str, ...] = ()
+    """Its header's cells from the top down, those that span it included: `("2024", "Revenue", "EUR")`."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class RowRun:
     """A run of the file's rows that are not data."""
 
     kind: str
-    """`title`, `header`, `total`, `subtotal`, `of_which`, `ratio`, `section` or `footnote`."""
+    """A `Role` other than `data`."""
     first_row: int
     last_row: int
     text: str
@@ -56,6 +60,15 @@ class Table:
     notes: list[Note] = field(default_factory=list)
     decisions: dict[str, str | int | bool] = field(default_factory=dict)
     """What the reader settled, under the names of the `ReadOptions` that override it."""
+    title: str | None = None
+    """The lines above its header, joined."""
+    layout: TableLayout = field(default_factory=TableLayout)
+    """Where it lies and what each of its rows is."""
+
+    @property
+    def doubts(self) -> list[Note]:
+        """The notes that say where its layout may be wrong. A review, or a given layout, settles them."""
+        return [note for note in self.notes if note.text in self.layout.doubts]
 
 
 @dataclass(frozen=True, eq=False)
