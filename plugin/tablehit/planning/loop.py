@@ -13,7 +13,6 @@ from tablehit.errors import TablehitError
 from tablehit.files import as_files
 from tablehit.planning.calls.completion import UnusableReplyError
 from tablehit.planning.calls.model_calls import ModelCalls
-from tablehit.planning.calls.model_calls import Send as Send
 from tablehit.planning.candidate import Candidate
 from tablehit.planning.plan_cache import PlanCache
 from tablehit.planning.prompt.builder import Fault, PromptBuilder

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from tablehit.errors import TablehitError
-from tablehit.planning.calls.purpose import Messages as Messages
+from tablehit.planning.calls.purpose import Messages
 from tablehit.planning.prompt.context import Context, TableView
 
 _FIRST_ROWS = 3

@@ -7,9 +7,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
 
 from tablehit.common.text import encodable
-from tablehit.planning.calls.completion import UnusableReplyError as UnusableReplyError
-from tablehit.planning.calls.completion import content_of as content_of
-from tablehit.planning.calls.completion import json_objects, without_thinking
+from tablehit.planning.calls.completion import UnusableReplyError, json_objects, without_thinking
 from tablehit.planning.calls.purpose import Purpose
 
 _FENCED_SQL = re.compile(r"```(?:sql|duckdb)?\s*((?:SELECT|WITH|FROM)\b.*?)```", re.DOTALL | re.IGNORECASE)
