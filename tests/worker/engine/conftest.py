@@ -2,7 +2,7 @@ import pytest
 
 from tablehit.errors import TablehitError
 from tablehit.results import SqlResult
-from tablehit.worker.engine import Engine, Query
+from tablehit.worker.engine import Query
 from worker.engine import made
 
 SHOP = made.shop(24)
@@ -10,7 +10,7 @@ SHOP = made.shop(24)
 
 @pytest.fixture(scope="session")
 def engine():
-    return Engine(256 << 20)
+    return made.engine()
 
 
 @pytest.fixture

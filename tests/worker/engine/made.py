@@ -3,6 +3,7 @@
 import random
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -10,10 +11,16 @@ import duckdb
 import pyarrow as pa
 
 from tablehit.worker.catalog import Catalog
+from tablehit.worker.engine import Engine
 from tablehit.worker.tables import Column, ParsedFile, Table
 
 _KINDS = {"int": "integer", "decimal": "decimal", "double": "float", "date": "date", "timestamp": "timestamp"}
 _hashes = count()
+
+
+@cache
+def engine():
+    return Engine(256 << 20)
 
 
 def money(*values, scale=2, digits=18):
@@ -74,10 +81,10 @@ def shop(rows, seed=7):
 def plain_duckdb(tables):
     """The same rows as native tables of an ordinary DuckDB, with `_row` beside them in `<name>_placed`."""
     connection = duckdb.connect(config={"threads": 1})
-    for entry in tables.entries:
-        connection.register("incoming", entry.table.data)
-        connection.execute(f"CREATE TABLE {entry.name}_placed AS FROM incoming")
-        connection.execute(f"CREATE TABLE {entry.name} AS SELECT * EXCLUDE (_row) FROM incoming")
+    for named in tables.tables:
+        connection.register("incoming", named.table.data)
+        connection.execute(f"CREATE TABLE {named.name}_placed AS FROM incoming")
+        connection.execute(f"CREATE TABLE {named.name} AS SELECT * EXCLUDE (_row) FROM incoming")
     return connection
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from tablehit.errors import TablehitError
 from tablehit.worker.engine import Engine, Query
+from tablehit.worker.engine.exact.rewriter import Rewriter
 from worker.engine import made
 
 
@@ -63,3 +64,10 @@ def test_a_valid_query_that_a_rewrite_would_break_runs_as_written_and_says_so(ru
 def test_the_average_of_a_condition_gets_a_hint_that_works(run, fail):
     assert "avg((condition)::INTEGER)" in str(fail("SELECT avg(id <= 6) FROM orders"))
     assert run("SELECT avg((id <= 6)::INTEGER) FROM orders").rows == [["0.25"]]
+
+
+def test_a_type_that_cannot_be_found_leaves_a_note_beside_the_float(run, monkeypatch):
+    sql = "SELECT avg(price % 7) FROM products"
+    assert (run(sql).types, run(sql).notes) == (["decimal"], [])
+    monkeypatch.setattr(Rewriter, "_probe", lambda *_: None)
+    assert (run(sql).types, [note.code for note in run(sql).note_details]) == (["float"], ["inexact"])

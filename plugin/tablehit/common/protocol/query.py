@@ -1,6 +1,6 @@
 """The query job: run one read-only query. Each `...Data` is a model in `results` as JSON."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, TypedDict
 
 from tablehit.common.notes import NoteData
 from tablehit.common.protocol.evidence import EvidenceData, NearMiss
@@ -50,7 +50,7 @@ class SqlResultData(TypedDict):
     offset: int
     truncated: bool
     notes: list[str]
-    note_details: NotRequired[list[NoteData]]
+    note_details: list[NoteData]
     sources: list[SourceData]
     evidence: EvidenceData
 

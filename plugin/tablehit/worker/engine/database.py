@@ -22,6 +22,7 @@ _MACROS = """
 
 
 def open_database(memory_bytes: int) -> duckdb.DuckDBPyConnection:
+    """Return a new in-memory database with the engine's macros, locked against files, extensions and settings."""
     database = duckdb.connect(config={"threads": min(usable_cores(), MAX_THREADS), "async_threads": 0})
     settings = {  # in this order: some cannot be set once external access is off
         "temp_directory": "''",

@@ -1,4 +1,4 @@
-"""The engine's front door."""
+"""Runs a query: guards it, then makes attempts at it, each with less ambition than the last."""
 
 import sys
 from collections.abc import Iterator
@@ -6,19 +6,21 @@ from contextlib import contextmanager
 
 import duckdb
 
+from tablehit.common.protocol.query import ExportFormat
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.worker.catalog import Catalog
-from tablehit.worker.engine.attempt import Effort, Plan
+from tablehit.worker.engine.attempt import Attempt, AttemptOptions
 from tablehit.worker.engine.database import open_database
 from tablehit.worker.engine.errors import BEFORE_DATA, is_overflow, out_of_memory, translate
-from tablehit.worker.engine.exact.rewriter import Room
-from tablehit.worker.engine.guard.duckdb_tree import refuse, sole_query
+from tablehit.worker.engine.exact.rewriter import Precision
+from tablehit.worker.engine.guard.duckdb_tree import refuse
 from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
-from tablehit.worker.engine.output.export import Format, write_result
+from tablehit.worker.engine.output.export import write_result
 from tablehit.worker.engine.query import Outcome, Query
 from tablehit.worker.engine.relations import RelationCache
 from tablehit.worker.engine.session import Session, milliseconds
+from tablehit.worker.engine.tree import QueryNode
 from tablehit.worker.engine.tree.serialize import dump
 
 RECURSION_LIMIT = 10_000
@@ -26,7 +28,7 @@ RECURSION_LIMIT = 10_000
 
 
 class Engine:
-    """One for each worker process, used for one job at a time."""
+    """Runs queries in a locked DuckDB. Each worker process has one, and uses it for one job at a time."""
 
     def __init__(self, memory_bytes: int) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
@@ -35,11 +37,12 @@ class Engine:
         self._open()
 
     def run(self, catalog: Catalog, query: Query) -> Outcome:
+        """Run a query over a catalog's tables, and return one page of its result."""
         with self._session(catalog, query) as session:
             return _answer(session, query)
 
-    def export(self, catalog: Catalog, query: Query, path: str, format: Format) -> Outcome:
-        """Writes the whole result to a file, and gives the page that `run` would."""
+    def export(self, catalog: Catalog, query: Query, path: str, format: ExportFormat) -> Outcome:
+        """Write the whole result to a file, and return the page that `run` would."""
         with self._session(catalog, query) as session:
             return _answer(session, query, (path, format))
 
@@ -49,6 +52,7 @@ class Engine:
 
     @contextmanager
     def _session(self, catalog: Catalog, query: Query) -> Iterator[Session]:
+        """Open a connection for one query, and translate the errors raised while it is in use."""
         if query.timeout != self._timeout:
             self._database.execute(f"SET GLOBAL max_execution_time = {milliseconds(query.timeout)}")
             self._timeout = query.timeout
@@ -66,37 +70,43 @@ class Engine:
                 raise TablehitError("sql_refused", "The query is nested too deeply. Split it with WITH.") from error
 
 
-def _answer(session: Session, query: Query, target: tuple[str, Format] | None = None) -> Outcome:
-    if "\0" in query.sql or encodable(query.sql) != query.sql:
-        refuse("The SQL holds a NUL or a character that is not valid Unicode.")
-    effort: Effort | None = None
+def _answer(session: Session, query: Query, target: tuple[str, ExportFormat] | None = None) -> Outcome:
+    """Guard a query, and then make attempts at it until one succeeds or none is left."""
+    tree = _guarded(session, query.sql)
+    options = AttemptOptions()
     while True:
-        tree = sole_query(session.parse(query.sql), query.sql)
-        tables = session.check(tree)
-        if effort is None:
-            # sqlglot lacks some of DuckDB's shorthand, which DuckDB's own spelling of the query writes out.
-            if not (sqlglot_accepts(query.sql) or sqlglot_accepts(session.spell(dump(tree)))):
-                refuse("The query uses syntax that cannot be checked. Write it in plainer SQL.")
-            effort = Effort()
         try:
-            plan = Plan(tree, tables, query, session, effort)
-            outcome, page = plan.run()
+            attempt = Attempt(tree, query, session, options)
+            outcome, page = attempt.run()
             if target:
-                write_result(session, session.compile(plan.tree), page, plan.padded, *target)
+                write_result(session, session.compile(tree), page, attempt.exactness.padded, *target)
             return outcome
         except duckdb.Error as error:
-            effort = _next_effort(effort, error, session, query)
+            options = _next_options(options, error, session, query)
+            tree = session.parse(query.sql)  # the last attempt rewrote the old one
 
 
-def _next_effort(effort: Effort, error: duckdb.Error, session: Session, query: Query) -> Effort:
-    """What to try after an error. Raises it, in terms of the SQL as written, when nothing is left."""
-    if is_overflow(error) and effort.exact and effort.room < Room.FLOAT:
-        return effort._replace(room=Room(effort.room + 1))
-    if effort.evidence and isinstance(error, duckdb.ConversionException) and not is_overflow(error):
-        return effort._replace(evidence=False)  # DuckDB runs a cast that evidence repeats on rows that do not need it
-    if not isinstance(error, (*BEFORE_DATA, duckdb.NotImplementedException)) or not effort.exact:
+def _guarded(session: Session, sql: str) -> QueryNode:
+    """Return the tree of some SQL that both parsers read as one read-only query."""
+    if "\0" in sql or encodable(sql) != sql:
+        refuse("The SQL holds a NUL or a character that is not valid Unicode.")
+    tree = session.parse(sql)
+    session.check(tree)
+    # sqlglot lacks some of DuckDB's shorthand, which DuckDB writes out when it turns the tree back into SQL.
+    if not (sqlglot_accepts(sql) or sqlglot_accepts(session.to_sql(dump(tree)))):
+        refuse("The query uses syntax that cannot be checked. Write it in plainer SQL.")
+    return tree
+
+
+def _next_options(options: AttemptOptions, error: duckdb.Error, session: Session, query: Query) -> AttemptOptions:
+    """Return what to try after an error. Raises it, in terms of the SQL as written, when nothing is left."""
+    if is_overflow(error) and options.exact and options.precision < Precision.FLOAT:
+        return options._replace(precision=Precision(options.precision + 1))
+    if options.evidence and isinstance(error, duckdb.ConversionException) and not is_overflow(error):
+        return options._replace(evidence=False)  # DuckDB runs a cast that evidence repeats on rows that do not need it
+    if not isinstance(error, (*BEFORE_DATA, duckdb.NotImplementedException)) or not options.exact:
         raise error
-    if effort.room == Room.USUAL:
-        session.register(sole_query(session.parse(query.sql), query.sql))
+    if options.precision == Precision.USUAL:
+        session.register(session.parse(query.sql))
         session.bind(query.sql)
-    return effort._replace(evidence=False) if effort.evidence else effort._replace(exact=False)
+    return options._replace(evidence=False) if options.evidence else options._replace(exact=False)

@@ -2,9 +2,12 @@
 
 import re
 
+from tablehit.common.text import listing
+from tablehit.worker.engine.tree import quote
+
 MOST_NAMES = 60
 
-_REMEDIES = (
+_HINTS = (
     # (in the message, in the SQL, what to do)
     ("lambda arrow", "", "Write a lambda as `lambda x: x + 1`."),
     ("Only one", r"\bPIVOT\b", "A PIVOT must list its values, as in ON status IN ('paid', 'open')."),
@@ -39,18 +42,19 @@ _REMEDIES = (
 )
 
 
-def remedy(message: str, sql: str) -> str:
-    """The first hint that fits, with a space before it."""
-    for symptom, cause, hint in _REMEDIES:
+def find_hint(message: str, sql: str) -> str:
+    """Return the first hint that fits an error, with a space before it, or an empty string."""
+    for symptom, cause, hint in _HINTS:
         if re.search(symptom, message) and re.search(cause, sql, re.IGNORECASE):
             return f" {hint}"
     return ""
 
 
-def with_remedy(message: str, sql: str) -> str:
-    return message + remedy(message, sql)
+def with_hint(message: str, sql: str) -> str:
+    """Return an error's message followed by the hint that fits it."""
+    return message + find_hint(message, sql)
 
 
-def listing(names: list[str], most: int = MOST_NAMES) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return (", ".join(names[:most]) or "none") + more
+def list_names(names: list[str]) -> str:
+    """Return the names of tables or columns as an error offers them, quoted."""
+    return listing([quote(name) for name in names], MOST_NAMES) or "none"

@@ -1,11 +1,16 @@
 """What the engine is asked, and what it gives back."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
+
+from tablehit.common.notes import Note
+from tablehit.common.protocol.query import SqlResultData
 
 
 @dataclass(frozen=True, kw_only=True)
 class Query:
+    """SQL to run, the page to give of its result, and its limits. `QueryFields` is its form in a message."""
+
     sql: str
     limit: int = 100
     offset: int = 0
@@ -30,6 +35,7 @@ class TextFilter(NamedTuple):
 
 
 def after_steps(text: str, steps: tuple[str, ...]) -> str:
+    """Return a text after the `steps` of a `TextFilter`."""
     for step in steps:
         text = getattr(text, step)()
     return text
@@ -37,8 +43,17 @@ def after_steps(text: str, steps: tuple[str, ...]) -> str:
 
 @dataclass(frozen=True)
 class Outcome:
-    result: dict[str, Any]
-    """A `SqlResult` as JSON data."""
+    """A query's result, and what the checks on spellings need to know about the query."""
+
+    result: SqlResultData
     filters: list[TextFilter] = field(default_factory=list)
     grouped: list[tuple[str, str]] = field(default_factory=list)
     """The (table, column) of each bare text column under GROUP BY or DISTINCT."""
+
+
+def add_notes(result: SqlResultData, notes: list[Note]) -> SqlResultData:
+    """Return a result with more notes, as text and as data. One that reads the same as an earlier one is left out."""
+    details = dict(zip(result["notes"], result["note_details"], strict=True))
+    for note in notes:
+        details.setdefault(str(note), note.to_json())
+    return result | {"notes": list(details), "note_details": list(details.values())}

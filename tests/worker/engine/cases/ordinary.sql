@@ -93,3 +93,4 @@ SELECT {'a': amount}.a, ([1, 2, 3])[2:], MAP {'a': 1}['a'], '{"a": 1}'::JSON ->>
 SELECT id FROM orders WHERE region = 'Nowhere' OR region IN ('Atlantis') OR region > 'S' OR status ILIKE 'P%'
 SELECT * FROM orders ORDER BY id LIMIT (SELECT 2) OFFSET 1 -- a comment
 SELECT * FROM orders ORDER BY id OFFSET 20;
+(SELECT id FROM orders ORDER BY id DESC LIMIT 5) ORDER BY id LIMIT 2

@@ -2,62 +2,63 @@
 
 from typing import Literal
 
-from tablehit.worker.engine.binding.scopes import Block, Field, Source
+from tablehit.worker.engine.binding.scopes import Block, Field, FromItem
+from tablehit.worker.engine.tree import Expression, fold
 from tablehit.worker.engine.tree.functions import UNNESTING
-from tablehit.worker.engine.tree.nodes import Node, fold, function_name, walk
 
-Names = Literal["columns", "aliases", "either"]
+Preference = Literal["columns", "aliases", "either"]
 """Which wins when a name is both a column and a select alias. Under `either` it depends on more than is known here."""
 
 
-def resolve(path: list[str], block: Block | None, names: Names) -> Field | None:
+def resolve(path: list[str], block: Block | None, prefer: Preference) -> Field | None:
+    """Return the field that a column name stands for in a block or one around it, or `None` if that is not certain."""
     if block is None or len(path) > 2:
         return None
-    name = fold(path[-1])
-    sources = covered(block, path[0]) if path[1:] else covered(block, "")
-    columns = [column for source in sources for column in _named(source.fields, name)]
-    aliases = [output for output in _named(block.fields, name) if output.expression and not path[1:]]
+    name, is_qualified = fold(path[-1]), len(path) == 2
+    from_items = covered(block, path[0] if is_qualified else "")
+    may_hide = not all(from_item.complete for from_item in from_items)
+    columns = [column for from_item in from_items for column in _named(from_item.fields, name)]
+    aliases = [output for output in _named(block.fields, name) if output.expression and not is_qualified]
     alias = aliases[-1] if aliases else None
-    if alias and (names == "aliases" or not (columns or _may_hide(sources))):
+    if alias and (prefer == "aliases" or not (columns or may_hide)):
         return alias
     if columns:
-        return None if names == "either" and alias and alias.passed is not columns[0] else _merged(columns)
-    if not path[1:] and covered(block, name):
+        return None if prefer == "either" and alias and alias.passed is not columns[0] else _merged(columns)
+    if not is_qualified and covered(block, name):
         block.sealed = True  # a whole row, as a struct
         return None
-    if _may_hide(sources) or (path[1:] and sources):
+    if may_hide or (is_qualified and from_items):
         return None
     return resolve(path, block.outer, "columns")
 
 
-def covered(block: Block, alias: str) -> list[Source]:
-    """The sources behind `alias.*`, or behind `*` if there is no alias."""
-    return [source for source in block.sources if (fold(source.alias) == fold(alias) if alias else source.visible)]
+def covered(block: Block, alias: str) -> list[FromItem]:
+    """Return the FROM items behind `alias.*`, or behind `*` if there is no alias."""
+    return [each for each in block.from_items if (fold(each.alias) == fold(alias) if alias else each.visible)]
 
 
-def outputs(item: Node, block: Block) -> list[Field]:
-    """The columns that a select item gives. Marks the block incomplete when they cannot be listed."""
-    if item["class"] == "STAR" and not item.get("columns"):
-        return _expand(item, block)
-    spreads = function_name(item) in UNNESTING and not item.get("alias")  # a struct unnests into several columns
-    if spreads or any(node["class"] == "STAR" for node in walk(item)):
+def item_outputs(item: Expression, block: Block) -> list[Field]:
+    """Return the columns that a select item gives. Marks the block incomplete when they cannot be listed."""
+    if item.is_plain_star:
+        return _expand_star(item, block)
+    spreads = item.function in UNNESTING and not item.alias  # a struct unnests into several columns
+    if spreads or item.contains("star"):
         block.complete = False
         return []
-    return [Field(item.get("alias") or item.get("column_names", [None])[-1], expression=item)]
+    return [Field(item.alias or (item.path[-1] if item.path else None), expression=item)]
 
 
-def _expand(star: Node, block: Block) -> list[Field]:
-    alias = star.get("relation_name", "")
-    sources = covered(block, alias)
-    if star.get("rename_list") or star.get("qualified_exclude_list") or not sources:
+def _expand_star(star: Expression, block: Block) -> list[Field]:
+    from_items = covered(block, star.star_table)
+    if star.has_qualified_edits or not from_items:
         block.complete = False
         return []
-    block.complete &= all(source.complete for source in sources)
-    excluded = {fold(name) for name in star.get("exclude_list", ())}
-    replaced = {fold(entry["key"]): entry["value"] for entry in star.get("replace_list", ())}
-    merged = {} if alias else dict(block.joined)
+    block.complete &= all(from_item.complete for from_item in from_items)
+    excluded = {fold(name) for name in star.excluded}
+    replaced = {fold(name): value for name, value in star.replaced.items()}
+    merged = {} if star.star_table else dict(block.joined)
     found = []
-    for column in (column for source in sources for column in source.fields if column not in merged.values()):
+    for column in (column for each in from_items for column in each.fields if column not in merged.values()):
         name = fold(column.name or "")
         if name in replaced:
             found.append(Field(column.name, expression=replaced[name]))
@@ -70,11 +71,7 @@ def _named(fields: list[Field], name: str) -> list[Field]:
     return [field for field in fields if field.name and fold(field.name) == name]
 
 
-def _may_hide(sources: list[Source]) -> bool:
-    return not all(source.complete for source in sources)
-
-
 def _merged(columns: list[Field]) -> Field:
-    """A name that several sources have is a USING column, whose value may come from any of them."""
-    same_source = all(column.source is columns[0].source for column in columns)
-    return columns[0] if same_source else Field(columns[0].name, inputs=columns)
+    """Return one field for the columns of one name. Across FROM items it is a USING column, which any may fill."""
+    in_one_item = all(column.from_item is columns[0].from_item for column in columns)
+    return columns[0] if in_one_item else Field(columns[0].name, inputs=columns)

@@ -1,83 +1,89 @@
-"""Extra columns that ride through a query for its evidence, and that no star or result ever shows."""
+"""Adds columns to a query for its evidence and checks. No star and no result ever shows them."""
 
 from collections.abc import Sequence
 
-from tablehit.worker.engine.binding.lineage import is_union_all
 from tablehit.worker.engine.binding.resolve import covered
-from tablehit.worker.engine.binding.scopes import Block, Source
+from tablehit.worker.engine.binding.scopes import Block, FromItem
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.tree import build
-from tablehit.worker.engine.tree.nodes import Node, expressions, fingerprint, whole_number
+from tablehit.worker.engine.tree import Expression, build, fingerprint
 
 
-class Hidden:
-    """Each method gives `None` where the column could change the result, and that evidence is then left out."""
+class HiddenColumns:
+    """The hidden columns of one query.
+
+    Each method returns `None` where one more column could change the result, and that evidence is then left out.
+    """
 
     def __init__(self, session: Session, root: Block) -> None:
         self._session, self._root = session, root
         self._names: dict[object, str] = {}
-        self.riders = 0
+        self.output_count = 0
         """How many columns at the end of the result are hidden ones."""
         self._positions: dict[object, int] = {}
 
-    def ride(self, expression: Node | None) -> int | None:
-        """Adds a column to the result. Gives its position among the hidden ones."""
+    def add_output(self, expression: Expression | None) -> int | None:
+        """Add a column to the result, and return its position among the hidden ones."""
         if expression is None or not _can_extend(self._root):
             return None
         key = fingerprint(expression)
         if key not in self._positions:
-            self._root.node["select_list"].append(Node(expression, alias=f"tablehit:rider:{self.riders}"))
-            self._positions[key] = self.riders
-            self.riders += 1
+            self._root.node.add_item(expression.copy(alias=f"tablehit:output:{self.output_count}"))
+            self._positions[key] = self.output_count
+            self.output_count += 1
         return self._positions[key]
 
-    def place(self, source: Source) -> Node | None:
-        """What tells the rows of a source apart: for a table, their places in the file."""
-        if source.relation is None:
-            return self.lift([source], build.over_all("row_number"))
-        if source.owner.sealed or len(source.node.get("column_name_alias", ())) > len(source.fields):
+    def row_id(self, from_item: FromItem) -> Expression | None:
+        """Return an expression that tells the rows of a FROM item apart: for a table, their numbers in the file."""
+        if from_item.relation is None:
+            return self.expose([from_item], build.over_all("row_number"))
+        if from_item.owner.sealed or len(from_item.node.column_aliases) > len(from_item.fields):
             return None
-        if source not in self._names:
-            name = self._name(source, [source])
-            twin = self._session.twin(source.relation, name)
-            source.node.update(alias=source.alias, table_name=twin, qualified_name=Node(path=[twin]))
-        return build.column(source.alias, self._names[source])
+        if from_item not in self._names:
+            name = self._new_name(from_item, [from_item])
+            numbered = self._session.with_row_ids(from_item.relation, name)
+            from_item.node.redirect(numbered)
+        return build.column(from_item.alias, self._names[from_item])
 
-    def lift(self, path: Sequence[Source], expression: Node | None, start: Block | None = None) -> Node | None:
-        """Carries an expression out through subqueries. `path` leads from the outermost inwards.
+    def expose(
+        self, path: Sequence[FromItem], expression: Expression | None, start: Block | None = None
+    ) -> Expression | None:
+        """Select an expression in each subquery of a path, and return the column by which the outer query reads it.
 
-        Given the block in which it `start`s, it passes a UNION ALL too, and is null in the rows of the other sides.
+        `path` leads from the outermost subquery inwards. Given the block in which the expression `start`s, it passes a
+        UNION ALL too, and is null in the rows of the other sides.
         """
-        for source in reversed(path):
-            inner = source.block
+        for from_item in reversed(path):
+            inner = from_item.block
             if expression is None or inner is None or any(reader.owner.sealed for reader in inner.readers):
                 return None
-            holder = start if start in inner.branches and is_union_all(inner) else inner
+            holder = start if start in inner.branches and inner.node.is_union_all else inner
             sides = [inner] if holder is inner else inner.branches
             if not all(map(_can_extend, sides)):
                 return None
             key = (holder, fingerprint(expression))
             if key not in self._names:
-                name = self._name(key, inner.readers)
+                name = self._new_name(key, inner.readers)
                 for side in sides:
-                    side.node["select_list"].append(Node(expression if side is holder else build.null(), alias=name))
-            expression, start = build.column(source.alias, self._names[key]), source.owner
+                    side.node.add_item((expression if side is holder else build.null()).copy(alias=name))
+            expression, start = build.column(from_item.alias, self._names[key]), from_item.owner
         return expression
 
-    def _name(self, key: object, sources: list[Source]) -> str:
-        """A new name, which the stars over these sources leave out."""
+    def _new_name(self, key: object, from_items: list[FromItem]) -> str:
+        """Return a name for a hidden column, and exclude it from the stars over these FROM items."""
         name = self._names[key] = f"tablehit:{len(self._names)}"
-        for source in sources:
-            for item in source.owner.node["select_list"]:
-                if item["class"] == "STAR" and source in covered(source.owner, item.get("relation_name", "")):
-                    item["exclude_list"] = list(dict.fromkeys([*item.get("exclude_list", ()), name]))
+        for from_item in from_items:
+            for item in from_item.owner.node.items:
+                if item.kind == "star" and from_item in covered(from_item.owner, item.star_table):
+                    item.exclude(name)
         return name
 
 
 def _can_extend(block: Block) -> bool:
-    """Not under DISTINCT, nor where a position that is out of range would come to mean the new column."""
-    if not block.is_select or block.has("DISTINCT") or (block.groups_by_all and not block.aggregates):
+    """Return whether a block can select one more column and keep its rows.
+
+    It cannot under DISTINCT, nor where a position that is out of range would come to mean the new column.
+    """
+    if not block.is_select or block.has("distinct") or (block.node.groups_by_all and not block.aggregates):
         return False
-    orders = [clause.get("orders") for clause in block.node.get("modifiers", ())]
-    keys = expressions([orders, block.node.get("group_expressions")])
-    return all((whole_number(key) or key.get("index", 0)) <= len(block.fields) for key in keys)
+    keys = [key.expression for key in block.node.order] + block.node.group_keys
+    return all((key.integer or key.position or 0) <= len(block.fields) for key in keys)

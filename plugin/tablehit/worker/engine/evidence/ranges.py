@@ -1,42 +1,49 @@
-"""Row numbers as ranges."""
+"""Turns row numbers into ranges."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from typing import Any
 
+from tablehit.common.protocol.evidence import RowRangesData
 from tablehit.worker.engine.relations import Relation
 from tablehit.worker.engine.stacking import MEMBER_STRIDE
 
 MOST_RANGES = 20
 
 Run = tuple[int, int]
+"""The first and last of some consecutive rows."""
 
 
-def runs(places: Sequence[int], most: int = MOST_RANGES) -> list[Run]:
-    return _runs(places.__getitem__, len(places), most)
+def runs(row_ids: Sequence[int], most: int = MOST_RANGES) -> list[Run]:
+    """Return the first runs among rising numbers.
+
+    >>> runs([2, 3, 4, 7])
+    [(2, 4), (7, 7)]
+    """
+    return _runs(row_ids.__getitem__, len(row_ids), most)
 
 
-def whole_table(relation: Relation) -> list[Run]:
-    places = relation.data.column(len(relation.columns))
-    return _runs(lambda index: places[index].as_py(), len(places), MOST_RANGES)
+def table_runs(relation: Relation) -> list[Run]:
+    """Return the first runs among all the rows of a table."""
+    row_ids = relation.data.column(len(relation.columns))
+    return _runs(lambda index: row_ids[index].as_py(), len(row_ids), MOST_RANGES)
 
 
-def by_table(relation: Relation, found: list[Run], matched: int | None) -> list[dict[str, Any]]:
-    """The runs under the table that each belongs to, saying whether they cover every matching row."""
+def ranges_by_table(relation: Relation, found: list[Run], matched: int | None) -> list[RowRangesData]:
+    """Return the runs as `RowRanges`, under the table that each belongs to."""
     complete = sum(last - first + 1 for first, last in found) == matched
-    tables: dict[str, list[list[int]]] = {}
+    tables: dict[str, list[Run]] = {}
     for first, last in found:
-        entry = relation.entries[first // MEMBER_STRIDE]
-        tables.setdefault(entry.name, []).append([first % MEMBER_STRIDE, last % MEMBER_STRIDE])
+        member = relation.members[first // MEMBER_STRIDE]
+        tables.setdefault(member.name, []).append((first % MEMBER_STRIDE, last % MEMBER_STRIDE))
     return [{"table": table, "ranges": ranges, "complete": complete} for table, ranges in tables.items()]
 
 
-def _runs(place: Callable[[int], int], count: int, most: int) -> list[Run]:
-    """The first runs among rising numbers. Within a run, a number less its index is constant, so bisect for its end."""
+def _runs(row_id: Callable[[int], int], count: int, most: int) -> list[Run]:
+    """Find each run's end by bisection: within a run, a number less its index is constant."""
     found: list[Run] = []
     start = 0
     while start < count and len(found) < most:
-        end = bisect_right(range(count), place(start) - start, start, key=lambda index: place(index) - index)
-        found.append((place(start), place(end - 1)))
+        end = bisect_right(range(count), row_id(start) - start, start, key=lambda index: row_id(index) - index)
+        found.append((row_id(start), row_id(end - 1)))
         start = end
     return found

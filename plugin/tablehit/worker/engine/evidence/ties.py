@@ -2,45 +2,51 @@
 
 from typing import NamedTuple
 
-from tablehit.worker.engine.binding.scopes import Block
-from tablehit.worker.engine.evidence.hidden_columns import Hidden
+from tablehit.common.notes import Note
+from tablehit.worker.engine.binding.scopes import Block, field_of
+from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.session import Row
-from tablehit.worker.engine.tree import build
-from tablehit.worker.engine.tree.nodes import Node, modifier, walk, whole_number
+from tablehit.worker.engine.tree import Expression, QueryNode, build
+
+TIED = Note("Further rows tie with the last one under ORDER BY, and LIMIT leaves them out.", code="tie_at_limit")
 
 
 class Cutoff(NamedTuple):
-    """A query's own limit. One more row is fetched, to compare its sort keys with the last one's."""
+    """A query's own limit. One more row is fetched, to compare its sort keys with the last one's.
+
+    >>> print_notes("SELECT name FROM t ORDER BY n DESC LIMIT 1", t={"name": ["a", "b"], "n": [5, 5]})
+    Further rows tie with the last one under ORDER BY, and LIMIT leaves them out.
+    """
 
     rows: int
     keys: list[int]
     """Their positions among the result's columns, hidden ones included."""
 
-    def with_one_more(self, query: Node) -> Node:
-        longer = {"limit": build.number(self.rows + 1)}
-        return Node(query, modifiers=[Node(m, **longer) if "limit" in m else m for m in query["modifiers"]])
+    def with_one_more(self, query: QueryNode) -> QueryNode:
+        """Return the query with its limit raised by one."""
+        return query.with_clauses(limit=build.number(self.rows + 1))
 
     def splits_a_tie(self, rows: list[Row]) -> bool:
+        """Return whether the row after the limit sorts as the one before it does."""
         return len(rows) > self.rows and all(rows[-2][key] == rows[-1][key] for key in self.keys)
 
 
-def find_cutoff(root: Block, hidden: Hidden, page_size: int) -> Cutoff | None:
-    order, limit = modifier(root.node, "ORDER"), modifier(root.node, "LIMIT")
-    if not (order and limit and limit.get("limit") and root.complete) or limit.get("limit_type") == "PERCENTAGE":
+def find_cutoff(root: Block, hidden: HiddenColumns, page_size: int) -> Cutoff | None:
+    """Find the query's ORDER BY ... LIMIT, if it ends within the page and its sort keys can be fetched."""
+    order, rows = root.node.order, root.node.row_limit
+    if not (order and root.complete and rows and 0 < rows < page_size):
         return None
-    rows = whole_number(limit["limit"])
-    if not (rows and 0 < rows < page_size):
-        return None
-    keys = [_position(key["expression"], root, hidden) for key in order["orders"]]
+    keys = [_position(key.expression, root, hidden) for key in order]
     return None if None in keys else Cutoff(rows, [key for key in keys if key is not None])
 
 
-def _position(key: Node, root: Block, hidden: Hidden) -> int | None:
-    if position := whole_number(key):
+def _position(key: Expression, root: Block, hidden: HiddenColumns) -> int | None:
+    """Return where a sort key is among the result's columns, adding a hidden one if it is not selected."""
+    if position := key.integer:
         return position - 1
     for index, output in enumerate(root.fields):
-        if key.field and key.field in (output, output.passed):
+        if (field := field_of(key)) and field in (output, output.passed):
             return index
-    names = [part for part in walk(key) if part["class"] in ("COLUMN_REF", "STAR", "POSITIONAL_REFERENCE")]
-    rider = hidden.ride(build.call("hash", key)) if all(name.field for name in names) else None
-    return None if rider is None else len(root.fields) + rider
+    names = [part for part in key.walk() if part.kind in ("column", "star", "position")]
+    hidden_at = hidden.add_output(build.call("hash", key)) if all(map(field_of, names)) else None
+    return None if hidden_at is None else len(root.fields) + hidden_at

@@ -4,27 +4,25 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from tablehit.worker.engine.evidence.default_zeros import is_zero
-from tablehit.worker.engine.exact.infer_types import SINGLE_FLOATS, cast_target, infer
+from tablehit.worker.engine.exact.infer_types import SINGLE_FLOATS, infer
 from tablehit.worker.engine.exact.number_types import BIGINT_DIGITS, FLOAT, MAX_DIGITS, Type
-from tablehit.worker.engine.exact.rewriter import Rewriter, Room
-from tablehit.worker.engine.tree import build
-from tablehit.worker.engine.tree.nodes import Node, arguments, function_name, literal, operands, order_keys
+from tablehit.worker.engine.exact.rewriter import Precision, Rewriter
+from tablehit.worker.engine.tree import Expression, build
 
 AVERAGE_PLACES = 12
 
 
-def as_float(node: Node) -> Node:
+def as_float(node: Expression) -> Expression:
     return build.cast(node, "DOUBLE")
 
 
-def is_comparison(node: Node) -> bool:
-    return node["class"] in ("COMPARISON", "BETWEEN") or node["type"] in ("COMPARE_IN", "COMPARE_NOT_IN")
+def exact_average(node: Expression, types: Rewriter) -> Type | None:
+    """Compute `avg` of exact numbers as their exact sum over their count, where DuckDB gives a float.
 
-
-def exact_average(node: Node, types: Rewriter) -> Type | None:
-    """`avg` gives a float. Divide the exact sum by the count instead."""
-    if function_name(node) not in ("avg", "mean") or len(given := arguments(node)) != 1:
+    >>> before_and_after("avg(x)", x=["100000000000000.01", "100000000000000.04"])
+    100000000000000.03 -> 100000000000000.025
+    """
+    if node.function not in ("avg", "mean") or len(given := node.arguments) != 1:
         return None
     kind = types.ask(given[0])
     if not kind or not kind.is_exact:
@@ -34,9 +32,13 @@ def exact_average(node: Node, types: Rewriter) -> Type | None:
     return _mean(node, build.instead(node, "sum", *given), build.instead(node, "count", *given), kind.scale)
 
 
-def scale_average(node: Node, types: Rewriter) -> Type | None:
-    """Multiplying or dividing a rounded average would magnify its rounding: three times the average 1/3 is 1."""
-    name, given = function_name(node), arguments(node)
+def scale_average(node: Expression, types: Rewriter) -> Type | None:
+    """Multiply or divide an average before it is rounded, since the rounding would be magnified.
+
+    >>> before_and_after("avg(x) * 3", x=[1, 0, 0])
+    1.0 -> 1
+    """
+    name, given = node.function, node.arguments
     fractions = [_fraction(side, types) for side in given] if name in ("*", "/") and len(given) == 2 else []
     if not any(fractions):
         return None
@@ -59,48 +61,53 @@ def scale_average(node: Node, types: Rewriter) -> Type | None:
 
 
 class _Fraction(NamedTuple):
-    total: Node
-    rows: Node
+    total: Expression
+    rows: Expression
     scale: int
 
-    def as_float(self, _: Node) -> Node:
+    def as_float(self, _: Expression) -> Expression:
         return build.call("/", self.total, build.call("greatest", self.rows, build.number(1)))
 
 
-def _fraction(value: Node, types: Rewriter) -> _Fraction | None:
-    """An exact average before its rounding, also under a minus sign or with 0 in place of none."""
-    name, given = function_name(value), list(operands(value))
+def _fraction(value: Expression, types: Rewriter) -> _Fraction | None:
+    """Return an exact average before its rounding, also under a minus sign or with 0 in place of none."""
+    name, given = value.function, value.operands
     if name == "tablehit_mean":
-        total, rows, *_ = arguments(value)
+        total, rows, *_ = value.arguments
         return _Fraction(total, rows, kind.scale) if (kind := types.known(total)) else None
     negates = name == "-" and len(given) == 1
-    fills = value["type"] == "OPERATOR_COALESCE" and len(given) == 2 and is_zero(given[1])
+    fills = value.kind == "coalesce" and len(given) == 2 and given[1].is_zero
     if not (negates or fills) or not (inner := _fraction(given[0], types)):
         return None
-    zero = Node(value.bare(), children=[inner.total, build.number(0)])
-    return inner._replace(total=build.call("-", inner.total) if negates else zero)
+    return inner._replace(
+        total=build.call("-", inner.total) if negates else build.coalesce(inner.total, build.number(0))
+    )
 
 
-def _mean(node: Node, total: Node, count: Node, scale: int) -> Type:
+def _mean(node: Expression, total: Expression, count: Expression, scale: int) -> Type:
     places = max(AVERAGE_PLACES, scale)
     node.become(build.call("tablehit_mean", total, count, build.number(f"0.{'0' * places}1"), build.number(places)))
     return Type("decimal", MAX_DIGITS, places, padded=True)
 
 
-def exact_median(node: Node, types: Rewriter) -> Type | None:
-    """DuckDB interpolates within its input's scale, so that the median of 0.10 and 0.15 is 0.12."""
-    name, given = function_name(node), arguments(node)
+def exact_median(node: Expression, types: Rewriter) -> Type | None:
+    """Compute a median as half the sum of the middle values, where DuckDB keeps to its input's scale.
+
+    >>> before_and_after("median(x)", x=["1.10", "1.15"])
+    1.12 -> 1.125
+    """
+    name, given = node.function, node.arguments
     if name in ("list_median", "list_mad") and given:
         types.wrap(given[0], lambda items: build.call("tablehit_floats", items))
     if name not in ("median", "quantile_cont", "mad") or not given:
         return None
     if name == "quantile_cont" and len(given) == 1:  # WITHIN GROUP (ORDER BY value)
-        given = order_keys(node)[:1] + given
+        given = node.order_keys[:1] + given
     value, kind = given[0], types.ask(given[0])
-    is_middle = name == "median" or Decimal(literal(given[-1], "NUMERIC") or 0) == Decimal("0.5")
+    is_middle = name == "median" or Decimal(given[-1].number or 0) == Decimal("0.5")
     if kind and kind.is_exact and is_middle and _can_be_exact(types):
-        low, high = (build.instead(node, "quantile_disc", value, build.number(at)) for at in ("0.5", "-0.5"))
-        low["order_bys"] = high["order_bys"] = build.order_by([])
+        plain = build.unordered(node)
+        low, high = (build.instead(plain, "quantile_disc", value, build.number(at)) for at in ("0.5", "-0.5"))
         both = build.call("+", build.cast(low, "DECIMAL", MAX_DIGITS, kind.scale), high)
         node.become(build.call("*", both, build.number("0.5")))
         return Type("decimal", MAX_DIGITS, kind.scale + 1, padded=True)
@@ -110,22 +117,26 @@ def exact_median(node: Node, types: Rewriter) -> Type | None:
 
 
 def _can_be_exact(types: Rewriter) -> bool:
-    """A PIVOT takes one aggregate for each value, and an exact average or median needs two."""
-    types.floated |= types.room == Room.FLOAT
-    return types.room < Room.FLOAT and not (types.block and types.block.node["type"] == "PIVOT")
+    """Return whether an average or median can be exact here. It needs two aggregates, and a PIVOT takes one."""
+    types.floated |= types.precision == Precision.FLOAT
+    return types.precision < Precision.FLOAT and not (types.block and types.block.pivot)
 
 
-def make_room(node: Node, types: Rewriter) -> Type | None:
-    """After an overflow, gives arithmetic 38 digits; after another, floats where 38 may be too few."""
-    name, given = function_name(node), arguments(node)
-    if types.room == Room.USUAL or name not in ("*", "+", "-", "sum") or not given:
+def widen_arithmetic(node: Expression, types: Rewriter) -> Type | None:
+    """After an overflow, give arithmetic 38 digits; after another, floats where 38 may be too few.
+
+    >>> before_and_after("100000 * 100000")
+    error -> 10000000000
+    """
+    name, given = node.function, node.arguments
+    if types.precision == Precision.USUAL or name not in ("*", "+", "-", "sum") or not given:
         return None
     kinds = [types.ask(operand) for operand in given]
     result, first = infer(node, types.known), kinds[0]
     if not (result and result.is_exact and first):
         return None
     needed = first.digits + 1 if name == "sum" else result.digits
-    if types.room == Room.FLOAT and needed > MAX_DIGITS:
+    if types.precision == Precision.FLOAT and needed > MAX_DIGITS:
         types.floated = True
         types.wrap(given[0], as_float)
         return FLOAT
@@ -136,25 +147,33 @@ def make_room(node: Node, types: Rewriter) -> Type | None:
     return result._replace(digits=max(result.digits, BIGINT_DIGITS + 1))
 
 
-def lossless_casts(node: Node, types: Rewriter) -> Type | None:
-    """A bare DECIMAL has three places and FLOAT has seven digits, which is never what their writer meant."""
-    name, sizes = cast_target(node)
+def lossless_casts(node: Expression, types: Rewriter) -> Type | None:
+    """Keep every digit in a cast to a bare DECIMAL, which has three places, or to FLOAT, which has seven digits.
+
+    >>> before_and_after("1.23456::DECIMAL")
+    1.235 -> 1.23456
+    """
+    name, sizes = node.cast_type
     if name in SINGLE_FLOATS:
-        node["type_expr"] = as_float(node)["type_expr"]
+        node.become(build.recast(node, "DOUBLE"))
     if name != "decimal" or sizes:
         return None
-    kind = types.ask(node["child"])
+    kind = types.ask(node.without_cast)
     if kind == FLOAT:
-        node["type_expr"] = as_float(node)["type_expr"]
+        node.become(build.recast(node, "DOUBLE"))
         return FLOAT
     result = kind if kind and kind.is_exact else Type("decimal", scale=AVERAGE_PLACES, padded=True)
-    node["type_expr"] = build.cast(node, "DECIMAL", MAX_DIGITS, result.scale)["type_expr"]
+    node.become(build.recast(node, "DECIMAL", MAX_DIGITS, result.scale))
     return result._replace(kind="decimal", digits=MAX_DIGITS)
 
 
-def keep_integers(node: Node, types: Rewriter) -> Type | None:
-    """`floor` and `ceil` turn an integer into a float, and everything that it is then added to."""
-    given = arguments(node) if function_name(node) in ("floor", "ceil", "ceiling") else []
+def keep_integers(node: Expression, types: Rewriter) -> Type | None:
+    """Keep `floor` and `ceil` of an integer an integer, where DuckDB gives a float.
+
+    >>> before_and_after("floor(12345678901234567)")
+    1.2345678901234568e+16 -> 12345678901234567
+    """
+    given = node.arguments if node.function in ("floor", "ceil", "ceiling") else []
     kind = types.ask(given[0]) if len(given) == 1 else None
     if not kind or kind.kind != "integer":
         return None
@@ -162,13 +181,15 @@ def keep_integers(node: Node, types: Rewriter) -> Type | None:
     return kind
 
 
-def unquote_numbers(node: Node, types: Rewriter) -> None:
-    """In `quantity = '2.6'`, DuckDB would round the text to the column's type and match 3."""
-    if not is_comparison(node):
-        return
-    sides = list(operands(node))
-    quoted = [(side, text) for side in sides if re.fullmatch(r"-?\d*\.\d+", text := literal(side, "STRING") or "")]
-    others = [side for side in sides if side["class"] != "CONSTANT"]
+def unquote_numbers(node: Expression, types: Rewriter) -> None:
+    """Compare an exact number with a quoted one as written, where DuckDB rounds the text to the number's type.
+
+    >>> before_and_after("x = '2.6'", x=[3])
+    true -> false
+    """
+    sides = node.operands if node.kind == "comparison" else []
+    quoted = [(side, text) for side in sides if re.fullmatch(r"-?\d*\.\d+", text := side.text or "")]
+    others = [side for side in sides if side.kind != "constant"]
     if quoted and others and (kind := types.ask(others[0])) and kind.is_exact:
         for side, text in quoted:
             side.become(build.number(text))

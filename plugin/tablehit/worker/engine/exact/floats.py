@@ -2,12 +2,10 @@
 
 import re
 
-from tablehit.worker.engine.exact.decimals import is_comparison
-from tablehit.worker.engine.exact.infer_types import INTEGER_CASTS, cast_target
+from tablehit.worker.engine.exact.infer_types import INTEGER_CASTS
 from tablehit.worker.engine.exact.number_types import FLOAT, Type
 from tablehit.worker.engine.exact.rewriter import Rewriter
-from tablehit.worker.engine.tree import build
-from tablehit.worker.engine.tree.nodes import Node, arguments, function_name, literal, operands
+from tablehit.worker.engine.tree import Expression, build
 
 _PLACEHOLDERS = {
     "printf": re.compile(r"%%|%[-+ #,0-9]*(?:\.(\d+)f|[.\d]*[a-zA-Z])"),
@@ -15,24 +13,33 @@ _PLACEHOLDERS = {
 }
 
 
-def _digits(value: Node) -> Node:
+def _digits(value: Expression) -> Expression:
     return build.call("tablehit_digits", value)
 
 
-def _round(value: Node, kind: Type | None, places: int, types: Rewriter) -> None:
+def _round(value: Expression, kind: Type | None, places: int, types: Rewriter) -> None:
     name = "tablehit_round" if kind == FLOAT else "round"
     types.wrap(value, lambda inner: build.call(name, inner, build.number(places)))
 
 
-def steady_sums(node: Node, types: Rewriter) -> None:
-    """A plain sum of floats drifts with the number of rows and their order."""
-    name, given = function_name(node), arguments(node)
+def steady_sums(node: Expression, types: Rewriter) -> None:
+    """Add floats with compensation, since a plain sum drifts with the number of rows and their order.
+
+    >>> before_and_after("sum(x / 10)", x=[1] * 1000)
+    99.9999999999986 -> 100
+    """
+    name, given = node.function, node.arguments
     if name in ("sum", "avg", "mean") and len(given) == 1 and types.known(given[0]) == FLOAT:
         node.become(build.instead(node, "fsum" if name == "sum" else "favg", *given))
 
 
-def round_floats(node: Node, types: Rewriter) -> None:
-    name, given = function_name(node), arguments(node)
+def round_floats(node: Expression, types: Rewriter) -> None:
+    """Round a float as its 15 digits would be rounded.
+
+    >>> before_and_after("round(2.01 / 2, 2)")
+    1.0 -> 1.01
+    """
+    name, given = node.function, node.arguments
     if name not in ("round", "floor", "ceil", "ceiling", "trunc") or not given or types.ask(given[0]) != FLOAT:
         return
     if name != "round":
@@ -41,32 +48,49 @@ def round_floats(node: Node, types: Rewriter) -> None:
         node.become(build.call("tablehit_round", given[0], given[1] if given[1:] else build.number(0)))
 
 
-def cast_floats(node: Node, types: Rewriter) -> None:
-    name, sizes = cast_target(node)
-    if (name in INTEGER_CASTS or name == "decimal") and types.known(node["child"]) == FLOAT:
-        _round(node["child"], FLOAT, sizes[-1] or 0 if sizes[1:] else 0, types)
+def cast_floats(node: Expression, types: Rewriter) -> None:
+    """Round a float half away from zero when it is cast to an exact type.
+
+    >>> before_and_after("(5 / 2)::INT")
+    2 -> 3
+    """
+    name, sizes = node.cast_type
+    if (name in INTEGER_CASTS or name == "decimal") and types.known(node.without_cast) == FLOAT:
+        _round(node.without_cast, FLOAT, sizes[1] if sizes[1:] else 0, types)
 
 
-def write_plainly(node: Node, types: Rewriter) -> None:
-    """As text, a float would show 17 digits and an exact average all its twelve places."""
-    if cast_target(node)[0] in ("varchar", "text") or function_name(node) in ("||", "concat", "concat_ws"):
-        for value in list(operands(node)):
+def write_plainly(node: Expression, types: Rewriter) -> None:
+    """Give a float or an average 15 digits when it becomes text, as it has in a result.
+
+    >>> before_and_after("(0.1 / 1 + 0.2) || ' kg'")
+    0.30000000000000004 kg -> 0.3 kg
+    """
+    if node.cast_type[0] in ("varchar", "text") or node.function in ("||", "concat", "concat_ws"):
+        for value in node.operands:
             if (kind := types.known(value)) and (kind == FLOAT or kind.padded):
                 types.wrap(value, _digits)
 
 
-def compare_floats(node: Node, types: Rewriter) -> None:
-    """Every side is treated alike, so values that were equal stay equal."""
-    sides = list(operands(node)) if is_comparison(node) else []
+def compare_floats(node: Expression, types: Rewriter) -> None:
+    """Compare floats by their 15 digits. Every side is treated alike, so values that were equal stay equal.
+
+    >>> before_and_after("0.3 / 3 >= 0.1")
+    false -> true
+    """
+    sides = node.operands if node.kind == "comparison" else []
     if any(types.known(side) == FLOAT for side in sides):
         for side in sides:
             types.wrap(side, _digits)
 
 
-def round_before_formatting(node: Node, types: Rewriter) -> None:
-    """`printf('%.2f', x)` rounds the nearest binary fraction, and so takes 1.005 down."""
-    pattern, given = _PLACEHOLDERS.get(function_name(node)), arguments(node)
-    template = literal(given[0], "STRING") if pattern and given else None
+def round_before_formatting(node: Expression, types: Rewriter) -> None:
+    """Round a number before `printf` or `format` does, which round its nearest binary fraction.
+
+    >>> before_and_after("printf('%.2f', 1.005)")
+    1.00 -> 1.01
+    """
+    pattern, given = _PLACEHOLDERS.get(node.function), node.arguments
+    template = given[0].text if pattern and given else None
     if not (pattern and template):
         return
     places = [found[1] for found in pattern.finditer(template) if found[0] not in ("%%", "{{")]
@@ -75,10 +99,14 @@ def round_before_formatting(node: Node, types: Rewriter) -> None:
             _round(value, kind, int(wanted), types)
 
 
-def divide_whole(node: Node, types: Rewriter) -> Type | None:
-    """`//` is plain division unless both sides are integers."""
-    kinds = [types.ask(side) for side in arguments(node)] if function_name(node) == "//" else []
+def divide_whole(node: Expression, types: Rewriter) -> Type | None:
+    """Make `//` drop the fraction of any quotient. DuckDB does so only for two integers.
+
+    >>> before_and_after("7.5 // 2")
+    3.75 -> 3
+    """
+    kinds = [types.ask(side) for side in node.arguments] if node.function == "//" else []
     if not all(kind and kind.is_number for kind in kinds) or all(kind and kind.kind == "integer" for kind in kinds):
         return None
-    node.wrap(lambda quotient: build.call("trunc", _digits(quotient)))
+    node.become(build.call("trunc", _digits(node.copy())))
     return FLOAT

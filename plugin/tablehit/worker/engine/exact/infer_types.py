@@ -1,13 +1,12 @@
-"""The types of the commonest expressions, worked out without a trip to DuckDB. `None` means that it must be asked."""
+"""Works out the types of the commonest expressions without a trip to DuckDB."""
 
 from collections.abc import Callable
 
-from tablehit.worker.engine.exact.number_types import BIGINT, FLOAT, MAX_DIGITS, OTHER, Type, common, from_literal
-from tablehit.worker.engine.tree import build
+from tablehit.worker.engine.exact.number_types import BIGINT, FLOAT, MAX_DIGITS, NULL, OTHER, Type, common, from_number
+from tablehit.worker.engine.tree import Expression
 from tablehit.worker.engine.tree.functions import COUNTS, names
-from tablehit.worker.engine.tree.nodes import Node, arguments, fold, function_name, whole_number
 
-TypeOf = Callable[[Node], Type | None]
+TypeOf = Callable[[Expression], Type | None]
 
 SINGLE_FLOATS = names("float float4 real")
 INTEGER_CASTS = names("tinyint smallint integer int bigint int1 int2 int4 int8")
@@ -29,48 +28,24 @@ _KEEP_TYPE = names("nullif lag lead first_value last_value nth_value")
 _KEEP_TYPE_ALONE = names("min max abs first last any_value + -")
 
 
-def alternatives(node: Node) -> list[Node]:
-    """The operands of an expression whose value is one of them."""
-    if node["class"] == "CASE":
-        return [check["then_expr"] for check in node["case_checks"]] + [node["else_expr"]]
-    if node["type"] == "OPERATOR_COALESCE":
-        return list(node["children"])
-    name = function_name(node)
-    return arguments(node) if name in ("greatest", "least") else arguments(node)[1:] if name == "if" else []
-
-
-def conditions(node: Node) -> list[Node] | None:
-    """What picks each of the `alternatives` of a CASE, IF or COALESCE but the last, tried in order."""
-    if node["class"] == "CASE":
-        return [check["when_expr"] for check in node["case_checks"]]
-    if node["type"] == "OPERATOR_COALESCE":
-        return [build.not_null(choice) for choice in node["children"][:-1]]
-    return given[:1] if function_name(node) == "if" and len(given := arguments(node)) == 3 else None
-
-
-def cast_target(node: Node) -> tuple[str, list[int | None]]:
-    """The name and sizes of the type that a cast gives; an empty name for any other node."""
-    target = node.get("type_expr", {})
-    return fold(target.get("type_name", "")), [whole_number(size) for size in target.get("children", ())]
-
-
-def infer(node: Node, type_of: TypeOf) -> Type | None:
-    if value := node.get("literal"):
-        return from_literal(value["kind"], value.get("text", ""))
-    if choices := alternatives(node):
+def infer(node: Expression, type_of: TypeOf) -> Type | None:
+    """Return the type of an expression from those of its operands, or `None` if DuckDB must be asked."""
+    if node.kind == "constant":
+        return from_number(node.number) if node.number else NULL if node.is_null else OTHER
+    if choices := node.alternatives:
         return common([type_of(choice) for choice in choices])
-    if node["class"] == "CAST":
-        name, sizes = cast_target(node)
-        if name == "decimal" and sizes:
-            return Type("decimal", sizes[0] or 0, sizes[-1] or 0 if sizes[1:] else 0)
-        return _CASTS.get(name)
-    if node["class"] in ("COMPARISON", "CONJUNCTION", "BETWEEN"):
+    if node.kind == "cast":
+        name, sizes = node.cast_type
+        return (
+            Type("decimal", sizes[0], sizes[1] if sizes[1:] else 0) if name == "decimal" and sizes else _CASTS.get(name)
+        )
+    if node.is_test:
         return OTHER
-    name, given = function_name(node), arguments(node)
-    return _RESULTS.get(name) or (_call(name, given, [type_of(argument) for argument in given]) if given else None)
+    name, given = node.function, node.arguments
+    return _RESULTS.get(name) or (_of_call(name, given, [type_of(argument) for argument in given]) if given else None)
 
 
-def _call(name: str, given: list[Node], types: list[Type | None]) -> Type | None:
+def _of_call(name: str, given: list[Expression], types: list[Type | None]) -> Type | None:
     first = types[0]
     if name in _KEEP_TYPE or (name in _KEEP_TYPE_ALONE and len(types) == 1):
         return first
@@ -79,17 +54,17 @@ def _call(name: str, given: list[Node], types: list[Type | None]) -> Type | None
     if name == "/":
         return FLOAT
     if name in ("+", "-", "*") and types[1] and types[1].is_number:
-        return _arithmetic(name, first, types[1])
+        return _of_arithmetic(name, first, types[1])
     if first == FLOAT:
         return FLOAT if name in ("sum", "avg", "median", "round", "floor", "ceil", "trunc") else None
     if name == "sum":
         return first._replace(digits=MAX_DIGITS)
-    if name == "round" and (places := whole_number(given[1]) if given[1:] else 0) is not None:
+    if name == "round" and (places := given[1].integer if given[1:] else 0) is not None:
         return first._replace(scale=min(first.scale, max(places, 0)), padded=False)
     return None
 
 
-def _arithmetic(operator: str, left: Type, right: Type) -> Type | None:
+def _of_arithmetic(operator: str, left: Type, right: Type) -> Type | None:
     result = common([left, right])
     if result is None or not result.is_exact:
         return result

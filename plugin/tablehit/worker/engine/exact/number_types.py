@@ -10,6 +10,8 @@ BIGINT_DIGITS = 19
 
 
 class Type(NamedTuple):
+    """The type of a value. All that are not numbers count as one, `other`."""
+
     kind: Literal["integer", "decimal", "float", "null", "other"]
     digits: int = 0
     """The most that a value can have. Past 38, it may overflow."""
@@ -31,7 +33,7 @@ BIGINT = Type("integer", BIGINT_DIGITS)
 
 
 def from_name(name: str) -> Type:
-    """The type that DuckDB calls by this name."""
+    """Return the type that DuckDB calls by this name."""
     if sizes := re.fullmatch(r"DECIMAL\((\d+), ?(\d+)\)", name):
         return Type("decimal", int(sizes[1]), int(sizes[2]))
     if re.fullmatch(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)", name):
@@ -40,6 +42,7 @@ def from_name(name: str) -> Type:
 
 
 def from_arrow(kind: pa.DataType) -> Type:
+    """Return the type of a table's column."""
     if pa.types.is_dictionary(kind):
         kind = kind.value_type
     if pa.types.is_decimal(kind):
@@ -47,9 +50,8 @@ def from_arrow(kind: pa.DataType) -> Type:
     return BIGINT if pa.types.is_integer(kind) else FLOAT if pa.types.is_floating(kind) else OTHER
 
 
-def from_literal(kind: str, text: str) -> Type:
-    if kind not in ("INTEGER", "NUMERIC"):
-        return NULL if kind == "NULL_LITERAL" else OTHER
+def from_number(text: str) -> Type:
+    """Return the type of a numeric constant."""
     whole, point, fraction = text.lstrip("+-").replace("_", "").partition(".")
     digits = len(whole + fraction)
     if "e" in text.lower() or digits > MAX_DIGITS:
@@ -58,7 +60,7 @@ def from_literal(kind: str, text: str) -> Type:
 
 
 def common(types: list[Type | None]) -> Type | None:
-    """The type that holds values of all these, as in CASE or UNION."""
+    """Return the type that holds values of all these, as in CASE or UNION."""
     known = [kind for kind in types if kind and kind != NULL]
     if None in types or len({kind.is_number for kind in known}) > 1:
         return None

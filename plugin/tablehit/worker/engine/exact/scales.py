@@ -6,46 +6,57 @@ an average with twelve has two. So the shorter is given the longer scale first.
 
 from collections.abc import Callable
 
-from tablehit.worker.engine.binding.scopes import Block, Field
+from tablehit.worker.engine.binding.scopes import Block, Field, block_of, field_of
 from tablehit.worker.engine.exact.decimals import as_float
-from tablehit.worker.engine.exact.infer_types import alternatives
 from tablehit.worker.engine.exact.number_types import BIGINT_DIGITS, MAX_DIGITS, OTHER, Type
-from tablehit.worker.engine.exact.rewriter import Rewriter, Room
-from tablehit.worker.engine.tree import build
-from tablehit.worker.engine.tree.nodes import Node, arguments, function_name
+from tablehit.worker.engine.exact.rewriter import Precision, Rewriter
+from tablehit.worker.engine.tree import Expression, build
 
-Cast = Callable[[Node], Node]
+Cast = Callable[[Expression], Expression]
 
 
-def align_alternatives(node: Node, types: Rewriter) -> None:
-    """CASE, COALESCE, GREATEST, lists and the like."""
-    choices = alternatives(node) or (arguments(node) if function_name(node) == "list_value" else [])
+def align_alternatives(node: Expression, types: Rewriter) -> None:
+    """Give one scale to the alternatives of a CASE, COALESCE or GREATEST, and to the items of a list.
+
+    >>> before_and_after("coalesce(1.125::DECIMAL(38, 3), 0::DECIMAL(38, 1))")
+    1.1 -> 1.125
+    """
+    choices = node.alternatives or (node.arguments if node.function == "list_value" else [])
     if _worth_asking([types.known(choice) for choice in choices]):
         for choice, cast in zip(choices, _casts([types.ask(choice) for choice in choices], types), strict=True):
             if cast:
                 types.wrap(choice, cast)
 
 
-def align_membership(node: Node, types: Rewriter) -> None:
-    """`x IN (SELECT y ...)`."""
-    if not (node.block and node.get("child") and len(node.block.fields) == 1):
+def align_membership(node: Expression, types: Rewriter) -> None:
+    """Give one scale to both sides of `x IN (SELECT y ...)`.
+
+    >>> before_and_after("1.25::DECIMAL(38, 2) IN (SELECT 1.254::DECIMAL(38, 3))")
+    true -> false
+    """
+    block = block_of(node)
+    if not (block and node.subquery_kind == "any" and len(block.fields) == 1):
         return
-    [member] = node.block.fields
-    if _worth_asking([types.known(node["child"]), types.of_field(member)]):
-        outer, inner = _casts([types.ask(node["child"]), types.of_field(member, ask=True)], types)
+    [tested], [member] = node.operands, block.fields
+    if _worth_asking([types.known(tested), types.of_field(member)]):
+        outer, inner = _casts([types.ask(tested), types.of_field(member, ask=True)], types)
         if outer:
-            types.wrap(node["child"], outer)
+            types.wrap(tested, outer)
         if inner:
             _recast(member, inner, types)
 
 
 def align_columns(block: Block, types: Rewriter) -> None:
-    """The sides of a set operation, and the columns that UNPIVOT stacks."""
+    """Give one scale to the sides of a set operation, and to the columns that UNPIVOT stacks.
+
+    >>> before_and_after("(SELECT min(y) FROM (SELECT 1.125::DECIMAL(38, 3) y UNION SELECT 2::DECIMAL(38, 1)))")
+    1.1 -> 1.125
+    """
     groups = [output.inputs for output in block.fields] if block.branches else []
-    if block.node.get("unpivot_names"):
-        named = [node.field for node in block.nodes if node.field]
-        wholesale = any(node["class"] == "STAR" for node in block.nodes)
-        columns = [column for source in block.sources for column in source.fields] if wholesale else named
+    if block.pivot and block.pivot.is_unpivot:
+        named = list(filter(None, map(field_of, block.nodes)))
+        wholesale = any(node.kind == "star" for node in block.nodes)
+        columns = [column for each in block.from_items for column in each.fields] if wholesale else named
         groups = [[column for column in columns if (kind := types.of_field(column, ask=True)) and kind.is_exact]]
     for group in groups:
         if _worth_asking([types.of_field(column) for column in group]):
@@ -56,36 +67,37 @@ def align_columns(block: Block, types: Rewriter) -> None:
 
 
 def _worth_asking(kinds: list[Type | None]) -> bool:
-    """Only a decimal loses places, and only to another number with some."""
+    """Return whether places may be lost. Only a decimal loses them, and only to another number with some."""
     unsettled = [kind for kind in kinds if kind is None or kind.kind == "decimal" or kind.digits > BIGINT_DIGITS]
     return len(unsettled) > 1 and OTHER not in kinds
 
 
 def _casts(kinds: list[Type | None], types: Rewriter) -> list[Cast | None]:
+    """Return the cast that each of these types needs, if any, to keep the longest scale among them."""
     scale = max((kind.scale for kind in kinds if kind), default=0)
     at_risk = [
         bool(kind and kind.is_exact and kind.scale < scale and max(kind.digits, scale) > BIGINT_DIGITS)
         for kind in kinds
     ]
-    if types.room == Room.FLOAT and any(at_risk):
+    if types.precision == Precision.FLOAT and any(at_risk):
         types.floated = True
         return [as_float if risk else None for risk in at_risk]
     return [(lambda value: build.cast(value, "DECIMAL", MAX_DIGITS, scale)) if risk else None for risk in at_risk]
 
 
 def _recast(column: Field, cast: Cast, types: Rewriter) -> None:
-    """Casts a column where it is defined, or for a table's own column in the star that passes it on."""
+    """Cast a column where it is defined, or for a table's own column in the star that passes it on."""
     if column.expression is not None:
         if column.name:
-            column.expression["alias"] = column.expression.get("alias") or column.name
+            column.expression.alias = column.expression.alias or column.name
         types.wrap(column.expression, cast)
         return
     for passed in column.inputs:
-        if not (passed.base and passed.source and column.name):
+        if not (passed.base and passed.from_item and column.name):
             _recast(passed, cast, types)
             continue
-        stars = [item for item in passed.source.owner.node["select_list"] if item["class"] == "STAR"]
-        column.expression = build.column(passed.source.alias, column.name)
-        column.expression.field = passed
-        stars[0].setdefault("replace_list", []).append(Node(key=column.name, value=column.expression))
+        stars = [item for item in passed.from_item.owner.node.items if item.kind == "star"]
+        column.expression = build.column(passed.from_item.alias, column.name)
+        column.expression.binding = passed
+        stars[0].replace_column(column.name, column.expression)
         types.wrap(column.expression, cast)

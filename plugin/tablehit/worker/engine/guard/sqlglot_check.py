@@ -1,4 +1,4 @@
-"""sqlglot's reading of the text, which must also be one read-only query."""
+"""Checks with a second parser, sqlglot, that a text is one read-only query."""
 
 import logging
 
@@ -13,7 +13,7 @@ logging.getLogger("sqlglot").disabled = True  # its warnings quote the SQL
 
 
 def sqlglot_accepts(sql: str) -> bool:
-    """False if sqlglot cannot parse the text. Refuses one that it reads as anything but a single query."""
+    """Return whether sqlglot can parse the text. Refuses one that it reads as anything but a single query."""
     try:
         parsed = sqlglot.parse(sql, read="duckdb")
     except Exception:  # its function builders raise whatever an unexpected argument leads to

@@ -1,4 +1,4 @@
-"""A faithful string form for every type of result."""
+"""Formats the values of a result as text, losing no digit."""
 
 from collections.abc import Callable
 from datetime import date, datetime, time
@@ -17,6 +17,7 @@ _PLAIN: dict[str, ColumnType] = {"DATE": "date", "BOOLEAN": "boolean", "TIME": "
 
 
 def column_type(name: str) -> ColumnType:
+    """Return the type under which a result reports one of DuckDB's."""
     kind = from_name(name).kind
     if kind == "integer" or kind == "decimal" or kind == "float":
         return kind
@@ -26,7 +27,7 @@ def column_type(name: str) -> ColumnType:
 
 
 def float_text(value: float) -> str:
-    """Fifteen significant digits, with an exponent only where zeros would pass for digits or be too many to count."""
+    """Return a float's 15 significant digits, with an exponent only where zeros would mislead or be too many."""
     text = f"{value + 0.0:.15g}"
     return f"{Decimal(text):f}" if "e" in text and 1e-20 <= abs(value) < 1 else text
 
@@ -45,7 +46,7 @@ def _trimmed_text(value: Decimal | str) -> str:
     return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
-def _moment_text(value: datetime | time | str) -> str:
+def _time_text(value: datetime | time | str) -> str:
     return str(value).rstrip("0") if getattr(value, "microsecond", 0) else str(value)
 
 
@@ -54,14 +55,17 @@ _NATIVE: dict[str, Callable[[Any], str]] = {
     **_FLOATS,
     "VARCHAR": str,
     "DATE": str,
-    "TIMESTAMP": _moment_text,
-    "TIME": _moment_text,
+    "TIMESTAMP": _time_text,
+    "TIME": _time_text,
     "BOOLEAN": lambda value: str(value).lower(),
 }
 
 
-class Spelling:
-    """Turns rows into text, whether they come as Python values or through `as_text`."""
+class CellFormatter:
+    """Turns rows into text, whether they come as Python values or through `as_text`.
+
+    `padded` holds the positions of the columns whose zeros at the end say nothing, and are dropped.
+    """
 
     def __init__(self, types: list[str], padded: set[int]) -> None:
         found = [_writer(name, position in padded) for position, name in enumerate(types)]
@@ -70,6 +74,7 @@ class Spelling:
         self._writers = [writer or str for writer in found]
 
     def row(self, values: Row) -> list[Cell]:
+        """Return a row's cells as text. Hidden outputs at its end are left out."""
         return [None if value is None else write(value) for write, value in zip(self._writers, values, strict=False)]
 
 
@@ -81,12 +86,12 @@ def _writer(name: str, padded: bool) -> Callable[[Any], str] | None:
 
 
 def survived_python(rows: list[Row], types: list[str]) -> bool:
-    """An infinite date arrives as Python's first or last one."""
+    """Return whether Python's values are the true ones. An infinite date arrives as its first or last date."""
     dated = [position for position, name in enumerate(types) if name in ("DATE", "TIMESTAMP")]
     return _INFINITIES.isdisjoint(row[position] for position in dated for row in rows)
 
 
-def as_text(sql: str, types: list[str], riders: int = 0) -> str:
-    """A compiled query with DuckDB's own text for its columns, but for floats, which it gives 17 digits."""
-    casts = ["" if name in _FLOATS else "::VARCHAR" for name in types] + [""] * riders
+def as_text(sql: str, types: list[str], hidden_outputs: int = 0) -> str:
+    """Wrap compiled SQL so that DuckDB gives its columns as text, but for floats, to which it would give 17 digits."""
+    casts = ["" if name in _FLOATS else "::VARCHAR" for name in types] + [""] * hidden_outputs
     return f"SELECT {', '.join(f'#{position}{cast}' for position, cast in enumerate(casts, 1))} FROM ({sql})"

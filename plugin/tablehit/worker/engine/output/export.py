@@ -7,24 +7,22 @@ import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from tablehit.common.formula_escape import csv_text
+from tablehit.common.protocol.query import ExportFormat
 from tablehit.errors import TablehitError
 from tablehit.worker.catalog import distinct_names
-from tablehit.worker.engine.output.cell_text import Cell, Spelling, as_text, column_type
+from tablehit.worker.engine.output.cell_text import Cell, CellFormatter, as_text, column_type
 from tablehit.worker.engine.output.paging import CHUNK, Page
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.tree.nodes import quote
-
-Format = Literal["csv", "xlsx", "parquet"]
+from tablehit.worker.engine.tree import quote
 
 PARQUET_GROUP = 1 << 17
 _TEXT_IN_PARQUET = re.compile('INTERVAL|UNION|VARIANT|ENUM|BIGNUM|BIT|^"NULL"$')
 
 
-def write_result(session: Session, sql: str, page: Page, padded: set[int], path: str, format: Format) -> None:
-    """`sql` is compiled, and `page` is a page of it. Columns past the page's are the engine's own."""
+def write_result(session: Session, sql: str, page: Page, padded: set[int], path: str, format: ExportFormat) -> None:
+    """Run compiled SQL and write its whole result to a file. `page` is a page of it, and names the columns to write."""
     target = Path(path)
     draft = target.parent / f".tablehit-{secrets.token_hex(8)}.tmp"
     try:
@@ -46,10 +44,10 @@ def write_result(session: Session, sql: str, page: Page, padded: set[int], path:
 
 
 def _rows(session: Session, sql: str, page: Page, padded: set[int]) -> Iterator[list[Cell]]:
-    cursor, spelling = session.execute(as_text(sql, page.types)), Spelling(page.types, padded)
+    cursor, formatter = session.execute(as_text(sql, page.types)), CellFormatter(page.types, padded)
     while chunk := cursor.fetchmany(CHUNK):
         session.time_left()
-        yield from map(spelling.row, chunk)
+        yield from map(formatter.row, chunk)
 
 
 def _write_csv(path: Path, page: Page, rows: Iterator[list[Cell]]) -> None:

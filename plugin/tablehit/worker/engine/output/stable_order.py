@@ -1,55 +1,65 @@
 """Settles whatever order a query leaves open, so that it gives the same rows each time and pages never overlap."""
 
-from tablehit.worker.engine.binding.lineage import is_union_all, single_table
-from tablehit.worker.engine.binding.scopes import Block
-from tablehit.worker.engine.evidence.hidden_columns import Hidden
-from tablehit.worker.engine.tree import build
-from tablehit.worker.engine.tree.nodes import Node, modifier
+from tablehit.worker.engine.binding.lineage import single_table
+from tablehit.worker.engine.binding.scopes import Block, block_of
+from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
+from tablehit.worker.engine.tree import SortKey, build
 
 
-def settle_order(block: Block, hidden: Hidden) -> None:
-    if block.is_single_row or block.node["type"] == "RECURSIVE_CTE_NODE":
+def settle_order(block: Block, hidden: HiddenColumns) -> None:
+    """Add the sort keys that make a block's order the same in every run.
+
+    >>> print_rows("SELECT x, count(*) FROM t GROUP BY x", x=[3, 1, 2, 1])
+    1, 2
+    2, 1
+    3, 1
+    """
+    node = block.node
+    if block.is_single_row or node.kind == "recursive_cte":
         return
-    if clause := modifier(block.node, "ORDER"):
-        if clause["orders"][0]["expression"]["class"] != "STAR":
-            clause["orders"] += _tie_breakers(block, hidden)
-    elif is_union_all(block):
+    if order := node.order:
+        if order[0].expression.kind != "star":
+            node.update(order=order + _tie_breakers(block, hidden))
+    elif node.is_union_all:
         for branch in block.branches:
             settle_order(branch, hidden)
     elif _is_shuffled(block):
-        keys = _window_order(block) + _tie_breakers(block, hidden) or [build.sort_key(build.star(columns=True))]
-        block.node.setdefault("modifiers", []).insert(int(block.has("DISTINCT")), build.order_by(keys))
-    elif len(block.sources) == 1 and (inner := block.sources[0].block):
+        node.update(order=_window_order(block) + _tie_breakers(block, hidden) or [SortKey(build.all_columns())])
+    elif len(block.from_items) == 1 and (inner := block.from_items[0].block):
         settle_order(inner, hidden)
 
 
 def _is_shuffled(block: Block) -> bool:
-    """Whether its rows come out of a hash table, in an order that differs from run to run."""
-    distinct = modifier(block.node, "DISTINCT")
-    if distinct and distinct.get("distinct_on_targets"):
+    """Return whether a block's rows come out of a hash table, in an order that differs from run to run."""
+    if block.node.distinct_on:
         return False  # an order would also change which row of each is kept
     if block.unnests:
         return False  # the order of a list's items is the only one that means anything
-    if distinct or block.branches or block.is_grouped or any(s.node.get("aggregates") for s in block.sources):
+    if (
+        block.has("distinct")
+        or block.branches
+        or block.is_grouped
+        or any(each.node.aggregates for each in block.from_items)
+    ):
         return True
-    if block.has("LIMIT") or any(source.block and source.block.has("ORDER") for source in block.sources):
+    if block.has("limit") or any(each.block and each.block.has("order") for each in block.from_items):
         return False
-    return len(block.sources) > 1 or bool(block.windows) or any(node.block for node in block.nodes)
+    return len(block.from_items) > 1 or bool(block.windows) or any(map(block_of, block.nodes))
 
 
-def _window_order(block: Block) -> list[Node]:
-    """People expect a ranking or a running total in its window's order."""
-    for window in block.windows[:1] if not block.has("DISTINCT") else ():
-        keys = [build.sort_key(key) for key in window.get("partitions", ())] + window.get("orders", [])
-        return [key for key in keys if key["expression"]["class"] not in ("CONSTANT", "STAR")]
+def _window_order(block: Block) -> list[SortKey]:
+    """Return the keys of a block's first window, in whose order people expect a ranking or a running total."""
+    for window in block.windows[:1] if not block.has("distinct") else ():
+        keys = [SortKey(key) for key in window.partitions] + window.window_order
+        return [key for key in keys if key.expression.kind not in ("constant", "star")]
     return []
 
 
-def _tie_breakers(block: Block, hidden: Hidden) -> list[Node]:
-    """File order where the rows are a table's, and otherwise each column in turn."""
-    paths = [single_table(source) for source in block.sources if source.visible] if block.keeps_rows else []
-    places = [path and hidden.lift(path[:-1], hidden.place(path[-1])) for path in paths]
-    keys = [place for place in places if place]
-    if not (places and all(places)) and block.complete:
+def _tie_breakers(block: Block, hidden: HiddenColumns) -> list[SortKey]:
+    """Return keys for file order where the rows are a table's, and otherwise for each column in turn."""
+    paths = [single_table(each) for each in block.from_items if each.visible] if block.keeps_rows else []
+    row_ids = [path and hidden.expose(path[:-1], hidden.row_id(path[-1])) for path in paths]
+    keys = [row_id for row_id in row_ids if row_id]
+    if not (row_ids and all(row_ids)) and block.complete:
         keys += [build.number(position + 1) for position in range(len(block.fields))]
-    return [build.sort_key(key) for key in keys]
+    return [SortKey(key) for key in keys]

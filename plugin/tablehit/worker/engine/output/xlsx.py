@@ -1,4 +1,4 @@
-"""A result as an XLSX workbook."""
+"""Writes a result as an XLSX workbook."""
 
 import math
 from collections.abc import Iterator
@@ -27,8 +27,9 @@ _DATE_FORMATS = {"date": "yyyy-mm-dd", "timestamp": "yyyy-mm-dd hh:mm:ss"}
 
 
 def write_workbook(path: Path, page: Page, rows: Iterator[list[Cell]]) -> None:
-    _within(page.total, MOST_ROWS, "rows")
-    _within(len(page.columns), MOST_COLUMNS, "columns")
+    """Write rows to one sheet under the page's column names. Refuses a result that XLSX cannot hold."""
+    _check_limit(page.total, MOST_ROWS, "rows")
+    _check_limit(len(page.columns), MOST_COLUMNS, "columns")
     types = [column_type(name) for name in page.types]
     with TemporaryDirectory(dir=path.parent, prefix=".tablehit-") as scratch:
         try:
@@ -38,23 +39,23 @@ def write_workbook(path: Path, page: Page, rows: Iterator[list[Cell]]) -> None:
                 sheet.freeze_panes(1, 0)
                 for position, (name, kind) in enumerate(zip(page.columns, types, strict=True)):
                     sheet.set_column(position, position, 20 if kind == "timestamp" else 14)
-                    _write(sheet, (0, position), name, "text", None)
+                    _write_cell(sheet, (0, position), name, "text", None)
                 for number, row in enumerate(rows, 1):
                     for position, (cell, kind) in enumerate(zip(row, types, strict=True)):
                         if cell is not None:
-                            _write(sheet, (number, position), cell, kind, styles.get(kind))
+                            _write_cell(sheet, (number, position), cell, kind, styles.get(kind))
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from error
 
 
-def _write(sheet: Any, at: tuple[int, int], cell: str, kind: ColumnType, style: Any) -> None:
-    """A cell gets a type only if a spreadsheet can hold its value exactly. Otherwise it is text."""
-    _within(len(cell), LONGEST_CELL, "characters in a cell")
+def _write_cell(sheet: Any, at: tuple[int, int], cell: str, kind: ColumnType, style: Any) -> None:
+    """Write a cell with its type if a spreadsheet can hold its value exactly, and otherwise as text."""
+    _check_limit(len(cell), LONGEST_CELL, "characters in a cell")
     if kind in ("integer", "decimal", "float") and _fits_a_double(cell):
         sheet.write_number(*at, float(cell))
     elif kind == "boolean":
         sheet.write_boolean(*at, cell == "true")
-    elif style and (moment := _moment(cell)):
+    elif style and (moment := _as_datetime(cell)):
         sheet.write_datetime(*at, moment, style)
     else:
         write_text(sheet, at, cell)
@@ -65,7 +66,7 @@ def _fits_a_double(cell: str) -> bool:
     return math.isfinite(value) and Decimal(float_text(value)) == Decimal(cell)
 
 
-def _moment(cell: str) -> datetime | None:
+def _as_datetime(cell: str) -> datetime | None:
     with suppress(ValueError):
         moment = datetime.fromisoformat(cell)
         if moment.tzinfo is None and "." not in cell and moment >= FIRST_DAY:
@@ -73,7 +74,7 @@ def _moment(cell: str) -> datetime | None:
     return None
 
 
-def _within(count: int, most: int, what: str) -> None:
+def _check_limit(count: int, most: int, what: str) -> None:
     if count > most:
         advice = "Export it as CSV or Parquet."
         raise TablehitError("limit_exceeded", f"The result has {count:,} {what}, and XLSX holds {most:,}. {advice}")

@@ -2,10 +2,11 @@
 
 import re
 
-from tablehit.worker.engine.tree.nodes import Node, function_name
+from tablehit.worker.engine.tree.expressions import Expression
 
 
 def names(text: str) -> frozenset[str]:
+    """Return the words of a text as a set."""
     return frozenset(text.split())
 
 
@@ -29,6 +30,7 @@ STATISTICS = names("""
 """Others that a repeated row distorts."""
 APPROXIMATE = names("approx_count_distinct approx_quantile approx_top_k reservoir_quantile")
 UNNESTING = names("unnest unlist regexp_split_to_table generate_subscripts")
+"""Those that give several rows when they stand in a select list."""
 
 GENERATORS = names("range generate_series unnest")
 """The only table functions allowed: they make rows out of their arguments."""
@@ -38,6 +40,7 @@ CLOCK = {
     **dict.fromkeys(names("now current_timestamp get_current_timestamp transaction_timestamp"), "TIMESTAMPTZ"),
     **dict.fromkeys(names("localtimestamp current_localtimestamp"), "TIMESTAMP"),
 }
+"""The functions and keywords that read the clock, and the types that they give."""
 
 _HARMLESS = CLOCK.keys() | names("current_time current_localtime pg_typeof pg_size_pretty")
 _OUTSIDE = re.compile(
@@ -49,9 +52,10 @@ _OUTSIDE = re.compile(
 
 
 def looks_outside(name: str) -> bool:
-    """Whether a scalar function reads or changes anything but its arguments and the clock."""
+    """Return whether a scalar function reads or changes anything but its arguments and the clock."""
     return name not in _HARMLESS and _OUTSIDE.fullmatch(name) is not None
 
 
-def is_aggregate(node: Node) -> bool:
-    return node["class"] == "FUNCTION" and function_name(node) in AGGREGATES
+def is_aggregate(node: Expression) -> bool:
+    """Return whether an expression calls an aggregate, other than as a window."""
+    return node.kind == "call" and node.function in AGGREGATES

@@ -1,113 +1,77 @@
-"""DuckDB's parse tree, as `json_serialize_sql` gives it with defaults left out: reading it and building more."""
+"""The base class of the parse tree's nodes, and what can be done with a node of any kind."""
 
 from __future__ import annotations
 
-import string
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, Self
 
-if TYPE_CHECKING:
-    from tablehit.worker.engine.binding.scopes import Block, Field
-
-_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_NO_OPERANDS = frozenset({"subquery", "type_expr", "qualified_name", "literal", "column_names"})
+Raw = dict[str, Any]
+"""One JSON object of DuckDB's tree. Keys that have their default value are left out."""
 
 
-class Node(dict[str, Any]):
-    """An object of the tree. Rewrites change it in place, so that every query which shares it follows."""
+class Node:
+    """An expression, a query or a table reference.
 
-    field: Field | None = None
-    """What a column reference stands for, where that is known."""
-    block: Block | None = None
-    """The query of a subquery expression."""
+    Rewrites change a node in place, so that every query which shares it follows. Nodes compare by identity;
+    `fingerprint` compares their meaning.
+    """
 
-    def bare(self) -> Node:
-        """A shallow copy without the alias."""
-        copy = Node(self)
-        copy.pop("alias", None)
-        vars(copy).update(vars(self))
-        return copy
+    __slots__ = ("binding", "raw")
 
-    def become(self, other: Node) -> None:
-        alias = self.get("alias")
-        self.clear()
-        self.update(other, **({"alias": alias} if alias else {}))
-        self.field, self.block = other.field, other.block
+    def __init__(self, raw: Raw) -> None:
+        self.raw = raw
+        """For this package only."""
+        self.binding: Hashable | None = None
+        """What the binder found that the node refers to. It means nothing to this package."""
 
-    def wrap(self, build: Callable[[Node], Node]) -> None:
-        self.become(build(self.bare()))
+    @property
+    def children(self) -> list[Node]:
+        """The nodes of any kind directly under this one."""
+        return nodes_in(self.raw.values())
 
+    def descendants(self) -> Iterator[Node]:
+        """Yield this node and every node under it, subqueries included."""
+        waiting: list[Node] = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            waiting += node.children
 
-def fold(name: str) -> str:
-    """A name as DuckDB compares it: only ASCII letters lose their case."""
-    return name.lower() if name.isascii() else name.translate(_LOWER)
-
-
-def quote(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def expressions(value: Any) -> Iterator[Node]:
-    """The outermost expressions in any part of the tree."""
-    if isinstance(value, list):
-        for item in value:
-            yield from expressions(item)
-    elif isinstance(value, Node):
-        if "class" in value:
-            yield value
-        else:
-            yield from operands(value)
+    def deep_copy(self) -> Self:
+        """Return a copy that shares nothing with this node, and has no bindings."""
+        return type(self)(_deep_copy(self.raw))
 
 
-def order_keys(call: Node) -> list[Node]:
-    """What an aggregate sorts by, which under WITHIN GROUP is also its value."""
-    return [key["expression"] for key in call.get("order_bys", {}).get("orders", ())]
+def nodes_in(values: Iterable[Any]) -> list[Node]:
+    """Return the outermost nodes among some JSON values."""
+    found: list[Node] = []
+    for value in values:
+        if isinstance(value, Node):
+            found.append(value)
+        elif isinstance(value, list):
+            found += nodes_in(value)
+        elif isinstance(value, dict):
+            found += nodes_in(value.values())
+    return found
 
 
-def operands(node: Node) -> Iterator[Node]:
-    """The expressions directly under a node. A subquery's belong to its own block."""
-    for key, value in node.items():
-        if isinstance(value, (list, Node)) and key not in _NO_OPERANDS:
-            yield from expressions(value)
+def fingerprint(value: Any) -> Hashable:
+    """Return a key that is equal for nodes, or lists of them, that mean the same.
+
+    Aliases, positions in the text and the way that a bound column is qualified make no difference.
+    """
+    if isinstance(value, Node):
+        return value.binding or fingerprint(value.raw)
+    if isinstance(value, dict):
+        kept = (key for key in value if not key.startswith(("query_location", "alias")))
+        return tuple((key, fingerprint(value[key])) for key in kept)
+    plain: Hashable = tuple(map(fingerprint, value)) if isinstance(value, list) else value
+    return plain
 
 
-def walk(node: Node) -> Iterator[Node]:
-    """An expression and all those inside it."""
-    yield node
-    for operand in operands(node):
-        yield from walk(operand)
-
-
-def function_name(node: Node) -> str:
-    """The name of a function, operator or window call; empty for any other node."""
-    return fold(node.get("function_name", ""))
-
-
-def arguments(call: Node) -> list[Node]:
-    return [argument["expression"] for argument in call.get("arguments", ())]
-
-
-def literal(node: Node, *kinds: str) -> str | None:
-    """The text of a constant of one of these kinds."""
-    value = node.get("literal")
-    return value.get("text", "") if value and value["kind"] in kinds else None
-
-
-def whole_number(node: Node) -> int | None:
-    text = literal(node, "INTEGER")
-    return None if text is None else int(text)
-
-
-def modifier(query: Node, kind: str) -> Node | None:
-    """A query's `ORDER`, `LIMIT` or `DISTINCT` clause."""
-    return next((found for found in query.get("modifiers", ()) if found["type"] == f"{kind}_MODIFIER"), None)
-
-
-def fingerprint(value: Any) -> Any:
-    """Equal for expressions that mean the same, wherever they stand and however their columns are qualified."""
-    if isinstance(value, list):
-        return tuple(map(fingerprint, value))
-    if not isinstance(value, Node):
-        return value
-    kept = ((key, item) for key, item in value.items() if not key.startswith(("query_location", "alias")))
-    return value.field or value.block or tuple((key, fingerprint(item)) for key, item in kept)
+def _deep_copy(value: Any) -> Any:
+    if isinstance(value, Node):
+        return value.deep_copy()
+    if isinstance(value, dict):
+        return {key: _deep_copy(item) for key, item in value.items()}
+    return [_deep_copy(item) for item in value] if isinstance(value, list) else value

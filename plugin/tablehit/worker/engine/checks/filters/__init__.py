@@ -1,0 +1,1 @@
+"""Checks that a filter keeps the rows that it seems to."""

@@ -1,0 +1,89 @@
+"""Finds the sums and averages in a query, and builds the side queries that ask about the rows that they add."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from tablehit.common.notes import Note
+from tablehit.worker.engine.binding.lineage import ColumnPath, column_paths
+from tablehit.worker.engine.binding.scopes import Block, Field, field_of
+from tablehit.worker.engine.session import Session
+from tablehit.worker.engine.tree import Expression, build, fingerprint
+from tablehit.worker.engine.tree.functions import SUMS
+from tablehit.worker.engine.tree.queries import WITHOUT_MODIFIERS
+
+
+class Sum(NamedTuple):
+    """A call of `sum`, `avg` or another aggregate that every row moves."""
+
+    block: Block
+    call: Expression
+    value: Expression
+    """What it adds up."""
+    columns: list[ColumnPath]
+    """The columns that go into `value`."""
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return column_names(self.columns)
+
+    @property
+    def is_window(self) -> bool:
+        return self.call.kind == "window"
+
+    @property
+    def keys(self) -> list[Field]:
+        """The columns that have one value in all the rows being added. A ROLLUP's do not."""
+        if self.is_window:
+            return list(filter(None, map(field_of, self.call.partitions)))
+        return [] if self.block.node.has_subtotals else self.block.keys
+
+    @property
+    def is_nonzero(self) -> Expression:
+        """A condition that is true in the rows that move the sum."""
+        return build.compare(self.value, "<>", build.number(0))
+
+    def count_of(self, expression: Expression, where: Expression | None, distinct: bool) -> Expression:
+        """Return a `count(expression)` over those of the rows being added that meet a condition."""
+        count = build.instead(build.unordered(self.call), "count", expression)
+        return build.restricted(count, where, distinct=distinct)
+
+    def varies(self, expression: Expression) -> Expression:
+        """Return a condition that is true when an expression differs between the rows that move the sum."""
+        return build.compare(self.count_of(expression, self.is_nonzero, distinct=True), ">", build.number(1))
+
+    def probe(self, condition: Expression | None, note: Note, session: Session) -> Callable[[], list[Note]]:
+        """Return a probe that gives the note if the condition holds in any group, or any of a window's frames."""
+
+        def probe() -> list[Note]:
+            node, clauses = self.block.node, WITHOUT_MODIFIERS.copy()
+            if self.is_window:
+                clauses["qualify"] = build.all_of(node.qualify, condition)
+            else:
+                clauses["having"], clauses["qualify"] = build.all_of(node.having, condition), None
+            first = build.select([build.number(1)], self.block.variant(**clauses), limit=build.number(1))
+            return [note] if session.side_query(first) else []
+
+        return probe
+
+
+def column_names(columns: Iterable[ColumnPath]) -> tuple[str, ...]:
+    """Return the names of some columns, each once."""
+    return tuple(dict.fromkeys(column.field.name or "a column" for column in columns))
+
+
+def distinct_sums(blocks: list[Block], functions: frozenset[str]) -> list[Sum]:
+    """Find the calls of these functions. Of several that would be asked the same questions, one is kept."""
+    found = {}
+    for block in blocks:
+        for call in block.aggregates + block.windows if block.is_select else ():
+            for value in _aggregated(call)[:1] if call.function in functions else ():
+                key = block, call.function in SUMS, fingerprint(build.instead(call, "sum", value))
+                found[key] = Sum(block, call.copy(), value, list(column_paths(value)))
+    return list(found.values())
+
+
+def _aggregated(call: Expression) -> list[Expression]:
+    given = call.arguments
+    if call.function.startswith("quantile") and len(given) == 1:  # WITHIN GROUP (ORDER BY value)
+        return call.order_keys
+    return given

@@ -1,0 +1,69 @@
+"""Lists the rewrites in their order, and applies them to a query."""
+
+from typing import NamedTuple
+
+from tablehit.common.notes import Note
+from tablehit.worker.engine.binding.scopes import Block
+from tablehit.worker.engine.exact import decimals, floats, scales
+from tablehit.worker.engine.exact.column_names import ColumnNames
+from tablehit.worker.engine.exact.rewriter import Precision, Rewrite, Rewriter
+from tablehit.worker.engine.session import Session
+
+REWRITES: tuple[Rewrite, ...] = (
+    decimals.lossless_casts,
+    decimals.keep_integers,
+    decimals.unquote_numbers,
+    decimals.scale_average,
+    decimals.widen_arithmetic,
+    decimals.exact_average,
+    decimals.exact_median,
+    scales.align_alternatives,
+    scales.align_membership,
+    floats.steady_sums,
+    floats.divide_whole,
+    floats.round_floats,
+    floats.cast_floats,
+    floats.write_plainly,
+    floats.compare_floats,
+    floats.round_before_formatting,
+)
+
+_FLOATED = Note(
+    "A value needed more than 38 digits, so the largest figures are floats, right to 15 significant digits.",
+    code="floated",
+)
+_PARTLY_AS_WRITTEN = Note(
+    "Part of this query ran with DuckDB's own arithmetic, so averages, medians and rounding may not be exact.",
+    code="inexact",
+)
+_AS_WRITTEN = Note(
+    "This query ran with DuckDB's own arithmetic, so averages, medians and rounding may not be exact.",
+    code="inexact",
+)
+
+
+class Exactness(NamedTuple):
+    """What the rewrites leave for the result to show."""
+
+    notes: list[Note]
+    padded: set[int]
+    """The positions of the result's columns whose scale is the engine's choice."""
+
+
+AS_WRITTEN = Exactness([_AS_WRITTEN], set())
+"""For a query that runs without the rewrites."""
+
+
+def make_exact(blocks: list[Block], names: ColumnNames, session: Session, precision: Precision) -> Exactness:
+    """Rewrite a query's blocks in place."""
+    root = blocks[-1]
+    if any(node.kind == "try" for block in blocks for node in block.nodes):
+        precision = max(precision, Precision.WIDE)  # TRY would hide an overflow
+    rewriter = Rewriter(session, root.node, precision, REWRITES)
+    for block in blocks:
+        rewriter.rewrite(block)
+        scales.align_columns(block, rewriter)
+        names.restore(block)  # at once, since a block further out may use these names
+    types = map(rewriter.of_field, root.fields if root.complete else ())
+    padded = {position for position, kind in enumerate(types) if kind and kind.padded}
+    return Exactness([_FLOATED] * rewriter.floated + [_PARTLY_AS_WRITTEN] * rewriter.missed_a_type, padded)
