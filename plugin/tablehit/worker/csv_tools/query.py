@@ -18,7 +18,7 @@ def csv_query(everything: Rows, query: CsvQueryRequest) -> CsvQueryReply:
     """Return one page of the rows or groups that a query selects."""
     matched = filter_rows(everything, query["filters"])
     result, size = matched, len(matched)
-    columns = [matched.column(name) for name in query["select"]] or matched.entry.table.columns
+    columns = [matched.column(name) for name in query["select"]] or matched.named.table.columns
     metrics: dict[str, GroupMetric] = {}
     if query["group_by"] or query["metrics"]:
         columns = _group_columns(matched, query)
@@ -27,7 +27,7 @@ def csv_query(everything: Rows, query: CsvQueryRequest) -> CsvQueryReply:
         result, size = groups.first_rows(), groups.count
 
     computed = [*query["group_by"], *(one["column"] for one in query["metrics"] if one["column"] is not None)]
-    offset, reply = query["offset"], source_fields(matched.entry, [matched.column(name) for name in computed])
+    offset, reply = query["offset"], source_fields(matched.named, [matched.column(name) for name in computed])
     page = _order(result, size, metrics, query["sort"], reply["notes"]).slice(min(offset, size), query["limit"])
     cells = result.take(page).lists(columns) if columns else [[] for _ in page]
     rows = [[*row, *(m.text(at) for m in metrics.values())] for row, at in zip(cells, page.to_pylist(), strict=True)]

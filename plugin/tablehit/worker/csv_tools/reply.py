@@ -12,11 +12,13 @@ from tablehit.worker.tables import Column, Table
 _MOST_RUNS = 10
 
 
-def source_fields(entry: NamedTable, computed: list[Column]) -> CsvReply:
+def source_fields(named: NamedTable, computed: list[Column]) -> CsvReply:
     """Return where the rows come from, which are left out, and the caveats on the table and on those columns."""
     names = {column.name for column in computed}
-    caveats = [str(n) for n in entry.table.notes if n.caveat and (not n.columns or names.intersection(n.columns))]
-    return {"path": entry.file, "table": entry.name, "sha256": entry.sha256, "notes": _left_out(entry.table) + caveats}
+    caveats = [
+        str(n) for n in named.table.notes if n.severity != "detail" and (not n.columns or names.intersection(n.columns))
+    ]
+    return {"path": named.file, "table": named.name, "sha256": named.sha256, "notes": _left_out(named.table) + caveats}
 
 
 def check_size(rows: object, most: int) -> None:

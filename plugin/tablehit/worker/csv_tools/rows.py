@@ -20,31 +20,31 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(128))))
 class Rows:
     """A selection of one table's data rows."""
 
-    entry: NamedTable
+    named: NamedTable
     places: pa.Array | None = None
     """Indices into the table's data rows; None is all of them. Only the columns that are used get copied."""
 
     @classmethod
     def of(cls, catalog: Catalog, table: str | None) -> "Rows":
         """Return all rows of the file's only table, or of the one with that name or on that sheet."""
-        entries = catalog.entries
-        found = [e for e in entries if e.name == table] or [e for e in entries if table in (None, e.table.sheet)]
+        tables = catalog.tables
+        found = [e for e in tables if e.name == table] or [e for e in tables if table in (None, e.table.sheet)]
         if len(found) != 1:
-            raise TablehitError("invalid_argument", f"Set table to one of this file's: {_names(entries)}.")
+            raise TablehitError("invalid_argument", f"Set table to one of this file's: {_names(tables)}.")
         return cls(found[0])
 
     def __len__(self) -> int:
-        return len(self.entry.table.data if self.places is None else self.places)
+        return len(self.named.table.data if self.places is None else self.places)
 
     def take(self, indices: pa.Array) -> "Rows":
-        return Rows(self.entry, indices if self.places is None else self.places.take(indices))
+        return Rows(self.named, indices if self.places is None else self.places.take(indices))
 
     def where(self, mask: pa.Array) -> "Rows":
         return self.take(pc.indices_nonzero(mask))
 
     def column(self, name: str) -> Column:
         """Find a column by its name, or else by its header."""
-        columns = self.entry.table.columns
+        columns = self.named.table.columns
         found = [c for c in columns if c.name == name] or [c for c in columns if c.header == name]
         if not found:
             raise TablehitError("invalid_argument", f'There is no column "{name}". There are: {_names(columns)}.')
@@ -66,7 +66,7 @@ class Rows:
 
     def typed(self, name: str) -> pa.Array:
         """Return a column as the reader typed it, or `_row`."""
-        values = self.entry.table.data[name]
+        values = self.named.table.data[name]
         return whole(values if self.places is None else values.take(self.places))
 
     def lists(self, columns: list[Column]) -> list[list[str]]:
@@ -76,13 +76,13 @@ class Rows:
     def _cells(self, column: Column) -> pa.Array:
         if not column.letter:
             return self.typed(column.name)
-        cells, places = self.entry.table.cells[column.letter], self._in_cells
+        cells, places = self.named.table.cells[column.letter], self._in_cells
         return whole(cells.slice(places, len(self)) if isinstance(places, int) else cells.take(places))
 
     @cached_property
     def _in_cells(self) -> "int | pa.Array":
         """Each row's index in `Table.cells`, or just the first when they follow one another, as they mostly do."""
-        wanted, held = self.entry.table.data[ROW], self.entry.table.cells[ROW]
+        wanted, held = self.named.table.data[ROW], self.named.table.cells[ROW]
         first = max(pc.index(held, wanted[0]).as_py(), 0) if len(wanted) else 0
         if not held.slice(first, len(wanted)).equals(wanted):
             return pc.index_in(self.typed(ROW), value_set=whole(held))

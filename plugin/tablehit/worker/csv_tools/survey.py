@@ -13,13 +13,13 @@ from tablehit.worker.tables import ROW, Column, Table
 
 def csv_inspect(rows: Rows, file_bytes: int, request: CsvInspectRequest) -> CsvInspectReply:
     """Return a table's headers, its first rows, and how many cells of each column are blank, decimal or other."""
-    columns = rows.entry.table.columns
+    columns = rows.named.table.columns
     sample = rows.take(pa.arange(0, min(request["sample_rows"], len(rows)))).lists(columns)
     check_size(sample, request["max_result_bytes"])
     return {
-        **source_fields(rows.entry, []),
+        **source_fields(rows.named, []),
         "bytes": file_bytes,
-        "headers": _headers(rows.entry.table),
+        "headers": _headers(rows.named.table),
         "totalRows": len(rows),
         "columns": each(lambda column: _counts(rows, column), columns, len(rows)),
         "sample": sample,

@@ -103,10 +103,6 @@ class Cells:
         ids, counts = pc.value_counts(self.by_row(self.shape_ids)).flatten()
         return {self.shapes[at]: n for at, n in zip(ids.to_pylist(), counts.to_pylist(), strict=True) if at is not None}
 
-    spread = by_row
-    census = property(lambda self: self.shape_counts)
-    spelled = property(lambda self: self.normalized)
-
     def count(self, kind: Kind) -> int:
         """Return how many rows are of a kind."""
         return sum(rows for shape, rows in self.shape_counts.items() if shape.kind == kind)

@@ -13,7 +13,11 @@ def column(read):
         rows = "".join(f"item\t{cell}\n" for cell in cells.split(" | "))
         (table,) = read(f"Item\t{header}\n{rows}", header_row=1, **options)
         values = [plain(value) for value in table.data[header].to_pylist()]
-        return table.columns[1], " | ".join(values), " ".join(str(note) for note in table.notes if note.caveat)
+        return (
+            table.columns[1],
+            " | ".join(values),
+            " ".join(str(note) for note in table.notes if note.severity != "detail"),
+        )
 
     return make
 

@@ -69,6 +69,3 @@ def _read_text(data: bytes, options: ReadOptions, limits: ReadLimits) -> Spreads
         message = "it is a web page with no table that can be read. Download it again, or save it as XLSX."
         raise TablehitError("file_unreadable", message)
     return read_markup(text, spreadsheet, options, limits)
-
-
-read_document = read_spreadsheet

@@ -37,7 +37,7 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, Spreadsheet]:
     doubtful = name.startswith("cp12") or len(text) - len(data) < _FEW_CHARACTERS
     assumed = Note(
         f"The text was assumed to be in {name}; if names look garbled, set encoding.",
-        caveat=doubtful,
+        severity="caveat" if doubtful else "detail",
         code="assumed_encoding",
     )
     return text.removeprefix(codecs.BOM_UTF8), Spreadsheet(

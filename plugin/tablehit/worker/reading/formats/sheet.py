@@ -104,6 +104,3 @@ def choose_sheets(sheets: Iterable[tuple[str, bool]], options: ReadOptions) -> t
     listed = ", ".join(f'"{name}"' for name in hidden)
     note = Note(f"Hidden sheets were left out ({listed}); set hidden_sheets to read them.", code="hidden_sheets")
     return [name for name in visible if name not in hidden], [note] if hidden else []
-
-
-Document = Spreadsheet

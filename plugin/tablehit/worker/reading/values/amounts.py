@@ -65,6 +65,3 @@ def _digits(cells: Cells, numbers: NumberFormats) -> pa.Array:
     offsets = pa.concat_arrays([_START, pc.cumulative_sum(lengths.fill_null(0))])
     buffers = [valid.buffers()[1], offsets.buffers()[1], pa.py_buffer(data)]
     return pa.Array.from_buffers(pa.string(), len(lengths), buffers)
-
-
-spellings = number_formats

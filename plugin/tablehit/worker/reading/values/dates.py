@@ -132,5 +132,12 @@ def _assumption_notes(column: ColumnInput, dates: DateFormats, data: pa.Array, o
     if short := {shape for shape, form in dates.items() if form.short_year}:
         doubtful = count(pc.or_(pc.greater(data, _DOUBTFUL_YEAR), pc.less(data, 0))) > 0
         text = f"has two-digit years, read as {1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}."
-        notes.append(column.note("two_digit_years", text, column.data.mask(short.__contains__), caveat=doubtful))
+        notes.append(
+            column.note(
+                "two_digit_years",
+                text,
+                column.data.mask(short.__contains__),
+                severity="caveat" if doubtful else "detail",
+            )
+        )
     return notes

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.notes import Note
+from tablehit.common.notes import Note, Severity
 from tablehit.options import ColumnType
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.note_text import examples
@@ -68,18 +68,16 @@ class ColumnInput:
         rare = strays * 50 <= read or (strays == 1 and read >= 9)
         return rare and (strays - words) * 100 <= read and not KEY_HEADER.search(self.name)
 
-    def note(self, code: str, text: str, rows: pa.Array | None = None, *, caveat: bool = True) -> Note:
+    def note(self, code: str, text: str, rows: pa.Array | None = None, *, severity: Severity = "caveat") -> Note:
         """Return a note on this column, with examples and row numbers from the rows of a mask."""
         quoted = () if rows is None else examples(self.data.distinct(rows))
         numbers = (
             [] if rows is None or self.row_numbers is None else self.row_numbers.filter(rows)[:_MOST_ROWS].to_pylist()
         )
-        return Note(f'Column "{self.name}" {text}', (self.name,), quoted, caveat, code=code, rows=tuple(numbers))
+        return Note(
+            f'Column "{self.name}" {text}', (self.name,), quoted, code=code, severity=severity, rows=tuple(numbers)
+        )
 
 
 ReadOutcome = TypedColumn | Note | None
 """A type's reader takes a column, declines it, or declines it with a reason that the user should hear."""
-
-
-Source = ColumnInput
-Typed = TypedColumn
