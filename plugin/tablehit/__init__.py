@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from tablehit.analyst import Analyst
     from tablehit.errors import TablehitError
     from tablehit.files import File
-    from tablehit.options import ReadOptions
+    from tablehit.options import ReadOptions, RowLayout, TableLayout
     from tablehit.pipeline.chat import ChatContext, SearchResult
     from tablehit.pipeline.events import EventManager, EventType
     from tablehit.pipeline.plugin import DataAnalysisPlugin
@@ -27,9 +27,11 @@ __all__ = [
     "InspectResult",
     "Progress",
     "ReadOptions",
+    "RowLayout",
     "SearchResult",
     "Settings",
     "SqlResult",
+    "TableLayout",
     "TablehitError",
 ]
 
@@ -45,9 +47,11 @@ _HOMES = {
     "InspectResult": "results",
     "Progress": "progress",
     "ReadOptions": "options",
+    "RowLayout": "options",
     "SearchResult": "pipeline.chat",
     "Settings": "settings",
     "SqlResult": "results",
+    "TableLayout": "options",
     "TablehitError": "errors",
 }
 

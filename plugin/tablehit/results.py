@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from tablehit.common.notes import Note
 from tablehit.errors import ErrorCode, TablehitError
-from tablehit.options import ColumnType
+from tablehit.options import ColumnType, TableLayout
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +27,8 @@ class ColumnInfo(Result):
     type: ColumnType
     null_count: int
     unit: str | None = None
+    scale: int = 1
+    """What to multiply its figures by for full units."""
 
 
 class SetAside(Result):
@@ -51,6 +53,9 @@ class TableInfo(Result):
     decisions: dict[str, str | int | bool] = {}
     """What the reader settled, under the names of the options that override it."""
     set_aside: list[SetAside] = []
+    title: str | None = None
+    layout: TableLayout | None = None
+    """Where the table is on its sheet, in the form that `ReadOptions.layout` takes."""
     note_details: list[Note] = []
     """`notes` as data."""
 
@@ -79,6 +84,11 @@ class Source(Result):
     sheet: str | None
     sha256: str
     table: str
+    title: str | None = None
+    period: str | None = None
+    """The period that its path or title gives."""
+    combined: str | None = None
+    """The combined table through which it was read."""
 
 
 class Aggregate(Result):
@@ -112,6 +122,28 @@ class FileTotal(Result):
     agrees: bool
 
 
+class Figure(Result):
+    """A figure that decided which rows were returned, and that the query did not select."""
+
+    name: str
+    type: ColumnType
+    values: list[str | None]
+    """One for each returned row."""
+    unit: str | None = None
+    scale: int | None = 1
+
+
+class Judged(Result):
+    """Texts that a model labelled for a query."""
+
+    instruction: str
+    column: str | None = None
+    texts: int
+    """How many distinct texts were labelled."""
+    examples: dict[str, list[str]] = {}
+    """A few texts for each label."""
+
+
 class Evidence(Result):
     """Counts of the rows and values behind a result."""
 
@@ -131,6 +163,10 @@ class Evidence(Result):
     source_rows: dict[str, dict[str, int]] = {}
     """For each combined table that the query read, the rows of each source."""
     file_totals: list[FileTotal] = []
+    periods: dict[str, tuple[str, str]] = {}
+    """The first and last period of each table that has one, whichever rows matched."""
+    deciding: list[Figure] = []
+    judged: list[Judged] = []
 
 
 class SqlResult(Result):
@@ -147,6 +183,10 @@ class SqlResult(Result):
     notes: list[str]
     sources: list[Source]
     evidence: Evidence
+    units: list[str | None] = []
+    """Each column's unit, where it is certain. `%` marks fractions (0.25 is 25%), and `percent` points (25 is 25%)."""
+    scales: list[int | None] = []
+    """What to multiply each column by for full units. None where that is not certain, which a note explains."""
     note_details: list[Note] = []
     """`notes` as data."""
 
@@ -183,9 +223,25 @@ class Usage(Result):
 
     model_calls: int = 0
     """Calls that the model answered."""
+    calls: dict[str, int] = {}
+    """The same calls, by purpose."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
     seconds: float = 0.0
+
+
+class Citation(Result):
+    """A rule or rate that the model took from a retrieved passage."""
+
+    source: str
+    text: str
+
+
+class Part(Result):
+    """A further result, for a question with several parts."""
+
+    label: str
+    result: SqlResult
 
 
 class AskResult(Result):
@@ -197,6 +253,10 @@ class AskResult(Result):
     error: Failure | None = None
     assumptions: list[str] = []
     """What the model says that it assumed."""
+    parts: list[Part] = []
+    citations: list[Citation] = []
+    coverage: Literal["given", "search", "collection", "partial_index"] = "given"
+    """Which files could be used: those handed over, those among search hits, a whole collection, or part of one."""
     unread: dict[str, Failure] = {}
     """The files that could not be read, by name."""
     model: str | None = None

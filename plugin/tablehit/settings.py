@@ -56,6 +56,8 @@ class Settings(Loadable):
     temperature: float | None = Field(0.1, ge=0)
     model_retries: int = Field(2, ge=0)
     repairs: int = Field(2, ge=0)
+    planning_calls: PositiveInt | None = None
+    max_model_calls: PositiveInt = 100
     model_dir: Path = Field(default_factory=lambda: _user_cache("tablehit-models"))
 
     prompts_dir: Path | None = None
@@ -117,6 +119,10 @@ class Settings(Loadable):
     @property
     def tokens_allowed(self) -> int:
         return self.prompt_tokens or (8000 if self.local_model is None else 1800)
+
+    @property
+    def calls_allowed(self) -> int:
+        return self.planning_calls or self.repairs + 4
 
     @property
     def today(self) -> date:
