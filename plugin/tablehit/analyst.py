@@ -14,7 +14,7 @@ from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
 from tablehit.common.protocol.query import ExportFormat, ExportTarget
 from tablehit.errors import TablehitError
 from tablehit.files import Files, as_files
-from tablehit.planning.question import Hints, History, Question
+from tablehit.planning.question import Hints, History, Passages, Question
 from tablehit.progress import OnProgress, Progress
 from tablehit.resources import PerProcess
 from tablehit.results import AskResult, InspectResult, SqlResult
@@ -85,23 +85,38 @@ class Analyst:
         return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, export=export)))[0]
 
     def ask(
-        self, question: str, files: Files, *, history: History | None = None, hints: Hints | None = None
+        self,
+        question: str,
+        files: Files,
+        *,
+        history: History | None = None,
+        hints: Hints | None = None,
+        passages: Passages | None = None,
     ) -> AskResult:
         """Have the model write a query, and run it. A failure is reported in the result, not raised."""
-        return self.run(self.ask_async(question, files, history=history, hints=hints))
+        return self.run(self.ask_async(question, files, history=history, hints=hints, passages=passages))
 
     async def ask_async(
-        self, question: str, files: Files, *, history: History | None = None, hints: Hints | None = None
+        self,
+        question: str,
+        files: Files,
+        *,
+        history: History | None = None,
+        hints: Hints | None = None,
+        passages: Passages | None = None,
     ) -> AskResult:
-        return await self.answer_async(Question(question, files, history, hints))
+        return await self.answer_async(Question(question, files, history, hints, passages))
 
     async def answer_async(self, question: Question, relay: "Relay | None" = None) -> AskResult:
         """Answer a `Question`: the full form of `ask`, for the plugin and batch runs."""
         from tablehit.planning.loop import AskLoop
+        from tablehit.planning.tables.given import GivenTables
 
-        result = await self._on_loop(
-            lambda file_set: AskLoop(question, file_set, self._model_calls(relay, question.started)).answer()
-        )
+        async def answer(file_set: FileSet) -> AskResult:
+            tables = GivenTables(question, file_set)
+            return await AskLoop(question, tables, file_set, self._model_calls(relay, question.started)).answer()
+
+        result = await self._on_loop(answer)
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
         return result
 

@@ -34,7 +34,11 @@ def test_a_question_is_answered_with_one_strict_call(analyst, model, orders):
     (request,) = model.requests
     form = request["response_format"]["json_schema"]
     assert (request["temperature"], form["strict"], form["schema"]["additionalProperties"]) == (0.1, True, False)
-    assert form["schema"]["required"] == list(form["schema"]["properties"]) == list(plan(""))
+    assert (
+        form["schema"]["required"]
+        == list(form["schema"]["properties"])
+        == ["plan", "sql", "more_queries", "assumptions", "cannot_answer"]
+    )
 
 
 def test_no_sql_means_that_no_analysis_is_needed(analyst, model, orders):

@@ -2,21 +2,36 @@
 
 from dataclasses import dataclass, field
 
-from tablehit.common.protocol.evidence import NearMiss
+from tablehit.common.notes import Note
 from tablehit.errors import TablehitError
+from tablehit.planning.looks import Look
 from tablehit.planning.prompt.reply import Plan
 from tablehit.results import SqlResult
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """A possible answer: what the model said, the plan in it, and what running that plan gave."""
+    """A possible answer: what the model said, the plan in it, and what carrying out that plan gave."""
 
     content: str = ""
     plan: Plan = field(default_factory=lambda: Plan(sql=""))
-    result: SqlResult | None = None
-    """None until the plan has run, and for a plan with no query."""
-    misses: list[NearMiss] = field(default_factory=list)
-    """The query's text filters on a value that their column lacks, while it holds a near one."""
+    results: list[SqlResult] = field(default_factory=list)
+    """One for each of the plan's queries, once they have run."""
+    findings: list[Note] = field(default_factory=list)
+    """What the checks suspect or have proven to be wrong with those queries."""
     error: TablehitError | None = None
     """Why the reply or its query is of no use, where the model may do better."""
+    looks: list[Look] = field(default_factory=list)
+    opened: list[str] = field(default_factory=list)
+    """The tables that the model had not seen in full, and will see from now on."""
+    not_found: list[str] = field(default_factory=list)
+    """The names and search words that led to no further table."""
+
+    @property
+    def proven_faults(self) -> list[Note]:
+        return [note for note in self.findings if note.severity == "proven"]
+
+    @property
+    def is_faulty(self) -> bool:
+        """Whether asking again about it is a repair."""
+        return bool(self.error or self.findings)

@@ -9,19 +9,20 @@ from tablehit.storage.file_set import FileSet
 class PlanCache:
     """The cache's slot for one question, named by its first request, its server and its files' contents.
 
-    It holds the plan and never the result: the SQL is checked and run each time.
+    `version` stands for the files of a collection that are not open. The slot holds the plan and never the result:
+    the SQL is checked and run each time.
     """
 
-    def __init__(self, file_set: FileSet, request: Json, server: str) -> None:
-        self._cache, self._enabled = file_set.loader.cache, file_set.settings.plan_cache
-        self._entries = list(file_set.entries.values())
-        self._key = digest(request, server, self._entries)
+    def __init__(self, file_set: FileSet, request: Json, server: str, version: str) -> None:
+        self._file_set, self._cache = file_set, file_set.loader.cache
+        self._key = digest(request, server, list(file_set.entries.values()), version)
 
     def get(self) -> Plan | None:
-        kept = self._cache.get("plans", self._key) if self._enabled else None
+        kept = self._cache.get("plans", self._key) if self._file_set.settings.plan_cache else None
         return Plan(**kept["plan"]) if kept else None
 
     def put(self, plan: Plan) -> None:
-        if self._enabled:
-            hashes = [entry.partition("-")[0] for entry in self._entries]
+        """Keep the plan until any file that is open now is forgotten, since its SQL may quote that file's cells."""
+        if self._file_set.settings.plan_cache:
+            hashes = [entry.partition("-")[0] for entry in self._file_set.entries.values()]
             self._cache.put("plans", self._key, {"hashes": hashes, "plan": plan.model_dump()})

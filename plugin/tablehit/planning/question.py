@@ -1,14 +1,28 @@
 """A question, with all that the host knows about it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.files import Files
 
 History = Iterable[Mapping[str, Any]]
 Hints = str | Sequence[str] | Mapping[str, str]
+
+_RECENT_TURNS = 4
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A piece of retrieved text, and the name of the document that it is from."""
+
+    text: str
+    source: str = ""
+
+
+Passages = Iterable[str | Passage | Mapping[str, str]]
 
 
 @dataclass(frozen=True)
@@ -20,38 +34,68 @@ class Question:
     history: History | None = None
     """Earlier chat messages, oldest first: `{role, content}`, or `{query, answer}` for a whole turn."""
     hints: Hints | None = None
+    passages: Passages | None = None
+    """Retrieved text, best first: strings, or a `text` with its `source`."""
     descriptions: Sequence[tuple[str, str]] = ()
     """A file's name, and what the host's index says about it."""
     retrieved: bool = False
-    """The files are only what a search found. Then one that cannot be read is left out, and the model is told."""
+    """The question came with search hits, and may not be about data at all. A file that cannot be read is left out."""
+    proposed: Sequence[str] = ()
+    """The data files among those hits, best first, as paths within the collection that `files` is."""
     missing: Mapping[str, str] = field(default_factory=dict)
     """Files that could not be had, and why."""
     started: float | None = None
     """When the work on it began, by `time.monotonic`, if that was before now. The deadline counts from then."""
 
+    def __post_init__(self) -> None:
+        for name in ("history", "hints", "passages"):  # each is read several times
+            if isinstance(given := getattr(self, name), Iterator):
+                object.__setattr__(self, name, list(given))
+
     def check(self) -> None:
-        """Raise `invalid_argument` if the question is empty, or its history or hints are of the wrong type."""
+        """Raise `invalid_argument` if the question is empty, or its context is of the wrong type."""
         if not isinstance(self.text, str) or not self.text.strip():
             raise TablehitError("invalid_argument", "The question is empty.")
-        if not all(isinstance(given, Iterable | None) for given in (self.history, self.hints)):
-            raise TablehitError("invalid_argument", "history must be a list of messages, and hints must be text.")
+        if not all(isinstance(given, Iterable | None) for given in (self.history, self.hints, self.passages)):
+            message = "history must be a list of messages, and hints and passages must be text."
+            raise TablehitError("invalid_argument", message)
+        self.turns()
+        self.distinct_passages()
 
     def turns(self) -> list[tuple[str, str]]:
         """Return the role and text of each earlier user and assistant message. Others are the host's own business."""
         turns: list[tuple[Any, Any]] = []
-        for message in self.history or ():
-            if not isinstance(message, Mapping):
+        for given in self.history or ():
+            if not isinstance(given, Mapping):
                 raise TablehitError("invalid_argument", "history must be a list of {role, content} messages.")
+            message = {str(key).lower(): value for key, value in given.items()}
             turns += [(message.get("role"), message.get("content"))]
             turns += [("user", message.get("query")), ("assistant", message.get("answer"))]
         said = [(role, text) for role, content in turns if role in ("user", "assistant") and (text := _text(content))]
         return said[:-1] if said[-1:] == [("user", self.text.strip())] else said
+
+    def with_recent_turns(self) -> str:
+        """Return the question and the user's last messages, to which it may refer: the text to match tables with."""
+        earlier = [text[:200] for role, text in self.turns()[-_RECENT_TURNS:] if role == "user"]
+        return "\n".join([self.text[:2000], *reversed(earlier)])
 
     def glossary(self) -> str:
         """Return the hints as text, one a line."""
         if isinstance(self.hints, Mapping):
             return "\n".join(f"{term}: {meaning}" for term, meaning in self.hints.items())
         return self.hints if isinstance(self.hints, str) else "\n".join(map(str, self.hints or ()))
+
+    def distinct_passages(self) -> list[Passage]:
+        """Return each passage once, in order, leaving out blank ones."""
+        given = [self.passages] if isinstance(self.passages, str | Mapping) else self.passages or ()
+        return list(dict.fromkeys(passage for passage in map(_as_passage, given) if passage.text))
+
+
+def _as_passage(given: object) -> Passage:
+    fields = vars(given) if isinstance(given, Passage) else given if isinstance(given, Mapping) else {"text": given}
+    if not isinstance(text := fields.get("text"), str):
+        raise TablehitError("invalid_argument", "A passage is a string, or a mapping with a text and a source.")
+    return Passage(encodable(text.strip()), encodable(str(fields.get("source") or "")))
 
 
 def _text(content: object) -> str:

@@ -5,7 +5,7 @@ from typing import Literal
 import pytest
 from pydantic import BaseModel
 
-from tablehit import TablehitError
+from tablehit import Settings, TablehitError
 from tablehit.planning.calls.deadline import Deadline
 from tablehit.planning.calls.model_calls import side_by_side
 from tablehit.planning.calls.purpose import Purpose
@@ -47,7 +47,7 @@ def test_a_nested_reply_has_a_strict_schema_with_no_references():
         "required": ["side", "weight"],
         "additionalProperties": False,
     }
-    form = VOTING.response_format["json_schema"]
+    form = VOTING.request(Settings(), [])["response_format"]["json_schema"]
     assert (form["name"], form["schema"]["properties"]) == ("votes", {"votes": {"type": "array", "items": one}})
 
 

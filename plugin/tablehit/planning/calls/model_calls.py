@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from tablehit.common.protocol import Json
+from tablehit.errors import TablehitError
 from tablehit.planning.calls.completion import content_of
 from tablehit.planning.calls.deadline import Deadline
 from tablehit.planning.calls.purpose import Messages, Purpose, Reply
@@ -60,7 +61,12 @@ class ModelCalls:
     @property
     def usage(self) -> Usage:
         """The calls that were answered, their tokens, and the time so far."""
-        return self._usage.model_copy(update={"seconds": round(self.deadline.elapsed, 4)})
+        return self._usage.model_copy(update={"seconds": round(self.deadline.elapsed, 4)}, deep=True)
+
+    @property
+    def left(self) -> int:
+        """How many more calls may be made."""
+        return self.settings.max_model_calls - self.made.total()
 
     @property
     def server(self) -> str:
@@ -80,11 +86,15 @@ class ModelCalls:
     async def complete(self, purpose: Purpose[Reply], request: Json) -> str:
         """Send a request that is already built, and return the text of its reply."""
         require_model(self.settings)
+        if not self.left:
+            limit = self.settings.max_model_calls
+            raise TablehitError("limit_exceeded", f"It takes more than {limit:,} model calls (max_model_calls).")
         self.made[purpose.name] += 1
         self.deadline.activity = "waiting for the model"
         async with self._slots:
             completion = await (self._relay(request, self._send) if self._relay else self._send(request))
         self._usage.model_calls += 1
+        self._usage.calls[purpose.name] = self._usage.calls.get(purpose.name, 0) + 1
         if isinstance(usage := completion.get("usage"), dict):
             self._usage.prompt_tokens += _count(usage.get("prompt_tokens"))
             self._usage.completion_tokens += _count(usage.get("completion_tokens"))

@@ -1,5 +1,6 @@
 """What a call to the model is for, and the reply that it asks for."""
 
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,15 +31,16 @@ class Purpose(Generic[Reply]):
     reply_type: type[Reply]
 
     @cached_property
-    def response_format(self) -> Json:
-        schema = self.reply_type.model_json_schema()
-        strict = _strict(schema, schema.get("$defs", {}))
-        return {"type": "json_schema", "json_schema": {"name": self.name, "strict": True, "schema": strict}}
+    def _schema(self) -> Json:
+        return self.reply_type.model_json_schema()
 
-    def request(self, settings: Settings, messages: Messages) -> Json:
-        """Return the body of a chat completion request that asks for this reply."""
+    def request(self, settings: Settings, messages: Messages, omit: Container[str] = ()) -> Json:
+        """Return the body of a chat completion request that asks for this reply, less the fields in `omit`."""
+        asked = {name: field for name, field in self._schema["properties"].items() if name not in omit}
+        schema = _strict(self._schema | {"properties": asked}, self._schema.get("$defs", {}))
+        reply_format = {"type": "json_schema", "json_schema": {"name": self.name, "strict": True, "schema": schema}}
         sampling = {} if settings.temperature is None else {"temperature": settings.temperature}
-        body = {"model": settings.model, "messages": messages, **sampling, "response_format": self.response_format}
+        body = {"model": settings.model, "messages": messages, **sampling, "response_format": reply_format}
         return body | settings.extra_body
 
     def parse(self, content: str) -> Reply:

@@ -65,11 +65,10 @@ class ModelClient:
             try:
                 completion = await self._post(sent, deadline - time.monotonic())
             except openai.APIStatusError as error:
-                failure = status_failure(error.status_code, error.body, self._endpoint.host, self._endpoint.api_key)
+                failure = status_failure(error.status_code, error.body, self._endpoint)
                 pause_asked = retry_after(error.response.headers)
             except openai.APIError:
-                message = f"The model's server ({self._endpoint.host}) cannot be reached. Check base_url."
-                failure = TablehitError("model_unavailable", message)
+                failure = TablehitError("model_unavailable", "The model's server cannot be reached. Check base_url.")
             else:
                 self._quirks = quirks
                 return completion
@@ -99,5 +98,5 @@ class ModelClient:
         except (ValueError, RecursionError):
             completion = None
         if not isinstance(completion, dict):
-            raise TablehitError("model_reply", f"{self._endpoint.host} does not reply with JSON. Check base_url.")
+            raise TablehitError("model_reply", "The model's server does not reply with JSON. Check base_url.")
         return completion

@@ -20,8 +20,7 @@ class Endpoint:
 
     @property
     def host(self) -> str:
-        """The host and port, for messages: the rest of a URL may hold credentials."""
-        return urlsplit(self.base_url).netloc.rpartition("@")[2]
+        return urlsplit(self.base_url).hostname or self.base_url
 
 
 def require_model(settings: Settings) -> None:

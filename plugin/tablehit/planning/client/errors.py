@@ -7,6 +7,7 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
 from tablehit.errors import TablehitError
+from tablehit.planning.client.endpoint import Endpoint
 
 _TOO_LONG = re.compile(r"context.{0,12}(length|size|window)|too (long|many tokens)|maximum.{0,20}tokens", re.IGNORECASE)
 _NO_SUCH_MODEL = re.compile(
@@ -15,18 +16,24 @@ _NO_SUCH_MODEL = re.compile(
 )
 _FILTERED = re.compile(r"content.{0,12}(filter|policy)|data_inspection", re.IGNORECASE)
 _KEY_LIKE = re.compile(r"\bsk-[\w*-]+|Bearer \S+")
+_ADDRESS = r"\b[a-z][a-z+]*://[^\s'\"<>]+|\b\d{1,3}(\.\d{1,3}){3}(:\d+)?|\b[a-z][\w.-]*:\d{2,5}\b"
+"""A URL, an IP address, or a host and port: a gateway's error may name the servers behind it."""
 
 
 class BadRequestError(TablehitError):
     """The server did not take the request as it was. One with fewer options may pass."""
 
 
-def status_failure(status: int, body: object, host: str, key: str | None) -> TablehitError:
-    """Return the error for an HTTP status and its body, with any key in it hidden."""
+def status_failure(status: int, body: object, endpoint: Endpoint) -> TablehitError:
+    """Return the error for an HTTP status and its body, without the server's address or any key.
+
+    The message may reach a hit, and so whoever asked the question.
+    """
     whole = str(body)
     said = str(body.get("message", body)) if isinstance(body, Mapping) else whole
-    said = _KEY_LIKE.sub("[key]", said.replace(key, "[key]") if key else said)
-    lead = f"The model's server ({host}) answered {status}: {' '.join(said.split())[:300].rstrip('.')}."
+    said = _KEY_LIKE.sub("[key]", said.replace(endpoint.api_key, "[key]") if endpoint.api_key else said)
+    said = re.sub(rf"{_ADDRESS}|(?<![\w.-]){re.escape(endpoint.host)}\b(:\d+)?", "[address]", said, flags=re.IGNORECASE)
+    lead = f"The model's server answered {status}: {' '.join(said.split())[:300].rstrip('.')}."
     if (
         status in (401, 402, 403, 404)
         or "insufficient_quota" in whole

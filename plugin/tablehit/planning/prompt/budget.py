@@ -6,8 +6,10 @@ from dataclasses import replace
 from tablehit.errors import TablehitError
 from tablehit.planning.calls.purpose import Messages
 from tablehit.planning.prompt.context import Context, TableView
+from tablehit.planning.prompt.rows import needs_all_rows, summarised, without_rows
 
-_FIRST_ROWS = 3
+_ROWS_SHARE_IN_COLLECTION = 0.2
+"""Most of the tables that are proposed from a collection go unused."""
 _WIDE = 40
 _LEAST_COLUMNS = 12
 _KEY_COLUMNS = 3
@@ -22,16 +24,16 @@ def tokens(text: str) -> int:
     return (len(data) + len(data) - len(data.translate(None, b"0123456789,"))) // 3
 
 
-def fit(context: Context, allowed: int, render: Callable[[Context], Messages]) -> Messages:
-    """Return the messages of the richest draft that stays within `allowed` tokens."""
+def fit(context: Context, allowed: int, render: Callable[[Context], Messages]) -> tuple[Context, Messages]:
+    """Return the richest draft of the context whose messages stay within `allowed` tokens, and those messages."""
     tried = None
     for draft in _drafts(context, allowed):
         size = _least_tokens(draft)
         if size <= allowed and size != tried:
             tried, messages = size, render(draft)
             if sum(tokens(message["content"]) for message in messages) <= allowed:
-                return messages
-    message = f"The question, its hints and one table do not fit in {allowed:,} tokens (prompt_tokens)."
+                return draft, messages
+    message = "The question, its hints and one table do not fit in the prompt. Raise prompt_tokens."
     raise TablehitError("limit_exceeded", message)
 
 
@@ -43,50 +45,57 @@ def _least_tokens(context: Context) -> int:
         columns += len(table.columns)
         texts += [column.name for column in table.columns]
         for column in table.columns if not (table.whole or table.grid) else ():
-            texts += column.range or [value[:60] for value in column.values[: min(context.values_shown, 5)]]
-    return tokens(",".join(texts)) + _TOKENS_A_COLUMN * columns + context.values_shown
+            texts += column.labels or column.range or [value[:60] for value in column.values[:3]]
+    return tokens(",".join([*texts, *context.others])) + _TOKENS_A_COLUMN * columns + context.values_shown
 
 
 def _drafts(context: Context, allowed: int) -> Iterator[Context]:
     """Yield ever shorter views of the tables."""
-    context = _with_rows(context, allowed * 9 // 10)
+    most_share = _ROWS_SHARE_IN_COLLECTION if context.others else 0.9
+    context = _with_rows(context, int(allowed * most_share))
     yield context
     context = _with_repeats_named(context)
-    for share in (0.9, 0.7, 0.5, 0.25, 0):
+    for share in (0.9, 0.7, 0.5, 0.25, 0.1, 0):
         context = _with_rows(context, int(allowed * share))
         yield context
     yield replace(context, values_shown=8)
-    context = replace(context, values_shown=3, tables=[replace(table, rows=[], aside=[]) for table in context.tables])
+    context = _with_fewer_others(context)
+    yield replace(context, values_shown=8)
+    context = replace(context, values_shown=3, tables=list(map(without_rows, context.tables)))
     yield context
     yield _with_values(context, _WIDE)
     context = _with_values(context, _LEAST_COLUMNS)
     yield context
     total = min(sum(len(table.columns) for table in context.tables), allowed // _TOKENS_A_COLUMN)
-    while total > 1:
-        total = total * 3 // 4
+    while total > 1 or context.others:
+        total, context = max(1, total * 3 // 4), _with_fewer_others(context)
         yield _with_columns(context, total)
 
 
-def _row_tokens(table: TableView) -> int:
-    rows = table.grid or table.rows
-    return tokens(",".join(cell or "" for row in rows for cell in row))
-
-
 def _with_rows(context: Context, room: int) -> Context:
-    """Keep tables whole, the most relevant first, while there is room. The others keep their first rows."""
+    """Keep whole the tables that need it, the most relevant first, while there is room. Summarise the others."""
     kept: dict[str, TableView] = {}
     grids: set[tuple[str, str | None]] = set()
     for table in sorted(context.tables, key=lambda table: -table.relevance):
-        cost = 0 if (table.file, table.sheet) in grids else _row_tokens(table)
-        if cost <= room and (table.whole or table.grid):
+        sheet = table.file, table.sheet
+        cost = tokens(",".join(cell or "" for row in table.grid or table.rows for cell in row))
+        if table.grid and sheet in grids:
+            kept[table.name] = table
+        elif cost <= room and needs_all_rows(table, cost):
             room -= cost
             kept[table.name] = table
             if table.grid:
-                grids.add((table.file, table.sheet))
+                grids.add(sheet)
         else:
-            rows = table.rows[:_FIRST_ROWS] if len(table.columns) <= _WIDE else []
-            kept[table.name] = replace(table, grid=[], rows=rows)
+            kept[table.name] = summarised(table)
     return replace(context, tables=[kept[table.name] for table in context.tables])
+
+
+def _with_fewer_others(context: Context) -> Context:
+    """List only the likelier half of the collection's other tables."""
+    kept = len(context.others) // 2
+    left_out = context.others_left_out + len(context.others) - kept
+    return replace(context, others=context.others[:kept], others_left_out=left_out)
 
 
 def _with_repeats_named(context: Context) -> Context:
@@ -95,7 +104,7 @@ def _with_repeats_named(context: Context) -> Context:
     for combined in context.combined:
         members = sorted((tables[name] for name in combined.tables), key=lambda table: -table.relevance)
         for table in members[_REPEATS_IN_FULL:]:
-            asked = [replace(c, values=[], range=None) for c in table.columns if c.match_score >= 1]
+            asked = [replace(c, values=[], range=None, labels=[]) for c in table.columns if c.match_score >= 1]
             new = [c for c in asked if all(c.matches[0] not in each.matches for each in members[0].columns)]
             bare = replace(table, rows=[], grid=[], aside=[], captions=[], aside_count=0, notes=table.notes[:1])
             tables[table.name] = replace(bare, columns=new, same_as=members[0].name)
@@ -105,7 +114,7 @@ def _with_repeats_named(context: Context) -> Context:
 def _ranked_columns(context: Context) -> list[tuple[str, str]]:
     """Rank columns by what the question says of them and their table. Keys and first columns rank high too."""
     keys = {(join[at], join[at + 1]) for join in context.joins for at in (0, 2)}
-    best = max(table.relevance for table in context.tables) or 1
+    best = max((table.relevance for table in context.tables), default=0) or 1
     scores = {
         (table.name, column.name): column.relevance
         + (table.relevance / best + 0.1) * (0.8 if (table.name, column.name) in keys or at < _KEY_COLUMNS else 0.4)

@@ -1,14 +1,17 @@
 """Builds the requests of one question, and parses their replies."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 
 from tablehit.common.protocol import Json
-from tablehit.common.protocol.evidence import NearMiss
 from tablehit.common.text import encodable
-from tablehit.errors import TablehitError
+from tablehit.planning.calls.completion import without_thinking
 from tablehit.planning.calls.purpose import Messages
+from tablehit.planning.candidate import Candidate
+from tablehit.planning.looks import MOST_LOOKS
 from tablehit.planning.prompt.budget import fit, tokens
 from tablehit.planning.prompt.context import Context
+from tablehit.planning.prompt.features import Features, Offer
 from tablehit.planning.prompt.reply import PLANNING, Plan, parse_plan
 from tablehit.planning.question import Question
 from tablehit.render.templates import render
@@ -18,74 +21,110 @@ _TURN_CHARS = 600
 _DESCRIPTION_CHARS = 800
 
 
-@dataclass(frozen=True)
-class Fault:
-    """The evidence for a repair: an error, or filters on values that their columns lack."""
-
-    error: TablehitError | None = None
-    misses: list[NearMiss] = field(default_factory=list)
-
-
 class PromptBuilder:
-    """Builds the requests of one question for any model that follows instructions."""
+    """Builds the requests for one question and one view of its tables, for any model that follows instructions."""
 
     folder = ""
     """Where its templates are, under `prompts/`."""
 
     def __init__(self, settings: Settings, question: Question, context: Context) -> None:
         self.settings, self.question, self.context = settings, question, context
+        self.shown = context
+        """The part of `context` for which the latest request had room."""
 
-    def first_request(self) -> Json:
-        """Return the body of the first chat completion request."""
-        return PLANNING.request(self.settings, fit(self.context, self.settings.tokens_allowed, self.messages))
+    def request(self, earlier: Sequence[Candidate] = ()) -> Json:
+        """Return the body of the request that follows the `earlier` candidates, within `prompt_tokens`."""
+        follow_ups = self._follow_ups(earlier)
+        room = self.settings.tokens_allowed - sum(tokens(message["content"]) for message in follow_ups)
+        self.shown, messages = fit(self.context, room, self.messages)
+        omitted = [name for name, offered in vars(self._offer(self.shown)).items() if not offered]
+        return PLANNING.request(self.settings, [*messages, *follow_ups], omitted)
 
     def messages(self, context: Context) -> Messages:
-        """Render the messages. The fixed part comes first and the question last, for providers' prompt caches."""
+        """Render the first two messages. The question comes last, for the sake of providers' prompt caches."""
+        system = self.render("system.j2", has=Features.of(context), offer=self._offer(context), most_looks=MOST_LOOKS)
         return [
-            {"role": "system", "content": self.render("system.j2")},
+            {"role": "system", "content": system},
             {"role": "user", "content": self.render("question.j2", context=context, **self._template_values())},
         ]
 
     def parse(self, content: str) -> Plan:
         return parse_plan(content)
 
-    def repair_request(self, request: Json, content: str, fault: Fault) -> Json:
-        """Return the request that follows `request`, whose reply was `content`."""
-        share = self.settings.share_values
-        error = fault.error and (fault.error.message if share else fault.error.redacted)
-        misses = [miss if share else {**miss, "near": []} for miss in fault.misses]
-        turns = [
-            {"role": "assistant", "content": encodable(content[-4000:]).strip() or "…"},
-            {"role": "user", "content": self.render("repair.j2", error=error, misses=misses)},
-        ]
-        return request | {"messages": [*request["messages"], *turns]}
-
-    def _template_values(self) -> Json:
-        """Return the templates' values. History and descriptions get an eighth of the budget each."""
-        question, room = self.question, self.settings.tokens_allowed // 8
-        turns = [(role, text[:_TURN_CHARS]) for role, text in reversed(question.turns())]
-        described = [(name, text[:_DESCRIPTION_CHARS]) for name, text in question.descriptions]
-        return {
-            "question": question.text.strip(),
-            "history": _within(turns, room)[::-1],
-            "hints": question.glossary(),
-            "descriptions": _within(described, room) if self.settings.share_values else [],  # they quote cells
-            "retrieved": question.retrieved,
-            "missing": question.missing,
-            "share_values": self.settings.share_values,
-            "today": self.settings.today,
-        }
-
     def render(self, name: str, **values: object) -> str:
         return render(self.settings.prompts_dir, self.folder + name, **values)
 
+    def _offer(self, context: Context) -> Offer:
+        may_explore = self.settings.calls_allowed > 1
+        sees_all = all(table.whole or table.grid for table in context.tables)
+        return Offer(
+            look=may_explore and self.settings.share_values and not sees_all,
+            open=may_explore and bool(context.others or context.others_left_out or context.tables_left_out),
+            search=may_explore and context.others_left_out > 0,
+            quotes=self.settings.share_values and bool(self.question.passages),
+        )
+
+    def _template_values(self) -> Json:
+        """Return the values of `question.j2`. The host's texts each get a share of the budget."""
+        question, allowed = self.question, self.settings.tokens_allowed
+        turns = [(role, text[:_TURN_CHARS]) for role, text in reversed(question.turns())]
+        described = [(name, text[:_DESCRIPTION_CHARS]) for name, text in question.descriptions]
+        passages = [(passage.source, passage.text) for passage in question.distinct_passages()]
+        share = self.settings.share_values  # descriptions and passages may quote cells
+        return {
+            "question": question.text.strip(),
+            "history": _within(turns, allowed // 8)[::-1],
+            "hints": question.glossary(),
+            "descriptions": _within(described, allowed // 8) if share else [],
+            "passages": _within(passages, allowed // 5) if share else [],
+            "retrieved": self.context.coverage == "search",
+            "missing": self.context.missing,
+            "share_values": share,
+            "today": self.settings.today,
+        }
+
+    def _follow_ups(self, earlier: Sequence[Candidate]) -> Messages:
+        """Return each earlier reply and what came of it: the latest ones, within half of the budget."""
+        messages: Messages = []
+        room = self.settings.tokens_allowed // 2
+        for candidate in reversed(earlier):
+            is_last = not messages and len(earlier) + 1 >= self.settings.calls_allowed
+            said = _cut(encodable(without_thinking(candidate.content)).strip(), self.settings.tokens_allowed // 6)
+            told = self._follow_up(candidate, is_last)
+            room -= tokens(said) + tokens(told)
+            if room < 0 and messages:
+                break
+            messages[:0] = [{"role": "assistant", "content": said or "…"}, {"role": "user", "content": told}]
+        return messages
+
+    def _follow_up(self, candidate: Candidate, is_last: bool) -> str:
+        share, error = self.settings.share_values, candidate.error
+        return self.render(
+            "follow_up.j2",
+            error=error and (error.message if share else error.redacted),
+            findings=[note if share else replace(note, examples=()) for note in candidate.findings],
+            looks=candidate.looks,
+            opened=candidate.opened,
+            not_found=candidate.not_found,
+            ran=bool(candidate.results),
+            is_last=is_last,
+        )
+
 
 def _within(texts: list[tuple[str, str]], room: int) -> list[tuple[str, str]]:
-    """Return the first labelled texts that fit in `room` tokens, and at least one."""
+    """Return the first labelled texts that fit in `room` tokens. The first is cut to fit, if it must be."""
     kept: list[tuple[str, str]] = []
     for label, text in texts:
-        room -= tokens(text)
-        if room < 0 and kept:
-            break
+        if tokens(label + text) > room:
+            return kept or [(label, _cut(text, room))]
+        room -= tokens(label + text)
         kept.append((label, text))
     return kept
+
+
+def _cut(text: str, room: int) -> str:
+    """Return the start of a text that fits in `room` tokens."""
+    kept = text
+    while kept and (size := tokens(kept)) > room:
+        kept = kept[: len(kept) * room // size]
+    return kept if kept == text else kept + "…"

@@ -1,12 +1,13 @@
 """What the templates can say about the tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Self, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, TypeVar
 
 from tablehit.common.protocol.describe import DescribeReply, TextRow
 from tablehit.options import ColumnType
 
+Coverage = Literal["given", "search", "collection", "partial_index"]
 View = TypeVar("View", "ColumnView", "TableView", "CombinedView")
 
 
@@ -30,11 +31,17 @@ class ColumnView:
     range: list[str] | None = None
     variants: bool = False
     """Some values differ only in case or accents."""
+    scale: int = 1
+    labels: list[str] = field(default_factory=list)
+    """All its values in the file's order, where they name the rows of a statement."""
+
+    @property
+    def is_number(self) -> bool:
+        return self.type in ("integer", "decimal", "float")
 
     def outline(self) -> "ColumnView":
         """Return the column without its values, range and blanks."""
-        scores = self.match_score, self.relevance
-        return ColumnView(self.name, self.type, self.unit, self.letter, 0, [], *scores, variants=self.variants)
+        return replace(self, blanks=0, matches=[], distinct=None, values=[], range=None, labels=[])
 
 
 @dataclass
@@ -49,6 +56,9 @@ class TableView:
     relevance: float
     notes: list[str]
     aside_count: int
+    title: str | None = None
+    series: str | None = None
+    """For files of one shape that are read as one table: how many they are, and what they span."""
     rows: list[TextRow] = field(default_factory=list)
     """All of them, or the first few."""
     aside: list[TextRow] = field(default_factory=list)
@@ -88,6 +98,20 @@ class Context:
     """A table and its column, then the table and key that the column refers to."""
     values_shown: int = 25
     tables_left_out: list[str] = field(default_factory=list)
+    """Tables at hand for which the prompt has no room."""
+    others: list[str] = field(default_factory=list)
+    """A line for each of a collection's other tables, the likeliest first."""
+    others_left_out: int = 0
+    coverage: Coverage = "given"
+    missing: list[str] = field(default_factory=list)
+    """Files that may bear on the question, and could not be read."""
+
+    def has(self, name: str) -> bool:
+        """Return whether the table of that name is described, at least by its columns."""
+        return any(table.name == name for table in self.tables)
+
+    def has_in_full(self, name: str) -> bool:
+        return any(table.name == name and not (table.columns_left_out or table.same_as) for table in self.tables)
 
     @classmethod
     def from_reply(cls, data: DescribeReply) -> Self:

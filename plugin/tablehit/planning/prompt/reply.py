@@ -14,7 +14,15 @@ _FENCED_SQL = re.compile(r"```(?:sql|duckdb)?\s*((?:SELECT|WITH|FROM)\b.*?)```",
 _BARE_SQL = re.compile(r"\s*(?:SELECT|WITH)\s.*\bFROM\s", re.DOTALL)
 _NOTHING = {"", "none", "null", "n/a", "false", "无"}
 _NO_OBSTACLE = {"no", "没有"}
+_INSTEAD_OF_SQL = ("cannot_answer", "open", "search", "look")
 _TRIM = " .。-—"
+
+
+class PartQuery(BaseModel):
+    """The query for a further part of the question."""
+
+    label: str = ""
+    sql: str
 
 
 class Plan(BaseModel):
@@ -24,19 +32,51 @@ class Plan(BaseModel):
 
     plan: str = ""
     sql: str
+    more_queries: list[PartQuery] = []
     assumptions: list[str] = []
+    quotes: list[str] = []
+    """The passages' sentences that the query rests on."""
     cannot_answer: str = ""
+    open: list[str] = []
+    """Tables to see in full before answering."""
+    search: str = ""
+    """Words to find more tables by."""
+    look: list[str] = []
+    """Queries whose results to see before answering."""
 
-    @field_validator("plan", "cannot_answer", mode="before")
+    @property
+    def queries(self) -> list[str]:
+        """The SQL of each part of the answer."""
+        return [self.sql, *(part.sql for part in self.more_queries)] if self.sql else []
+
+    @property
+    def explores(self) -> bool:
+        """Whether it asks to see more before it answers."""
+        return bool(self.open or self.search or self.look)
+
+    def without_exploring(self) -> Self:
+        return self.model_copy(update={"open": [], "search": "", "look": []})
+
+    @field_validator("plan", "cannot_answer", "search", mode="before")
     @classmethod
     def _as_text(cls, value: Any) -> str:
         text = encodable(" ".join(map(str, value)) if isinstance(value, list) else str(value or "").strip())
         return "" if text.lower().strip(_TRIM) in _NOTHING else text
 
-    @field_validator("assumptions", mode="before")
+    @field_validator("assumptions", "quotes", "open", "look", mode="before")
     @classmethod
     def _as_texts(cls, value: Any) -> list[str]:
-        return [text for item in (value if isinstance(value, list) else [value]) if (text := cls._as_text(item))]
+        return [text for item in _as_list(value) if (text := cls._as_text(item))]
+
+    @field_validator("more_queries", mode="before")
+    @classmethod
+    def _as_queries(cls, value: Any) -> list[dict[str, Any]]:
+        parts = [item if isinstance(item, dict) else {"sql": item} for item in _as_list(value)]
+        return [
+            {"label": cls._as_text(part.get("label")), "sql": sql}
+            for part in parts
+            if (sql := cls._unfenced(cls._as_text(part.get("sql"))))
+        ]
 
     @field_validator("sql", mode="before")
     @classmethod
@@ -53,8 +93,19 @@ class Plan(BaseModel):
             self.cannot_answer = ""
         return self
 
+    @model_validator(mode="after")
+    def _fill_first_part(self) -> Self:
+        """Take the first of `more_queries` as the query, from a model that put every part there."""
+        if self.more_queries and not self.sql:
+            self.sql = self.more_queries.pop(0).sql
+        return self
+
 
 PLANNING = Purpose("sql_plan", Plan)
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def parse_plan(content: str) -> Plan:
@@ -64,7 +115,7 @@ def parse_plan(content: str) -> Plan:
     final = without_thinking(content)
     for found in reversed(list(json_objects(final))):
         with suppress(ValidationError):
-            return Plan.model_validate({"sql": ""} | found if found.get("cannot_answer") else found)
+            return Plan.model_validate({"sql": ""} | found if any(map(found.get, _INSTEAD_OF_SQL)) else found)
     if fenced := _FENCED_SQL.findall(final):
         return Plan(sql=fenced[-1])
     if _BARE_SQL.match(final):

@@ -1,0 +1,82 @@
+"""The tables of the files that were handed over with a question."""
+
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from dataclasses import replace
+
+from tablehit.common.protocol.describe import DESCRIBE, DescribeRequest
+from tablehit.common.text import encodable
+from tablehit.files import as_files
+from tablehit.planning.prompt.context import Context, Coverage
+from tablehit.planning.question import Question
+from tablehit.results import Failure
+from tablehit.storage.file_set import FileSet
+
+_TOKENS_A_CELL = 2
+_ASKED_FOR = 100
+"""The relevance that a table gains when the model asks for it: more than any wording gives."""
+
+
+class GivenTables:
+    """All the files are read at once. Opening a table only moves it to the front of the prompt's budget."""
+
+    version = ""
+    """Changes with whatever, beyond the open files, could alter the answer."""
+
+    def __init__(self, question: Question, file_set: FileSet) -> None:
+        self._question, self._file_set, self._settings = question, file_set, file_set.settings
+        self._described = Context([], [], [])
+        self.asked_for: list[str] = []
+        """The tables that the model has opened, in that order."""
+
+    @property
+    def coverage(self) -> Coverage:
+        return "search" if self._question.retrieved else "given"
+
+    @property
+    def unread(self) -> dict[str, Failure]:
+        """The files that may bear on the question and could not be read, by name."""
+        return {file.name: Failure(code=e.code, message=e.message) for file, e in self._file_set.unread.items()}
+
+    async def are_wanted(self) -> bool:
+        """Return whether the question is worth a call to the model."""
+        return True
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[None]:
+        """Read the files that the first request shows, and hold them until the block ends."""
+        async with self._file_set.opened(as_files(self._question.files), skip_unreadable=self._question.retrieved):
+            yield
+
+    async def context(self) -> Context:
+        """Describe the open tables, with the values in them that the question and its last turns mention."""
+        self._described = context = await self._describe()
+        gains = {name: _ASKED_FOR + at for at, name in enumerate(self.asked_for)}
+        tables = [replace(table, relevance=table.relevance + gains.get(table.name, 0)) for table in context.tables]
+        missing = list(dict.fromkeys([*self._question.missing, *self.unread]))
+        return replace(context, tables=tables, coverage=self.coverage, missing=missing)
+
+    def name_of(self, name: str) -> str | None:
+        """Return the name of the table that the model means by `name`, if there is one."""
+        wanted = name.strip('"').casefold()
+        return next((table.name for table in self._described.tables if table.name.casefold() == wanted), None)
+
+    async def open(self, names: Iterable[str]) -> None:
+        """Have the next context show these tables before any others."""
+        self.asked_for += [name for name in names if name not in self.asked_for]
+
+    async def search(self, words: str) -> list[str]:
+        """Return the names of the tables that the model's own words find, best first."""
+        return []
+
+    def unopened_in(self, sql: str) -> list[str]:
+        """Return the tables that a query may name, and whose files are not open."""
+        return []
+
+    async def _describe(self) -> Context:
+        request = DescribeRequest(
+            question=encodable(self._question.with_recent_turns()),
+            share_values=self._settings.share_values,
+            most_cells=self._settings.tokens_allowed // _TOKENS_A_CELL,
+        )
+        return Context.from_reply(await self._file_set.run(DESCRIBE, request, self._settings.read_timeout))
