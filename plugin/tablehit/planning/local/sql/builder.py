@@ -1,17 +1,19 @@
 """How the embedded model is spoken to: worked examples, few tables, and a grammar that it cannot leave."""
 
+from collections.abc import Sequence
 from itertools import cycle
 
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.planning.calls.purpose import Messages
+from tablehit.planning.candidate import Candidate
 from tablehit.planning.local.rules.cues import follows_up, relevant_lines
 from tablehit.planning.local.rules.grounds import Grounds
 from tablehit.planning.local.sql.focus import Focus
 from tablehit.planning.local.sql.schema import Schema
 from tablehit.planning.local.sql.translate import translate
 from tablehit.planning.prompt.budget import tokens
-from tablehit.planning.prompt.builder import Fault, PromptBuilder
+from tablehit.planning.prompt.builder import PromptBuilder
 from tablehit.planning.prompt.context import Context
 from tablehit.planning.prompt.reply import Plan
 from tablehit.planning.question import Question
@@ -41,7 +43,20 @@ class LocalPromptBuilder(PromptBuilder):
         self._focus.define(" ".join(self._hints))
         self._grounds = Grounds(self._focus, settings.today)
 
-    def first_request(self) -> Json:
+    def request(self, earlier: Sequence[Candidate] = ()) -> Json:
+        """Return a request with no earlier replies in it: shown an error, a small model repeats itself.
+
+        So it is asked afresh: with the near values of a filter that missed, or by chance after an error.
+        """
+        if earlier and earlier[-1].error:
+            return self._greedy_request() | {"temperature": _RETRY_TEMPERATURE, "seed": len(earlier)}
+        for note in earlier[-1].findings if earlier and self.settings.share_values else []:
+            if note.code == "no_such_value" and note.table:
+                self._focus.suggest(note.table, note.columns[0], list(note.examples))
+                self._grounds = Grounds(self._focus, self.settings.today)
+        return self._greedy_request()
+
+    def _greedy_request(self) -> Json:
         """The likeliest reply, not a sampled one: a small model's second choice is seldom as good."""
         messages = self.messages(self.context)
         if sum(tokens(message["content"]) for message in messages) > self.settings.tokens_allowed:
@@ -69,12 +84,3 @@ class LocalPromptBuilder(PromptBuilder):
 
     def parse(self, content: str) -> Plan:
         return translate(content, self._grounds)
-
-    def repair_request(self, request: Json, content: str, fault: Fault) -> Json:
-        """Shown an error, a small model repeats itself. So it is asked afresh: with the near values, or by chance."""
-        if fault.error:
-            return request | {"temperature": _RETRY_TEMPERATURE, "seed": request.get("seed", 0) + 1}
-        for miss in fault.misses if self.settings.share_values else []:
-            self._focus.suggest(miss["table"], miss["column"], miss["near"])
-        self._grounds = Grounds(self._focus, self.settings.today)
-        return self.first_request()
