@@ -27,7 +27,7 @@ def test_sql_prints_an_aligned_table_and_its_evidence(tablehit):
     table = [line for line in lines if line[:1] in "┌│├└"]
     assert len({cell_len(line) for line in table}) == 1
     assert sorted(line.replace(" ", "") for line in table[3:5]) == ["│上海│1│novalues│", "│广州│3│0.25│"]
-    assert any("3 of 4 matching rows" in line for line in lines)
+    assert lines[6:] == ["From orders.csv: 4 of 5 rows matched.", "amount has no value in 1 of the 4 rows used."]
 
 
 def test_json_is_the_results_own_form(tablehit, analyst, orders):

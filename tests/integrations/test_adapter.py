@@ -95,9 +95,9 @@ def test_the_answer_goes_first_and_replaces_descriptions_and_an_earlier_answer(c
 
 
 def test_history_and_hints_reach_the_model(compress, model):
-    history = [("human", "About 2024."), {"role": "assistant", "content": "Go on."}, {"query": "And tea?"}]
-    compress(chunks({"source": "orders.csv"}), history=lambda: history, hints="Revenue is the amount.")
-    assert all(words in model.prompt() for words in ("About 2024.", "Go on.", "And tea?", "Revenue is the amount."))
+    history = [("human", "About 2024."), {"role": "assistant", "content": "Go on."}, {"Query": "And tea?"}]
+    compress(chunks({"source": "orders.csv"}), history=lambda: history, hints={"Revenue": "the amount"})
+    assert all(words in model.prompt() for words in ("About 2024.", "Go on.", "And tea?", "Revenue: the amount"))
 
 
 def test_history_follows_the_hosts_list_and_a_copy_has_its_own(analyst, uploads, model):

@@ -61,13 +61,13 @@ def test_files_of_one_name_need_full_paths(analyst, uploads, write):
 
 def test_a_saved_pipeline_has_its_settings_and_no_key(analyst, uploads, model):
     tenant = analyst.with_options(api_key="sk-secret", share_values=False)
-    pipeline = pipeline_of(TablehitAnalyzer(files=uploads, analyst=tenant, hints="Revenue is the amount."))
+    pipeline = pipeline_of(TablehitAnalyzer(files=uploads, analyst=tenant, hints={"function": "a department"}))
     saved = pipeline.dumps()
     assert "sk-secret" not in saved
     loaded = Pipeline.loads(saved, allowed_modules=["tablehit.*"])
     assert loaded.dumps() == saved
     assert "0.25" in answer_of(loaded).content
-    assert ("Revenue is the amount." in model.prompt(), "广州" in model.prompt()) == (True, False)
+    assert ("function: a department" in model.prompt(), "广州" in model.prompt()) == (True, False)
 
 
 def test_a_function_is_saved_by_its_import_path(analyst, uploads, write, monkeypatch):

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import threading
 
 import pytest
@@ -62,8 +63,16 @@ def test_the_answer_is_appended_as_a_hit_that_stands_alone(run, model, orders):
         "ORDERS.CSV",
         "orders.csv",
     )
-    assert analysis.metadata == {"status": "answered", "sql": sql, "files": "orders.csv"}
-    parts = ["orders.csv", "| 广州 | 3 | 0.25 |", "3 of 4 matching rows", "Refunds count.", sql]
+    metadata = analysis.metadata
+    assert all(isinstance(value, str) for value in metadata.values())
+    assert (metadata["status"], metadata["sql"], metadata["files"]) == ("answered", sql, "orders.csv")
+    assert [json.loads(metadata[name]) for name in ("columns", "rows", "scales")] == [
+        ["region", "n", "total"],
+        [["上海", "1", None], ["广州", "3", "0.25"]],
+        [1, 1, 1],
+    ]
+    assert json.loads(metadata["evidence"])["matched_ranges"][0]["ranges"] == [[2, 3], [5, 6]]
+    parts = ["| 广州 | 3 | 0.25 |", "orders.csv", "search found", "no value in 1 of the 4 rows", "Refunds count.", sql]
     places = [analysis.content.index(part) for part in parts]
     assert places == sorted(places)
     assert "| 上海 | 1 | no values |" in analysis.content
@@ -164,9 +173,17 @@ def test_the_analyst_can_be_chosen_for_each_chat(run, analyst, model, orders):
     assert run(hit(), analyst=lambda chat: 1 / 0)[-1].metadata["status"] == "failed"
 
 
-def test_history_and_hints_reach_the_model(run, model, orders):
-    run(hit(), history=[{"query": "Orders in 上海?", "answer": "Two."}], hints="Revenue is paid amount.")
-    assert all(text in model.prompt() for text in ("Orders in 上海?", "Two.", "Revenue is paid amount."))
+@pytest.mark.parametrize(
+    ("keys", "hints"),
+    [
+        (("query", "answer"), "Revenue: paid amount"),
+        (("Query", "Answer"), ["Revenue: paid amount"]),
+        (("Query", "Answer"), {"Revenue": "paid amount"}),
+    ],
+)
+def test_history_and_hints_reach_the_model(run, model, orders, keys, hints):
+    run(hit(), history=[dict(zip(keys, ["Orders in 上海?", "Two."], strict=True))], hints=hints)
+    assert all(text in model.prompt() for text in ("Orders in 上海?", "Two.", "Revenue: paid amount"))
 
 
 def test_a_long_result_is_cut_to_the_size_limit_and_says_so(run, model, write):
@@ -180,11 +197,13 @@ def test_a_long_result_is_cut_to_the_size_limit_and_says_so(run, model, write):
 
 
 def test_the_evidence_of_a_cut_hit_is_about_the_rows_that_it_shows(run, model, write):
-    write("orders.csv", "shop,amount\n" + "".join(f"shop number {n % 600},{n}\n" for n in range(3000)))
+    write(
+        "orders.csv", "shop,amount\n" + "".join(f"shop number {n % 600},{n if n >= 600 else ''}\n" for n in range(3000))
+    )
     model.will_reply(plan("SELECT shop, sum(amount) FROM orders GROUP BY 1"))
     content = run(hit())[-1].content
-    behind = 5 * content.count("| shop number")
-    assert f"{behind:,} of {behind:,} rows behind the result shown have an amount" in content
+    shown = content.count("| shop number")
+    assert f"amount has no value in {shown:,} of the {5 * shown:,} rows behind the figures shown" in content
 
 
 def test_files_of_one_name_are_told_apart_by_the_hits_folders_and_never_the_servers(run, model, write):

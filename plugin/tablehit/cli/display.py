@@ -11,10 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from tablehit.common.text import one_line, printable
-from tablehit.render.evidence_text import display_rows, evidence_lines
+from tablehit.render.view import AnswerView, answer_view, result_view
 from tablehit.results import AskResult, InspectResult, SqlResult, TableInfo
 
-_NUMBERS = ("integer", "decimal", "float")
+_FOR_THE_REST = "For the rest, raise --limit, or write the whole result to a file with --output."
 _SET_ASIDE_SHOWN = 30
 
 
@@ -35,21 +35,29 @@ def show_table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Coll
     Console(width=max(room, least)).print(table)
 
 
-def show_result(result: SqlResult, assumptions: Sequence[str] = ()) -> None:
-    numeric = {at for at, kind in enumerate(result.types) if kind in _NUMBERS}
-    show_table(result.columns, display_rows(result), numeric)
-    for line in [*evidence_lines(result), *(f"Assumed: {text}" for text in assumptions), *result.notes]:
-        print(one_line(line))
+def show_result(result: SqlResult) -> None:
+    _show_view(result_view(result, _FOR_THE_REST))
 
 
 def show_answer(answer: AskResult) -> None:
     if answer.error:
         print(f"Error: {printable(answer.error.message)}", file=sys.stderr)
     elif answer.result:
-        show_result(answer.result, answer.assumptions)
-        print(f"\nSQL: {printable(answer.result.sql)}")
+        view = answer_view(answer, _FOR_THE_REST)
+        _show_view(view)
+        for table in view.tables:
+            print(f"\nSQL: {printable(table.sql)}")
     else:
-        print("The model found nothing in this question to compute from the files.")
+        print("There is nothing in this question to compute from the files.")
+
+
+def _show_view(view: AnswerView) -> None:
+    for table in view.tables:
+        if table.label:
+            print(one_line(table.label))
+        show_table(table.columns, table.rows, table.numeric)
+    for remark in view.remarks:
+        print(one_line(remark))
 
 
 def show_inspection(result: InspectResult) -> None:

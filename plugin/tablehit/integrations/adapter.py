@@ -15,7 +15,7 @@ from tablehit.files import Folder
 from tablehit.integrations.history import History, Messages, as_history
 from tablehit.integrations.origins import DocumentHit, find_in_folder
 from tablehit.integrations.saving import saved_settings
-from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
+from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, HintsField, SearchResult
 from tablehit.pipeline.find_files import FileSource
 from tablehit.pipeline.stage import AnalysisStage, AnalystSource
 
@@ -38,7 +38,7 @@ class Adapter(BaseModel):
         files: Any
         analyst: Any = Field(None, repr=False)
         history: Any = Field(None, repr=False, exclude=True)
-    hints: str | None = None
+    hints: HintsField = None
 
     _stage: AnalysisStage = PrivateAttr()
 

@@ -19,6 +19,7 @@ from tablehit.integrations.adapter import Adapter, AnalystOrSettings
 from tablehit.integrations.origins import DocumentHit, document_hit
 from tablehit.integrations.saving import saved_settings
 from tablehit.integrations.tool_calls import tool_functions
+from tablehit.pipeline.chat import HintsField
 from tablehit.pipeline.find_files import FileSource
 from tablehit.tools import Tool, Toolbox
 
@@ -35,7 +36,7 @@ class _HaystackAdapter(Adapter):
 class TablehitAnalyzer:
     """Puts the answer, computed over the data files among the documents, before them. Place it after any ranker."""
 
-    def __init__(self, files: FileSource, analyst: AnalystOrSettings = None, *, hints: str | None = None) -> None:
+    def __init__(self, files: FileSource, analyst: AnalystOrSettings = None, *, hints: HintsField = None) -> None:
         self._adapter = _HaystackAdapter(files=files, analyst=analyst, hints=hints)
 
     @component.output_types(documents=list[Document])
@@ -59,8 +60,8 @@ class TablehitAnalyzer:
     @classmethod
     def from_dict(cls, data: Json) -> Self:
         saved = dict(data["init_parameters"])
-        for name, value in saved.items():
-            if isinstance(value, dict) and "function" in value:
+        for name in ("files", "analyst"):
+            if isinstance(value := saved.get(name), dict) and "function" in value:
                 saved[name] = deserialize_callable(value["function"])
         return cls(**saved)
 

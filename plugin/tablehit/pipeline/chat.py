@@ -4,6 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
+HintsField = str | list[str] | dict[str, str] | None
+"""What terms mean: one text, a list of texts, or a mapping from terms to meanings."""
+
 DATA_ANALYSIS_MATCH = 9
 """The `match_type` of a hit that tablehit computed."""
 
@@ -34,5 +37,5 @@ class ChatContext(BaseModel):
     merge_result: Annotated[list[SearchResult], BeforeValidator(lambda hits: [] if hits is None else hits)] = []
     """Go writes an empty list as null."""
     history: list[dict[str, Any]] | None = None
-    """Earlier messages, oldest first: `{role, content}`, or `{query, answer}` for a whole turn."""
-    hints: str | None = None
+    """Earlier messages, oldest first: `{role, content}`, or a whole turn as `{query, answer}` in any case."""
+    hints: HintsField = None

@@ -9,8 +9,8 @@ from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.pipeline.find_files import FileFinder, FileSource, RetrievedFile, retrieved_files
+from tablehit.pipeline.hit import analysis_hit
 from tablehit.planning.question import Question
-from tablehit.render.hit import answer_text
 from tablehit.results import AskResult, Failure, Usage
 from tablehit.settings import Settings
 
@@ -78,28 +78,21 @@ def _with_answer(
     """Return the chat's hits with the answer's hit last, less the descriptions of the files that it read."""
     if answer.status == "not_needed":
         return chat.merge_result
-    read = {source.file for source in answer.result.sources} if answer.result else set()
+    read = answer_files(answer)
     used = [found for found in retrieved if any(file.name in read for file in found.files)]
-    names = [
-        name for d in retrieved for name in [file.name for file in d.files] or [d.name] if name in read or not read
-    ]
-    names = list(dict.fromkeys(names))
-    gaps = [failure.message for failure in [*(d.failure for d in retrieved), *answer.unread.values()] if failure]
-    best = (used or retrieved)[0].hits[0]
-    metadata = {"status": answer.status, "sql": answer.result.sql if answer.result else "", "files": ", ".join(names)}
-    hit = SearchResult(
-        id=f"analysis_{best.knowledge_id}",
-        content=answer_text(settings, answer, names, gaps),
-        score=1.0,
-        match_type=DATA_ANALYSIS_MATCH,
-        knowledge_id=best.knowledge_id,
-        knowledge_title=best.knowledge_title,
-        knowledge_filename=best.knowledge_filename,
-        metadata=metadata | ({"error_code": answer.error.code, "error": answer.error.message} if answer.error else {}),
-    )
+    names = read or [name for found in retrieved for name in [file.name for file in found.files] or [found.name]]
+    unfetched = {str(at): found.failure for at, found in enumerate(retrieved) if found.failure}
+    answer = answer.model_copy(update={"unread": unfetched | answer.unread})
+    hit = analysis_hit(settings, answer, list(dict.fromkeys(names)), (used or retrieved)[0].hits[0])
     dropped = {id(chunk) for found in used for chunk in found.descriptions}
     earlier = (hit.id, DATA_ANALYSIS_MATCH)  # from a stage that ran twice
     return [*(h for h in chat.merge_result if id(h) not in dropped and (h.id, h.match_type) != earlier), hit]
+
+
+def answer_files(answer: AskResult) -> list[str]:
+    """Return the files that an answer's queries read."""
+    results = [answer.result, *(part.result for part in answer.parts)]
+    return list(dict.fromkeys(source.file for result in results if result for source in result.sources))
 
 
 def _failed_answer(chat: ChatContext, failure: Failure | None) -> AskResult:

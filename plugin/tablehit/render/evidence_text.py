@@ -1,122 +1,146 @@
-"""A result's evidence and cells, in words for people."""
+"""A result's cells and evidence, in words. Row numbers, and counts that raise no doubt, stay in the data."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING
 
 from tablehit.common.text import counted, listing
+from tablehit.render.figures import with_unit
 
 if TYPE_CHECKING:  # results import this package, to show themselves in notebooks
-    from tablehit.results import SqlResult
+    from tablehit.results import Source, SqlResult
 
 NO_VALUES = "no values"
-MOST_LISTED = 12
 
-
-def evidence_lines(result: SqlResult) -> list[str]:
-    """Return the evidence in short sentences."""
-    parts = (_matched, _sources, _contributing, _file_totals, _cut, _row_numbers)
-    return list(dict.fromkeys(line for part in parts for line in part(result)))
+_MOST_FILES = 4
+_MOST_COLUMNS = 8
+_MOST_LABELS = 8
+_EXAMPLES_A_LABEL = 3
+_QUOTE_CHARS = 100
 
 
 def display_rows(result: SqlResult) -> list[list[str]]:
-    """Return the cells as people should see them: null is blank, and an aggregate of nothing says so, even if 0."""
+    """Return the cells with their units. Null is blank, and an aggregate of nothing says so, even if it was made 0."""
+    columns = list(zip_longest(result.columns, result.units, result.scales))
     fed = [_values_fed(result, name) for name in result.columns]
     return [
         [
-            NO_VALUES if counts and counts[index] == 0 and re.fullmatch(r"[0.]*", cell or "") else cell or ""
-            for cell, counts in zip(row, fed, strict=True)
+            NO_VALUES if counts and counts[index] == 0 and _is_zero(cell) else with_unit(cell or "", unit, scale)
+            for cell, counts, (_, unit, scale) in zip(row, fed, columns, strict=True)
         ]
         for index, row in enumerate(result.rows)
     ]
 
 
+def source_lines(result: SqlResult) -> Iterator[str]:
+    """Yield what a result covers: each table's files, title, size and period, and how many of its rows matched."""
+    evidence = result.evidence
+    tables: dict[str, list[Source]] = {}
+    for source in result.sources:
+        tables.setdefault(source.combined or source.table, []).append(source)
+    places = {table: _place(sources) for table, sources in tables.items()}
+    uses = Counter(places.values())
+    alone = len(tables) == len(evidence.total_rows) == 1 and not evidence.joined
+    for table, sources in tables.items():
+        line = f"From {places[table]}" + (f", table {table}" if uses[places[table]] > 1 else "")
+        if len(titles := {source.title for source in sources}) == 1 and (title := titles.pop()):
+            line += f", titled {_quoted(title, 2 * _QUOTE_CHARS)}"
+        if (total := evidence.total_rows.get(table)) is not None:
+            line += f": {_size(total, evidence.matched_rows if alone else None)}"
+        yield f"{line}.{_period(result, table, sources)}"
+    if evidence.joined and evidence.matched_rows is not None:
+        yield f"{counted(evidence.matched_rows, 'joined row')} matched."
+
+
+def doubt_lines(result: SqlResult) -> Iterator[str]:
+    """Yield the evidence that could change a reader's mind about a result."""
+    yield from _judged(result)
+    for total in result.evidence.file_totals:
+        if not total.agrees:
+            yield f"The rows of {total.column} add up to {total.computed}, but the file's own total is {total.stated}."
+    yield from _missing_values(result)
+
+
+def _is_zero(cell: str | None) -> bool:
+    return re.fullmatch(r"[0.]*", cell or "") is not None
+
+
 def _values_fed(result: SqlResult, name: str) -> list[int]:
     """Return how many values fed each cell of a column; nothing for a count, since a count of nothing is a true 0."""
     aggregate = result.evidence.aggregates.get(name)
-    return [] if aggregate and aggregate.function == "count" else result.evidence.contributing_rows.get(name, [])
+    counts = [] if aggregate and aggregate.function == "count" else result.evidence.contributing_rows.get(name, [])
+    return counts[: len(result.rows)]
 
 
-def _listed(items: list[str], complete: bool = True) -> str:
-    return listing(items, MOST_LISTED, count_rest=False, complete=complete)
+def _quoted(text: str, most: int = _QUOTE_CHARS) -> str:
+    return f'"{text}"' if len(text) <= most else f'"{text[:most]}…"'
 
 
-def _matched(result: SqlResult) -> Iterator[str]:
-    sizes, matched = result.evidence.total_rows, result.evidence.matched_rows
-    if matched is not None and len(sizes) == 1 and not result.evidence.joined:
-        [(table, total)] = sizes.items()
-        if matched == total:
-            yield f"All {total:,} rows of {table} were used." if total > 1 else f"{table} has {counted(total, 'row')}."
-            return
-        if matched < total:
-            yield f"{matched:,} of {counted(total, 'row')} in {table} matched."
-            return
-    if sizes:
-        read = [f"{counted(total, 'row')} of {table}" for table, total in sizes.items()]
-        yield f"Read {_listed(read)}."
-    if matched is not None:
-        yield f"{counted(matched, 'joined row' if result.evidence.joined else 'row')} matched."
+def _place(sources: list[Source]) -> str:
+    files = list(dict.fromkeys(source.file for source in sources))
+    if len(files) > _MOST_FILES:
+        return f"{len(files):,} files ({files[0]}, …, {files[-1]})"
+    sheets = list(dict.fromkeys(source.sheet for source in sources if source.sheet))
+    if files[1:] or not sheets:
+        return ", ".join(files)
+    return f"{files[0]}, {'sheets' if sheets[1:] else 'sheet'} {listing(sheets, _MOST_FILES)}"
 
 
-def _sources(result: SqlResult) -> Iterator[str]:
-    for table, sizes in result.evidence.source_rows.items():
-        sources = [f"{label} ({counted(rows, 'row')})" for label, rows in sizes.items()]
-        yield f"{table} combines {_listed(sources)}."
+def _size(total: int, matched: int | None) -> str:
+    if matched == total > 1:
+        return f"all {total:,} rows"
+    if matched is not None and matched < total:
+        return f"{matched:,} of {counted(total, 'row')} matched"
+    return f"a table of {counted(total, 'row')}"
 
 
-def _contributing(result: SqlResult) -> Iterator[str]:
+def _period(result: SqlResult, table: str, sources: list[Source]) -> str:
+    """Return a sentence on the period of the whole table, which a query's filters may narrow, or ""."""
+    first, last = result.evidence.periods.get(table) or (sources[0].period, sources[-1].period)
+    if not first or not last:
+        return ""
+    return f" The table is for {first}." if first == last else f" The table runs from {first} to {last}."
+
+
+def _judged(result: SqlResult) -> Iterator[str]:
+    for judged in result.evidence.judged:
+        texts = counted(judged.texts, "distinct text") + (f" of {judged.column}" if judged.column else "")
+        yield f"A model judged {texts} by {_quoted(judged.instruction, 2 * _QUOTE_CHARS)}, and may have erred on some."
+        for label, examples in islice(judged.examples.items(), _MOST_LABELS):
+            if examples:
+                yield f"Judged {label}: {'; '.join(map(_quoted, examples[:_EXAMPLES_A_LABEL]))}."
+
+
+def _missing_values(result: SqlResult) -> Iterator[str]:
+    """Yield where rows behind the cells shown gave no value, unless a cell already says so."""
     evidence = result.evidence
-    grouped = sum(evidence.group_rows or ())
-    for name in evidence.contributing_rows:
+    group_rows = (evidence.group_rows or [])[: len(result.rows)]
+    behind = sum(group_rows)
+    is_counted_once = evidence.matched_rows is None or behind <= evidence.matched_rows  # not so under ROLLUP
+    rows = f"the {counted(behind, 'row')}" if is_counted_once else "the rows"
+    rows += " behind the figures shown" if is_counted_once and behind != evidence.matched_rows else " used"
+    blanks: dict[str, int] = {}
+    partial: dict[str, int] = {}
+    for at, name in enumerate(result.columns):
         counts, aggregate = _values_fed(result, name), evidence.aggregates.get(name)
-        if not counts:
-            continue
-        if aggregate and aggregate.column and grouped:
-            rows = counted(grouped, "matching row" if grouped == evidence.matched_rows else "row")
-            scope = "" if grouped == evidence.matched_rows else " behind the result shown"
-            verb = "has" if sum(counts) == 1 or grouped == 1 else "have"
-            yield f"{sum(counts):,} of {rows}{scope} {verb} {_a_value(aggregate.column)}."
-        elif len(counts) == 1:
-            yield f"{name} comes from {counted(counts[0], 'value') if counts[0] else NO_VALUES}."
-        elif len(counts) <= MOST_LISTED:
-            yield f"Values behind {name}, row by row: {_listed([str(count) for count in counts])}."
-        else:
-            yield f"Each {name} comes from {min(counts):,} to {max(counts):,} values."
+        if any(count == 0 and not _is_zero(row[at]) for count, row in zip(counts, result.rows, strict=False)):
+            yield f"{name} comes from no values{' in some of its rows' * any(counts)}."
+        elif any(counts) and sum(counts) < behind:
+            if aggregate and aggregate.column:
+                blanks[aggregate.column] = behind - sum(counts)
+            else:
+                partial[name] = sum(counts)
+    for column, count in islice(blanks.items(), _MOST_COLUMNS):
+        yield f"{column} has no value in {f'{count:,}' if is_counted_once else 'some'} of {rows}."
+    if partial and is_counted_once:
+        feeds = [f"{count:,} gave a value to {name}" for name, count in partial.items()]
+        yield f"Of {rows}, {listing(feeds, _MOST_COLUMNS)}."
 
 
-def _a_value(column: str) -> str:
-    """Return `an amount` for a name whose article is beyond doubt, and otherwise `a value for <name>`."""
-    if re.fullmatch(r"(?![hu]|eu|on)[a-z]{3,}(?<!s)(?<!ed)", column):
-        return f"{'an' if column[0] in 'aeio' else 'a'} {column}"
-    return f"a value for {column}"
-
-
-def _file_totals(result: SqlResult) -> Iterator[str]:
-    for total in result.evidence.file_totals:
-        place = f"row{'s' * (len(total.rows) > 1)} {_listed([str(row) for row in total.rows])}"
-        if total.agrees:
-            yield f"The sum of {total.column}, {total.computed}, agrees with the file's own total in {place}."
-        else:
-            yield f"The sum of {total.column} is {total.computed}, but the file's total in {place} says {total.stated}."
-
-
-def _cut(result: SqlResult) -> Iterator[str]:
-    first, shown, whole = result.offset + 1, result.returned_rows, counted(result.result_rows, "result row")
-    if result.truncated and not shown:
-        yield f"The output is cut: this page has none of the {whole}."
-    elif result.truncated:
-        part = f"rows {first:,} to {first + shown - 1:,}" if result.offset else f"the first {shown:,}"
-        yield f"The output is cut: it shows {part} of {whole}."
-
-
-def _row_numbers(result: SqlResult) -> Iterator[str]:
-    evidence = result.evidence
-    if evidence.matched_rows == sum(evidence.total_rows.values()):
-        return
-    for found in evidence.matched_ranges[:MOST_LISTED]:
-        runs = [str(first) if first == last else f"{first}-{last}" for first, last in found.ranges]
-        where = found.table if len(result.sources) > 1 else "the file"
-        complete = found.complete or found is not evidence.matched_ranges[-1]
-        yield f"Matching rows in {where}: {_listed(runs, complete)}."
+def evidence_lines(result: SqlResult) -> list[str]:
+    """Return what a result covers, then the evidence that could change a reader's mind."""
+    return [*source_lines(result), *doubt_lines(result)]

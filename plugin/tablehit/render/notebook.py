@@ -7,27 +7,42 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tablehit.common.text import printable
-from tablehit.render.evidence_text import display_rows, evidence_lines
+from tablehit.render.view import AnswerView, TableView, answer_view, result_view
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from tablehit.results import SqlResult
+    from tablehit.results import AskResult, SqlResult
+
+
+_FOR_THE_REST = "For the rest, run the SQL with a higher limit, or export it."
 
 
 def as_html(result: SqlResult, assumptions: Sequence[str] = ()) -> str:
-    """Return the result's table, evidence, notes and SQL as HTML."""
+    """Return a query's result as HTML."""
+    return _html(result_view(result, _FOR_THE_REST))
 
-    def cells(tag: str, texts: list[str]) -> str:
-        return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
 
-    rows = "".join(f"<tr>{cells('td', row)}</tr>" for row in display_rows(result))
-    remarks = [*evidence_lines(result), *(f"Assumed: {text}" for text in assumptions), *result.notes]
+def answer_as_html(answer: AskResult) -> str:
+    """Return an answered question as HTML."""
+    return _html(answer_view(answer, _FOR_THE_REST))
+
+
+def _html(view: AnswerView) -> str:
+    tables = "".join(map(_table, view.tables))
+    queries = _elements("pre", [table.sql for table in view.tables])
     # The classes keep Jupyter from reading the text between two dollar signs as a formula.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><table><thead><tr>{cells("th", result.columns)}</tr></thead>'
-        f"<tbody>{rows}</tbody></table><ul>{cells('li', remarks)}</ul>{cells('pre', [result.sql])}</div>"
-    )
+    return f'<div class="tex2jax_ignore mathjax_ignore">{tables}<ul>{_elements("li", view.remarks)}</ul>{queries}</div>'
+
+
+def _table(table: TableView) -> str:
+    caption = _elements("caption", [table.label]) if table.label else ""
+    rows = "".join(f"<tr>{_elements('td', row)}</tr>" for row in table.rows)
+    return f"<table>{caption}<thead><tr>{_elements('th', table.columns)}</tr></thead><tbody>{rows}</tbody></table>"
+
+
+def _elements(tag: str, texts: list[str]) -> str:
+    return "".join(f"<{tag}>{html.escape(printable(text))}</{tag}>" for text in texts)
 
 
 def as_arrow(result: SqlResult) -> pa.Table:

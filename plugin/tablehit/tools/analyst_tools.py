@@ -8,8 +8,10 @@ from tablehit.analyst import Analyst
 from tablehit.common.protocol import Json
 from tablehit.files import File, Folder
 from tablehit.options import ReadOptions
-from tablehit.render.hit import answer_text, result_text
+from tablehit.pipeline.chat import HintsField
+from tablehit.render.hit import IN_A_TOOL, answer_text, result_text
 from tablehit.results import AskResult, SqlResult
+from tablehit.settings import Settings
 from tablehit.tools.arguments import OneOrMany
 from tablehit.tools.tool import Arguments, Tool
 
@@ -37,7 +39,7 @@ class SqlArguments(InspectArguments):
 class AskArguments(InspectArguments):
     question: str
     history: list[dict[str, Any]] | None = None
-    hints: str | list[str] | dict[str, str] | None = None
+    hints: HintsField = None
 
 
 async def _inspect(analyst: Analyst, folder: Folder, given: InspectArguments) -> Json:
@@ -56,6 +58,10 @@ async def _ask(analyst: Analyst, folder: Folder, given: AskArguments) -> Json:
     return answer.model_dump(mode="json")
 
 
+def _ask_text(settings: Settings, data: Json) -> str:
+    return answer_text(settings, AskResult.model_validate(data), for_the_rest=IN_A_TOOL)
+
+
 INSPECT = Tool("inspect", InspectArguments, _inspect)
 SQL = Tool("sql", SqlArguments, _sql, lambda settings, data: result_text(settings, SqlResult.model_validate(data)))
-ASK = Tool("ask", AskArguments, _ask, lambda settings, data: answer_text(settings, AskResult.model_validate(data)))
+ASK = Tool("ask", AskArguments, _ask, _ask_text)

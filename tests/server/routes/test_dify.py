@@ -12,9 +12,8 @@ def test_a_file_gives_one_record_with_the_answer(guarded, model):
     sql = "SELECT sum(amount) FROM orders"
     model.will_reply(plan(sql))
     [record] = retrieve(guarded, "orders.csv", "Everything?").json()["records"]
-    assert "10.30" in record.pop("content")
-    metadata = {"status": "answered", "sql": sql, "files": "orders.csv"}
-    assert record == {"score": 1.0, "title": "orders.csv", "metadata": metadata}
+    assert ("10.30" in record["content"], record["score"], record["title"]) == (True, 1.0, "orders.csv")
+    assert {"status": "answered", "sql": sql, "rows": '[["10.30"]]'}.items() <= record["metadata"].items()
 
 
 def test_a_folders_files_are_analysed_together(guarded, model):
