@@ -263,6 +263,6 @@ class AskResult(Result):
     usage: Usage
 
     def _repr_html_(self) -> str | None:
-        from tablehit.render.notebook import as_html
+        from tablehit.render.notebook import answer_as_html
 
-        return as_html(self.result, self.assumptions) if self.result else None
+        return answer_as_html(self) if self.result else None
