@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import json
 import pickle
 from pathlib import Path
 
@@ -62,6 +63,36 @@ def test_a_base_name_finds_its_file_in_a_subfolder_unless_that_would_be_a_guess(
     write("uploads/orders.csv", "region,amount,status\nx,1,paid\n")
     assert "2 files have this name" in compress(chunks({"filename": "orders.csv"}))[0].page_content
     assert "0.25" in compress(chunks({"filename": "orders.csv", "knowledge_id": "k1"}))[0].page_content
+
+
+ORIGIN = {"mimetype": "text/csv", "binary_hash": 7, "filename": "orders.csv"}
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"origin": ORIGIN},
+        {"dl_meta": {"origin": ORIGIN}},
+        {"dl_meta": {"text": "a", "meta": {"origin": ORIGIN}}},
+        {"source": "https://example.com/get?id=4", "dl_meta": json.dumps({"origin": ORIGIN})},
+        {"file id": "1x", "file path": "uploads/2026/orders.csv"},
+        {"file id": "1x", "file path": "2026/orders.csv"},
+        {"source": "https://drive.google.com/file/d/1x/view", "full_path": "My Drive/uploads/2026/orders.csv"},
+        {"source": "https://drive.google.com/file/d/1x/view", "title": "orders.csv"},
+        {"source": "sharepoint.com", "file_name": "orders.csv"},
+    ],
+)
+def test_a_file_is_found_wherever_its_loader_recorded_it(compress, uploads, metadata, monkeypatch):
+    (uploads / "2026").mkdir()
+    (uploads / "orders.csv").rename(uploads / "2026/orders.csv")
+    monkeypatch.chdir(uploads.parent.parent)
+    assert "| 广州 | 0.25 |" in compress(chunks(metadata))[0].page_content
+
+
+def test_another_drive_folder_or_a_pages_title_does_not_choose_a_file(compress, model):
+    assert compress(chunks({"file path": "private/orders.csv"}))[0].metadata["error_code"] == "file_not_found"
+    assert compress(page := chunks({"source": "https://example.com/a", "title": "orders.csv"})) == page
+    assert model.requests == []
 
 
 def test_a_function_is_asked_once_for_each_file_and_sees_the_metadata(compress, uploads):

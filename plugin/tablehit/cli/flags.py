@@ -1,5 +1,6 @@
 """Groups of options that several commands share, each declared once."""
 
+import glob
 import inspect
 import json
 import re
@@ -96,6 +97,8 @@ class ReadFlags:
     decimal_mark: Annotated[list[str] | None, _per_file(".|,", "The decimal mark.")] = None
     totals: Annotated[list[str] | None, _per_file("yes|no", "Whether total rows are set aside.")] = None
     hidden_sheets: Annotated[list[str] | None, _per_file("yes|no", "Whether hidden sheets are read.")] = None
+    hidden_rows: Annotated[list[str] | None, _per_file("yes|no", "Whether hidden and filtered rows are read.")] = None
+    layout: Annotated[list[str] | None, _per_file("JSON_FILE", "The tables' layouts, as inspect --json gives.")] = None
     type: Annotated[list[str] | None, _per_file("COLUMN=TYPE", "A column's type, such as Zip=text.")] = None
 
     def files(self, paths: list[str]) -> list[File]:
@@ -115,6 +118,8 @@ class ReadFlags:
             if name == "type":
                 column, _, kind = value.rpartition("=")
                 options.setdefault("types", {})[column] = kind
+            elif name == "layout":
+                options[name] = _read_layouts(value, path)
             else:
                 options[name] = value
         return options
@@ -133,6 +138,20 @@ def _split_file_prefix(value: str) -> tuple[str, str]:
 
 def _refers_to(owner: str, path: str) -> bool:
     return owner == PurePath(path).name or PurePath(owner) == PurePath(path)
+
+
+def _read_layouts(json_file: str, path: str) -> Any:
+    """Return the layouts for `path` in a file that holds one, a list of them, or the output of `inspect --json`."""
+    try:
+        given = json.loads(Path(json_file).read_bytes())
+        if isinstance(given, dict) and "tables" in given:
+            return [table["layout"] for table in given["tables"] if PurePath(path).match(glob.escape(table["file"]))]
+    except OSError as error:
+        raise TablehitError("invalid_argument", f"{json_file}: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError):
+        message = f"{json_file}: --layout takes JSON: a layout, a list of them, or the output of inspect --json."
+        raise TablehitError("invalid_argument", message) from None
+    return [given] if isinstance(given, dict) else given
 
 
 def _parse_extra_body(text: str) -> Any:

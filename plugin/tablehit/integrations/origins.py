@@ -1,26 +1,50 @@
 """Finding the file behind a document, from what a framework's loader recorded about it."""
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import reduce
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, Literal
+
+from pydantic_core import from_json
 
 from tablehit.errors import TablehitError
-from tablehit.files import File, Folder
+from tablehit.files import File, Folder, is_data_file
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.tools.list_files import data_files
 
-_PATH_KEYS = ("file_path", "source")
-_NAME_KEYS = ("file_name", "filename", "knowledge_filename")
+PathKind = Literal["path", "drive", "name"]
+"""What a loader recorded: a path or URL, a path on Google Drive, or only the name, which may be in any folder."""
+
+_KEYS: dict[tuple[str, ...], PathKind] = {
+    ("file_path",): "path",
+    ("source",): "path",
+    ("file path",): "drive",  # LlamaIndex's GoogleDriveReader
+    ("full_path",): "drive",  # LangChain's GoogleDriveLoader, with load_extended_metadata
+    ("file_name",): "name",
+    ("filename",): "name",
+    ("knowledge_filename",): "name",
+    ("origin", "filename"): "name",  # Docling in LlamaIndex
+    ("dl_meta", "origin", "filename"): "name",  # Docling in LangChain, and its whole documents in Haystack
+    ("dl_meta", "meta", "origin", "filename"): "name",  # Docling's chunks in Haystack
+}
+"""Where in the metadata loaders record a file, in the order in which they are tried."""
+
+_DRIVE_FILE_URL = "https://drive.google.com/file/"
+_TEXT_FILE = re.compile(r"\.(pdf|docx?|pptx?|od[tp]|rtf|txt|md|html?|json|xml|eml|msg)$", re.IGNORECASE)
 
 
 class DocumentHit(SearchResult):
     """A framework's document as a hit. `knowledge_id` is the recorded path, unless the metadata has its own."""
 
     path: str = ""
-    name_only: bool = False
-    """The loader dropped the folders, so the file may be in any of them."""
+    path_kind: PathKind = "path"
+
+    def recorded_paths(self) -> list[str]:
+        has_own_id = self.knowledge_id != self.path
+        return super().recorded_paths() if has_own_id and self.path == self.knowledge_filename else [self.path]
 
 
 def document_hit(
@@ -30,12 +54,12 @@ def document_hit(
 
     `may_be_base_name` is for loaders that write a base name under the key of a path.
     """
-    recorded = {key: metadata.get(key) for key in (*_PATH_KEYS, *_NAME_KEYS)}
-    if "row" in metadata and f": {str(recorded['source']).strip()}\n" in f"{text}\n":
-        del recorded["source"]  # CSVLoader's source_column put a cell there, which must not choose the file
-    paths = ((key, str(path).strip()) for key, path in recorded.items() if path and isinstance(path, str | os.PathLike))
-    key, path = next(paths, ("", ""))
+    recorded = list(_recorded_paths(metadata, text))
+    files = [(path, kind) for path, kind in recorded if is_data_file(path) or _TEXT_FILE.search(path)]
+    path, kind = (files or recorded or [("", "path")])[0]
     name = PureWindowsPath(path).name
+    if kind == "name" or (kind == "path" and may_be_base_name):
+        kind = "name" if path == name else "path"
     return DocumentHit(
         id=id or "",
         content=text,
@@ -46,8 +70,29 @@ def document_hit(
         chunk_type=str(metadata.get("chunk_type", "")),
         metadata={str(key): value for key, value in metadata.items()},
         path=path,
-        name_only=path == name and (may_be_base_name or key in _NAME_KEYS),
+        path_kind=kind,
     )
+
+
+def _recorded_paths(metadata: Mapping[str, Any], text: str) -> Iterator[tuple[str, PathKind]]:
+    """Yield all that the metadata may name the document's file by."""
+    keys, source = dict(_KEYS), str(metadata.get("source")).strip()
+    if "row" in metadata and f": {source}\n" in f"{text}\n":
+        del keys["source",]  # CSVLoader's source_column put a cell there, which must not choose the file
+    if source.startswith(_DRIVE_FILE_URL):
+        keys["title",] = "name"  # any other title is the document's own text
+    for key, kind in keys.items():
+        value = reduce(_member, key, metadata)
+        if isinstance(value, str | os.PathLike) and (path := str(value).strip()):
+            yield path, kind
+
+
+def _member(value: Any, key: str) -> Any:
+    """Return a member of a mapping, or of the JSON text that some vector stores turn a nested one into."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = from_json(value)
+    return value.get(key) if isinstance(value, Mapping) else None
 
 
 def find_in_folder(folder: Folder, hit: SearchResult, _: ChatContext) -> File:
@@ -58,11 +103,13 @@ def find_in_folder(folder: Folder, hit: SearchResult, _: ChatContext) -> File:
     assert isinstance(hit, DocumentHit)
     name = hit.knowledge_filename
     places = [f"{hit.knowledge_id}/{name}"] if hit.knowledge_id != hit.path else []
-    if not hit.name_only:
+    if hit.path_kind != "name":
         places.append(str(Path(hit.path).absolute()))
+    if hit.path_kind == "drive":  # the folder is a copy of the Drive folder of its name
+        places.append(f"/{hit.path}".partition(f"/{folder.root.name}/")[2])
     if file := _first_existing(folder, places):
         return file
-    if hit.name_only:
+    if hit.path_kind == "name":
         found = [f["path"] for f in data_files(folder, folder.root, name) if f["path"].rpartition("/")[2] == name]
         if found[1:]:
             reason = f"{len(found)} files have this name, and the index does not say which it is. Index full paths."

@@ -26,6 +26,11 @@ class SearchResult(BaseModel):
     chunk_type: str = ""
     metadata: dict[str, Any] | None = None
 
+    def recorded_paths(self) -> list[str]:
+        """Return the paths that the hit's file may have, the most telling first."""
+        name = self.knowledge_filename.strip()
+        return [f"{self.knowledge_id}/{name}", name] if self.knowledge_id else [name]
+
 
 class ChatContext(BaseModel):
     """A chat's question and its search hits."""

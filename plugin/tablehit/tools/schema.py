@@ -6,6 +6,9 @@ from pydantic import BaseModel
 
 from tablehit.common.protocol import Json
 
+_UNDESCRIBED = ("#/$defs/TableLayout",)
+"""Taken as `inspect` gives it. Its schema would be most of every tool's, and a model seldom writes one."""
+
 
 def portable_schema(model: type[BaseModel], meanings: Mapping[str, str]) -> Json:
     """Return the model's JSON schema with references inlined, and an optional argument as just its type.
@@ -15,6 +18,8 @@ def portable_schema(model: type[BaseModel], meanings: Mapping[str, str]) -> Json
     original = model.model_json_schema()
 
     def simplify(schema: Json, path: str) -> Json:
+        if schema.get("$ref") in _UNDESCRIBED:
+            return {"type": "object"}
         if "$ref" in schema:
             schema = original["$defs"][schema["$ref"].rpartition("/")[2]] | schema
         kept = {k: v for k, v in schema.items() if k not in ("$ref", "$defs", "title", "description") and v is not None}
