@@ -6,6 +6,7 @@ TYPE_CHECKING = False  # the command starts its worker sooner without importing 
 
 if TYPE_CHECKING:
     from tablehit.analyst import Analyst
+    from tablehit.collection.collection import Collection
     from tablehit.errors import TablehitError
     from tablehit.files import File
     from tablehit.options import ReadOptions, RowLayout, TableLayout
@@ -20,6 +21,7 @@ __all__ = [
     "Analyst",
     "AskResult",
     "ChatContext",
+    "Collection",
     "DataAnalysisPlugin",
     "EventManager",
     "EventType",
@@ -40,6 +42,7 @@ _HOMES = {
     "Analyst": "analyst",
     "AskResult": "results",
     "ChatContext": "pipeline.chat",
+    "Collection": "collection.collection",
     "DataAnalysisPlugin": "pipeline.plugin",
     "EventManager": "pipeline.events",
     "EventType": "pipeline.events",
