@@ -17,7 +17,7 @@ from worker.engine import made
         ("SELECT [unit price] FROM orders", "double quotes"),
         ("SELECT TOP 3 id FROM orders", "LIMIT"),
         ('FROM orders WHERE status = "paid"', "single quotes"),
-        ("SELECT date_format(day, '%Y') FROM orders", "strftime"),
+        ("SELECT to_char(day, 'CC') FROM orders", "strftime"),
         ("SELECT sum(region) FROM orders", "is text"),
         ("SELECT _row FROM orders WHERE id > 1", "__rows"),
         ("SELECT region, sum(amount) FROM orders WHERE id > 1 GROUP BY 1 ORDER BY 3", "between 1 and 2"),

@@ -8,11 +8,12 @@ from tablehit.worker.engine.binding.binder import bind
 from tablehit.worker.engine.checks.check import BoundQuery
 from tablehit.worker.engine.checks.filters.text_filters import grouped_columns, text_filters
 from tablehit.worker.engine.checks.run import Checker
+from tablehit.worker.engine.column_names import ColumnNames
+from tablehit.worker.engine.dates.clock import fix_clock
+from tablehit.worker.engine.dates.time_zones import set_time_zone
 from tablehit.worker.engine.evidence.collect import EvidenceCollector
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.evidence.ties import TIED
-from tablehit.worker.engine.exact.clock import fix_clock
-from tablehit.worker.engine.exact.column_names import ColumnNames
 from tablehit.worker.engine.exact.rewriter import Precision
 from tablehit.worker.engine.exact.rewrites import AS_WRITTEN, make_exact
 from tablehit.worker.engine.guard.guesses import refuse_guess, refuse_session_words
@@ -48,7 +49,7 @@ class Attempt:
             refuse_guess(root, self._relations)
 
         self._filters, self._grouped = text_filters(blocks), grouped_columns(blocks)
-        self._notes = fix_clock(blocks, query.as_of)
+        self._notes = fix_clock(blocks, query.as_of) + set_time_zone(blocks, self._relations, session)
 
         hidden = HiddenColumns(session, root)
         self._checker = Checker(BoundQuery(blocks, self._relations, session, hidden, can_extend=options.evidence))
@@ -59,8 +60,7 @@ class Attempt:
             settle_order(root, hidden)
 
         self.exactness = make_exact(blocks, names, session, options.precision) if options.exact else AS_WRITTEN
-        for block in blocks:
-            names.restore(block)
+        names.restore_all()
 
     def run(self) -> tuple[Outcome, Page]:
         """Run the query and its side queries. Returns the outcome, and the page that it holds."""

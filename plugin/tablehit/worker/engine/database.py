@@ -1,5 +1,7 @@
 """A worker's one DuckDB instance: empty, locked, and able to reach nothing but registered Arrow tables."""
 
+import string
+
 import duckdb
 
 from tablehit.pool.spawn import usable_cores
@@ -7,17 +9,28 @@ from tablehit.pool.spawn import usable_cores
 MAX_THREADS = 8
 """Each thread costs address space under the worker's memory cap."""
 
-_MACROS = """
+_NARROW = string.digits + string.ascii_lowercase
+_FULL_WIDTH = "".join(chr(ord(character) + 0xFEE0) for character in _NARROW)
+
+# A macro repeats its argument wherever it names it, so nested calls would grow exponentially. A lambda names it once.
+_MACROS = rf"""
     -- A float as its 15 significant digits.
-    CREATE MACRO tablehit_digits(x) AS
-        round(x::DOUBLE, (14 - floor(log10(least(greatest(abs(x::DOUBLE), 1e-290), 1e300))))::INTEGER);
+    CREATE MACRO tablehit_digits(x) AS list_transform([x::DOUBLE], lambda tablehit_x:
+        round(tablehit_x, (14 - floor(log10(least(greatest(abs(tablehit_x), 1e-290), 1e300))))::INTEGER))[1];
     CREATE MACRO tablehit_round(x, places) AS
-        CASE WHEN places < 0 THEN round(tablehit_digits(x), places::INTEGER)
-        ELSE round(tablehit_digits(x * pow(10, places))) / pow(10, places) END;
+        round(tablehit_digits(x * pow(10, places))) / pow(10, greatest(places, 0)) * pow(10, greatest(-places, 0));
     -- decimal_division rounds half to even. A nudge of a tenth of the last place moves ties, and only ties, outwards.
     CREATE MACRO tablehit_mean(total, n, nudge, places) AS
         decimal_division(total + sign(total) * nudge, greatest(n, 1), places);
     CREATE MACRO tablehit_floats(items) AS list_transform(items, lambda item: item / 1);
+    -- Outside the Latin and Greek scripts, a mark on a letter makes it another letter.
+    CREATE MACRO tablehit_letters(x) AS list_transform([lower(x::VARCHAR)], lambda tablehit_x:
+        CASE WHEN regexp_matches(tablehit_x, '[^\p{{Latin}}\p{{Greek}}\p{{Common}}\p{{Inherited}}]|[０-ｚ]')
+        THEN translate(nfc_normalize(tablehit_x), '{_FULL_WIDTH}', '{_NARROW}') ELSE strip_accents(tablehit_x) END)[1];
+    CREATE MACRO match_key(x) AS nullif(tablehit_letters(x)
+        .regexp_replace('^\s*(\d+)\.00?\s*$', '\1')  -- a whole number that was saved as 7.0
+        .regexp_replace('[^\pL\pM\pN]+', '', 'g')
+        .regexp_replace('(^|\D)0+(\d)', '\1\2', 'g'), '');
 """
 
 
@@ -35,7 +48,7 @@ def open_database(memory_bytes: int) -> duckdb.DuckDBPyConnection:
         "autoinstall_known_extensions": "false",
         "enable_external_access": "false",
         "disabled_filesystems": "'LocalFileSystem'",
-        "allowed_configs": "['max_execution_time']",
+        "allowed_configs": "['max_execution_time', 'TimeZone']",
         "lock_configuration": "true",
     }
     database.execute(_MACROS + "".join(f"SET GLOBAL {name} = {value};" for name, value in settings.items()))

@@ -12,6 +12,7 @@ from tablehit.errors import TablehitError
 from tablehit.worker.catalog import Catalog
 from tablehit.worker.engine.attempt import Attempt, AttemptOptions
 from tablehit.worker.engine.database import open_database
+from tablehit.worker.engine.dates.dialects import translate_dialects
 from tablehit.worker.engine.errors import BEFORE_DATA, is_overflow, out_of_memory, translate
 from tablehit.worker.engine.exact.rewriter import Precision
 from tablehit.worker.engine.guard.duckdb_tree import refuse
@@ -72,7 +73,7 @@ class Engine:
 
 def _answer(session: Session, query: Query, target: tuple[str, ExportFormat] | None = None) -> Outcome:
     """Guard a query, and then make attempts at it until one succeeds or none is left."""
-    tree = _guarded(session, query.sql)
+    sql, tree = _guarded(session, query.sql)
     options = AttemptOptions()
     while True:
         try:
@@ -82,23 +83,23 @@ def _answer(session: Session, query: Query, target: tuple[str, ExportFormat] | N
                 write_result(session, session.compile(tree), page, attempt.exactness.padded, *target)
             return outcome
         except duckdb.Error as error:
-            options = _next_options(options, error, session, query)
-            tree = session.parse(query.sql)  # the last attempt rewrote the old one
+            options = _next_options(options, error, session, sql)
+            tree = session.parse(sql)  # the last attempt rewrote the old one
 
 
-def _guarded(session: Session, sql: str) -> QueryNode:
-    """Return the tree of some SQL that both parsers read as one read-only query."""
+def _guarded(session: Session, sql: str) -> tuple[str, QueryNode]:
+    """Return some SQL in DuckDB's dialect, and its tree, if both parsers read it as one read-only query."""
     if "\0" in sql or encodable(sql) != sql:
         refuse("The SQL holds a NUL or a character that is not valid Unicode.")
-    tree = session.parse(sql)
+    sql, tree = translate_dialects(sql, session)
     session.check(tree)
     # sqlglot lacks some of DuckDB's shorthand, which DuckDB writes out when it turns the tree back into SQL.
     if not (sqlglot_accepts(sql) or sqlglot_accepts(session.to_sql(dump(tree)))):
         refuse("The query uses syntax that cannot be checked. Write it in plainer SQL.")
-    return tree
+    return sql, tree
 
 
-def _next_options(options: AttemptOptions, error: duckdb.Error, session: Session, query: Query) -> AttemptOptions:
+def _next_options(options: AttemptOptions, error: duckdb.Error, session: Session, sql: str) -> AttemptOptions:
     """Return what to try after an error. Raises it, in terms of the SQL as written, when nothing is left."""
     if is_overflow(error) and options.exact and options.precision < Precision.FLOAT:
         return options._replace(precision=Precision(options.precision + 1))
@@ -107,6 +108,6 @@ def _next_options(options: AttemptOptions, error: duckdb.Error, session: Session
     if not isinstance(error, (*BEFORE_DATA, duckdb.NotImplementedException)) or not options.exact:
         raise error
     if options.precision == Precision.USUAL:
-        session.register(session.parse(query.sql))
-        session.bind(query.sql)
+        session.register(session.parse(sql))
+        session.bind(sql)
     return options._replace(evidence=False) if options.evidence else options._replace(exact=False)

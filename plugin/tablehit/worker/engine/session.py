@@ -120,6 +120,14 @@ class Session:
         except (duckdb.Error, MemoryError):
             return None
 
+    def set_time_zone(self, zone: str) -> bool:
+        """Set the time zone for this connection alone. Returns whether DuckDB knows it."""
+        try:
+            self._connection.execute("SET SESSION TimeZone = $1", [zone])
+        except duckdb.NotImplementedException:
+            return False
+        return True
+
     def time_left(self) -> float:
         """Return the seconds until the deadline. Raises once it has passed."""
         left = self._deadline - time.monotonic()

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from tablehit.common.notes import Note
 from tablehit.worker.engine.binding.scopes import Block
+from tablehit.worker.engine.column_names import ColumnNames
 from tablehit.worker.engine.exact import decimals, floats, scales
-from tablehit.worker.engine.exact.column_names import ColumnNames
 from tablehit.worker.engine.exact.rewriter import Precision, Rewrite, Rewriter
 from tablehit.worker.engine.session import Session
 

@@ -2,7 +2,7 @@
 
 from tablehit.worker.engine.binding.lineage import is_literal
 from tablehit.worker.engine.binding.scopes import Block
-from tablehit.worker.engine.exact.clock import keyword
+from tablehit.worker.engine.dates.clock import keyword
 from tablehit.worker.engine.guard.duckdb_tree import refuse
 from tablehit.worker.engine.relations import Relation
 

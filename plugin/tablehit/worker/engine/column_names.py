@@ -1,5 +1,7 @@
 """Gives rewritten select items back the names that DuckDB would have made from their text."""
 
+from collections.abc import Iterable
+
 from tablehit.worker.engine.binding.scopes import Block
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Expression, Node, QueryNode, TableRef, build
@@ -20,7 +22,14 @@ class ColumnNames:
 
     def restore(self, block: Block) -> None:
         """Give each of a block's items that has changed its first name as an alias."""
-        for item in _named_by_text(block.pivot or block.node):
+        self._restore(_named_by_text(block.pivot or block.node))
+
+    def restore_all(self) -> None:
+        """Give every item that has changed its first name as an alias."""
+        self._restore(reversed(self._written))
+
+    def _restore(self, items: Iterable[Expression]) -> None:
+        for item in items:
             before, name = self._written.get(item, ("", ""))
             if before and not item.alias and before != _dumped(item):
                 item.alias = name or self._session.to_sql(before).removeprefix("SELECT ")
