@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from copy import copy
 from functools import cache
 from pathlib import Path, PurePath
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -14,7 +14,12 @@ from tablehit.common.text import encodable
 from tablehit.errors import TablehitError, invalid
 from tablehit.options import DATA_SUFFIXES, ReadOptions
 
+if TYPE_CHECKING:
+    from tablehit.common.series import TableName
+
 LoadBytes = Callable[[], bytes | Awaitable[bytes]]
+
+_NO_OPTIONS = ReadOptions()
 
 
 def describe_fetch_error(error: Exception) -> str:
@@ -53,13 +58,17 @@ class File:
         self.name = self.label
         self.folders: tuple[str, ...] = ()
         """Parent folders, to tell files of one name apart. Empty when `path` is given, since that may be secret."""
+        self.location = self.label.replace(os.sep, "/")
+        """The name with the folders that it was given with, which may tell its period or site."""
+        self.table_names: tuple[TableName, ...] = ()
+        """What its tables are called in its collection. With none, they are named after the file."""
         if not given and key is None:
             path, self.name = name, PurePath(self.label).name
-            self.folders = Path(os.path.abspath(self.label)).parts[1:-1]  # noqa: PTH100 (it also drops "..")
+            self.folders = tuple(os.path.abspath(self.label).split(os.sep)[1:-1])  # noqa: PTH100, PTH206 (for speed)
         self.path = None if path is None else Path(path).absolute()
         self.data = None if data is None else bytes(data)
         self.key, self.version, self.load = key, version, load
-        self.options = _validate_options(self.label, options)
+        self.options = validate_options(self.label, options)
 
     @property
     def identity(self) -> object:
@@ -67,11 +76,19 @@ class File:
         source = self.load if self.key is None else (self.key, self.version)
         return self.name, self.path, self.data, source, repr(self.options)
 
-    def shown_as(self, name: str, folders: tuple[str, ...] = ()) -> Self:
+    def shown_as(self, name: str, folders: tuple[str, ...] = (), *, keep_location: bool = False) -> Self:
         """Return a copy whose results and errors show only these names."""
         renamed = copy(self)
         renamed.name, renamed.label, renamed.folders = name, name, folders
+        if not keep_location:
+            renamed.location = "/".join([*folders, name])
         return renamed
+
+    def read_with(self, options: ReadOptions | Mapping[str, Any]) -> Self:
+        """Return a copy with other reading options."""
+        changed = copy(self)
+        changed.options = validate_options(self.label, options)
+        return changed
 
     def __repr__(self) -> str:
         return f"File({self.label!r})"
@@ -115,7 +132,10 @@ def with_distinct_names(files: list[File]) -> list[File]:
         ]
     while len(uses := Counter(names)) < len(names):
         names = [f"{number}/{name}" if uses[name] > 1 else name for number, name in enumerate(names, 1)]
-    return [file if name == file.name else file.shown_as(name) for file, name in zip(files, names, strict=True)]
+    return [
+        file if name == file.name else file.shown_as(name, keep_location=True)
+        for file, name in zip(files, names, strict=True)
+    ]
 
 
 @cache
@@ -123,9 +143,10 @@ def _options_adapter() -> TypeAdapter[ReadOptions]:
     return TypeAdapter(ReadOptions)
 
 
-def _validate_options(name: str, options: ReadOptions | Mapping[str, Any] | None) -> ReadOptions:
+def validate_options(name: str, options: ReadOptions | Mapping[str, Any] | None) -> ReadOptions:
+    """Return reading options as a `ReadOptions`, or raise an error that begins with `name`."""
     if not options:
-        return ReadOptions()
+        return _NO_OPTIONS
     try:
         return _options_adapter().validate_python(options)
     except ValidationError as error:
@@ -154,8 +175,6 @@ class Folder:
         cause = "it is not in the folder of data files" if self.root.is_dir() else "the folder of data files is missing"
         return TablehitError("file_not_found", f"{name}: {cause}.")
 
-    lacks = not_found
-
     def file(self, name: str, options: ReadOptions | Mapping[str, Any] | None = None) -> File:
         """Return the data file at `name`, called by its place in the folder so that no server path shows."""
         path = self.resolve(name)
@@ -164,6 +183,3 @@ class Folder:
         given = Path(os.path.normpath(self.root / name))
         shown = given.relative_to(self.root).as_posix() if given.is_relative_to(self.root) else given.name
         return File(shown, path=path, options=options)
-
-
-told_apart, not_fetched = with_distinct_names, describe_fetch_error

@@ -1,5 +1,6 @@
 """What a run reports when it ends."""
 
+from collections import Counter
 from pathlib import Path
 
 from tablehit.batch.state.answers import Answer
@@ -52,4 +53,6 @@ class Summary(Result):
         self.answered += answer.status == "answered"
         self.not_needed += answer.status == "not_needed"
         for name, spent in answer.usage:
-            setattr(self.usage, name, round(getattr(self.usage, name) + spent, 4))
+            total = getattr(self.usage, name)
+            added = dict(Counter(total) + Counter(spent)) if isinstance(spent, dict) else round(total + spent, 4)
+            setattr(self.usage, name, added)

@@ -1,0 +1,64 @@
+"""Turns text into search terms, in the same way for what is indexed and for what is asked."""
+
+import re
+import unicodedata
+
+import Stemmer
+
+from tablehit.common.name_words import split_camel_case
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+"""Thai, Lao, kana, Han and Hangul, whose words are not set apart or carry their particles."""
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_WORD = re.compile(r"[^\W\d_]{3,}|\d{4,}|[^\W_]{2,}|\d")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+
+_OTHER_LANGUAGES = ("german", "french", "spanish", "portuguese", "italian", "dutch", "swedish", "russian")
+_SHORTEST_PREFIX = 5
+
+
+def words_of(text: str) -> list[str]:
+    """Return the distinct words of a text, without case or accents, and pairs of characters where it has no spaces.
+
+    >>> words_of("Café_netSales2026 销售额")
+    ['cafe', 'netsales', '2026', 'net', 'sales', '销售', '售额']
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text)))
+    spaced = _UNSPACED_RUN.sub(" ", text)
+    words = _WORD.findall(spaced.casefold())
+    if len(apart := split_camel_case(spaced)) > len(spaced):
+        words += _WORD.findall(apart.casefold())
+    pairs = [run[at : at + 2] for run in _UNSPACED_RUN.findall(text) for at in range(max(len(run) - 1, 1))]
+    return list(dict.fromkeys(words + pairs))
+
+
+def stems_of(words: list[str]) -> list[str]:
+    """Return each word's English stem, which is the term that the index holds for it."""
+    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
+    return stems
+
+
+def terms_of(text: str) -> str:
+    """Return a text's distinct terms, with spaces between them.
+
+    >>> terms_of("Delivered deliveries, by carrier")
+    'deliv deliveri by carrier'
+    """
+    return " ".join(dict.fromkeys(stems_of(words_of(text))))
+
+
+def prefix_of(word: str) -> str | None:
+    """Return how the other forms of a word begin, whichever language it is in; None if too little would be left.
+
+    >>> prefix_of("retouren"), prefix_of("продажи"), prefix_of("sales")
+    ('retour', 'продаж', None)
+    """
+    if not word.isalpha():
+        return None
+    if _UNSPACED_RUN.match(word):
+        return word if len(word) == 1 else None
+    stems = [word, *(Stemmer.Stemmer(language, 0).stemWord(word) for language in ("english", *_OTHER_LANGUAGES))]
+    return min(
+        (stem for stem in stems if len(stem) >= _SHORTEST_PREFIX and word.startswith(stem)), key=len, default=None
+    )
