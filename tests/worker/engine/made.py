@@ -28,11 +28,13 @@ def money(*values, scale=2, digits=18):
     return pa.array([None if value is None else Decimal(value) for value in values], kind(digits, scale))
 
 
-def table(columns, *, sheet=None, rows=None, aside=(), notes=(), units=None):
+def table(columns, *, sheet=None, rows=None, aside=(), notes=(), units=None, scales=None):
     """`aside` holds (kind, row, {column: value}). Data starts in row 2 unless `rows` says otherwise."""
     data = pa.table(columns)
     described = [
-        Column(name, name, _kind(values.type), values.null_count, "A", (units or {}).get(name))
+        Column(
+            name, name, _kind(values.type), values.null_count, "A", (units or {}).get(name), (scales or {}).get(name, 1)
+        )
         for name, values in zip(data.column_names, data.columns, strict=True)
     ]
     data = data.append_column("_row", pa.array(rows or range(2, data.num_rows + 2), pa.int32()))

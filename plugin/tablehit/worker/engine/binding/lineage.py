@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from tablehit.worker.engine.binding.scopes import Block, Field, FromItem, Origin, block_of, field_of
 from tablehit.worker.engine.tree import Expression
-from tablehit.worker.engine.tree.functions import is_aggregate, names
-
-_TEXT_TESTS = names("~~ !~~ ~~* !~~* contains starts_with ends_with regexp_matches")
+from tablehit.worker.engine.tree.functions import TEXT_TESTS, is_aggregate
 
 
 class ColumnPath(NamedTuple):
@@ -33,7 +31,7 @@ def column_paths(value: Expression | Field, path: tuple[FromItem, ...] = ()) -> 
 
 
 def _ingredients(value: Expression) -> list[Expression]:
-    return [] if value.is_test or value.function in _TEXT_TESTS else value.alternatives or value.operands
+    return [] if value.is_test or value.function in TEXT_TESTS else value.alternatives or value.operands
 
 
 def single_table(from_item: FromItem) -> list[FromItem] | None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple
 
 from tablehit.worker.engine.tree.identifiers import fold
 from tablehit.worker.engine.tree.nodes import Node, Raw, nodes_in
@@ -136,6 +136,22 @@ class Expression(Node):
             other.alias = alias
         return other
 
+    def substitute(self, replacement: Callable[[Expression], Expression | None]) -> Expression:
+        """Return a copy with each part replaced that `replacement` has an expression for. Subqueries are shared."""
+
+        def copied(value: Any) -> Any:
+            if isinstance(value, Expression):
+                return value.substitute(replacement)
+            if isinstance(value, dict):
+                return {key: item if key in _NOT_OPERANDS else copied(item) for key, item in value.items()}
+            return [copied(item) for item in value] if isinstance(value, list) else value
+
+        if other := replacement(self):
+            return other
+        other = self.copy()
+        other.raw = copied(other.raw)
+        return other
+
     def become(self, other: Expression) -> None:
         """Turn into another expression in place, keeping the alias."""
         self.raw = other.copy(self.alias or other.alias).raw
@@ -245,6 +261,11 @@ class Expression(Node):
     def is_test(self) -> bool:
         """Whether it is a comparison, AND, OR, NOT, IS NULL or IS NOT NULL."""
         return self.kind in _TESTS
+
+    @property
+    def conjuncts(self) -> list[Expression]:
+        """The conditions that an AND joins, however they are bracketed, or else this expression alone."""
+        return [part for each in self.operands for part in each.conjuncts] if self.kind == "and" else [self]
 
     @property
     def whens(self) -> list[Expression]:

@@ -28,6 +28,8 @@ STATISTICS = names("""
     median quantile quantile_cont quantile_disc mad stddev stddev_samp stddev_pop variance var_samp var_pop
 """)
 """Others that a repeated row distorts."""
+TEXT_TESTS = names("~~ !~~ ~~* !~~* contains starts_with ends_with prefix suffix regexp_matches regexp_full_match")
+"""Those that test text against a pattern. `~~` is LIKE."""
 APPROXIMATE = names("approx_count_distinct approx_quantile approx_top_k reservoir_quantile")
 UNNESTING = names("unnest unlist regexp_split_to_table generate_subscripts")
 """Those that give several rows when they stand in a select list."""

@@ -354,6 +354,11 @@ class TableRef(Node):
         return "unpivot_names" in self.raw
 
     @property
+    def unpivot_values(self) -> list[str]:
+        """The names that an UNPIVOT gives its columns of values."""
+        return list(self.raw.get("unpivot_names", ()))
+
+    @property
     def aggregates(self) -> list[Expression]:
         """What follows a PIVOT's USING."""
         return list(self.raw.get("aggregates", ()))
