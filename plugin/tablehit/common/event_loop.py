@@ -79,9 +79,6 @@ class LoopThread:
             return asyncio.run_coroutine_threadsafe(work, self._loop)
 
 
-Runtime = LoopThread
-
-
 def _serve(loop: asyncio.AbstractEventLoop) -> None:
     loop.run_forever()
     loop.close()

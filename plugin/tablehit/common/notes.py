@@ -41,10 +41,8 @@ class Note:
     """The columns that it bears on; none means the whole table."""
     examples: tuple[str, ...] = ()
     """Cells that illustrate it."""
-    caveat: bool = True
-    """Whether answers that read those columns repeat it. Other notes show only in `inspect`."""
     _: KW_ONLY
-    code: str = ""
+    code: str
     """The kind of note, in snake case. Programs act on this, never on the text."""
     severity: Severity = "caveat"
     advice: str = ""
@@ -54,11 +52,6 @@ class Note:
     rows: tuple[int, ...] = ()
     """The file's rows that it is about, numbered from 1; the first ones if there are many."""
 
-    def __post_init__(self) -> None:
-        if not self.caveat or self.severity == "detail":
-            object.__setattr__(self, "severity", "detail")
-            object.__setattr__(self, "caveat", False)
-
     @classmethod
     def from_json(cls, fields: Mapping[str, Any]) -> Self:
         """Return the note that `to_json` gave these fields for."""
@@ -67,7 +60,7 @@ class Note:
 
     def to_json(self) -> NoteData:
         """Return its fields, for a message or the cache."""
-        return cast("NoteData", {name: value for name, value in vars(self).items() if name != "caveat"})
+        return cast("NoteData", dict(vars(self)))
 
     def __str__(self) -> str:
         quoted = ", ".join(f'"{example}"' for example in self.examples)

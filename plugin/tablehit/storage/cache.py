@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import re
 import shutil
@@ -15,10 +16,19 @@ from typing import Any, Literal, get_args
 from tablehit.common.atomic import replacing
 from tablehit.errors import TablehitError
 
-Kind = Literal["tables", "refs", "plans"]
-"""Read files, pointers from a path or storage key to its content's hash, and plans that worked."""
+Kind = Literal["tables", "refs", "plans", "labels", "reviews", "indexes"]
+"""The folders of the cache.
 
-_OURS = re.compile(r"[0-9a-f]{64}(-[0-9a-f]+)?(\.\w+\.part)?")
+- `tables`: the files that were read.
+- `refs`: pointers from a path or storage key to the hashes of its contents.
+- `plans`, `labels` and `reviews`: what a model said, about the contents that each record lists.
+- `indexes`: the databases of collections.
+"""
+
+_LEAST_LIFE: dict[str, float] = {"reviews": math.inf, "indexes": 30 * 86_400}
+"""Seconds without use that these outlast, whatever the setting. A lost review could change a sum."""
+
+_OURS = re.compile(r"[0-9a-f]{64}(-[0-9a-f]+)?(\.\w+\.part|-journal)?")
 _TEMPORARY = re.compile(r"tablehit-cache-(\d{1,9})-\w{8}")
 _BLOCK = 4096
 _SWEEP_SECONDS = 600
@@ -60,9 +70,9 @@ class Cache:
             idle = time.time() - self.path(kind, name).stat().st_atime
         except OSError:
             return False
-        if 0.01 < idle <= self._max_seconds:
+        if 0.01 < idle <= self._life(kind):
             self.touch(kind, name)
-        return idle <= self._max_seconds
+        return idle <= self._life(kind)
 
     def touch(self, kind: Kind, name: str) -> None:
         """Mark an entry as used now. Its modification time stays, since workers take a change for a new entry."""
@@ -100,7 +110,7 @@ class Cache:
             if path.suffix == ".part":
                 unwanted = now - status.st_mtime > _DRAFT_SECONDS
             else:
-                unwanted = now - status.st_atime > self._max_seconds or kept + size > self._max_bytes * 0.9
+                unwanted = now - status.st_atime > self._life(path.parent.name) or kept + size > self._max_bytes * 0.9
             if not unwanted or path.name in in_use or not _remove(path):
                 kept += size
         if kept > self._max_bytes:
@@ -110,10 +120,9 @@ class Cache:
         """Remove the tables of these contents and then, since a second try needs them, the records about them."""
         paths = [path for path, _ in self._entries()]
         tables = {path for path in paths if path.parent.name == "tables"}
+        records = [path for path in paths if path.parent.name not in ("tables", "indexes")]
         _remove_all(path for path in tables if path.name[:64] in hashes)
-        _remove_all(
-            path for path in set(paths) - tables if hashes.intersection((_read_record(path) or {}).get("hashes", ()))
-        )
+        _remove_all(path for path in records if hashes.intersection((_read_record(path) or {}).get("hashes", ())))
 
     def clear(self) -> None:
         """Remove every entry."""
@@ -131,6 +140,9 @@ class Cache:
         """Remove the folder if it is temporary."""
         if self.temporary:
             shutil.rmtree(self.root, ignore_errors=True)
+
+    def _life(self, kind: str) -> float:
+        return max(self._max_seconds, _LEAST_LIFE.get(kind, 0))
 
     def _entries(self) -> Iterator[tuple[Path, os.stat_result]]:
         """Yield only the files that tablehit named: `cache_dir` may be a folder that holds other things."""

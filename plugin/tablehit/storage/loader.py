@@ -53,24 +53,18 @@ class Loader:
 
     async def entry(self, file: File, settings: Settings, progress: OnProgress, *, damaged: bool = False) -> str:
         """Return the name of the file's entry, reading the file if there is none or it is `damaged`."""
-        options = file.options
-        if options.hidden_sheets is None and settings.hidden_sheets:
-            options = replace(options, hidden_sheets=True)
-        limits = ReadLimits(max_file_bytes=settings.max_file_bytes, max_columns=settings.max_columns)
-        method = ReadMethod(suffix=PurePath(file.name).suffix.lower(), options=vars(options), limits=vars(limits))
-        reading = _Reading(file, settings, progress, method, digest(reader_version(), method)[:16])
+        reading = _Reading(file, settings, progress, *read_method(file, settings))
         try:
             return f"{await self._content(reading, damaged)}-{reading.variant}"
         except TablehitError as error:
             raise TablehitError(error.code, f"{file.label}: {error}", f"{file.label}: {error.redacted}") from error
 
-    async def forget(self, files: list[File] | File, settings: Settings) -> None:
+    async def forget(self, files: list[File], settings: Settings) -> None:
         """Remove from the cache all that these files hold or have held, whether or not they still exist.
 
         A read under way is waited for.
         """
-        files = [files] if isinstance(files, File) else files
-        places = set(map(_place, files))
+        places = set(map(place_of, files))
         if reads := [task for (place, _), task in self._reads.items() if place in places]:
             await asyncio.wait(reads)
         hashes = {sha256 for place in places for sha256 in self._past_contents(place)}
@@ -110,12 +104,12 @@ class Loader:
             _check_size(len(file.data), reading.settings)
             version = known = await _sha256(file.data)
         elif (version := _version(file, reading.settings)) is not None:
-            ref = self.cache.get("refs", _place(file))
+            ref = self.cache.get("refs", place_of(file))
             known = ref["hashes"][0] if ref and ref["version"] == version else None
         if known and not damaged and self.cache.use("tables", f"{known}-{reading.variant}"):
             return known
 
-        key = _place(file), digest(id(file) if version is None else version, reading.variant)
+        key = place_of(file), digest(id(file) if version is None else version, reading.variant)
         if key not in self._reads:
             self._reads[key] = asyncio.create_task(self._read(reading, version))
             self._reads[key].add_done_callback(
@@ -153,9 +147,9 @@ class Loader:
         if reply["written"]:
             self.cache.grew(reply["written"])
         if file.path or file.key is not None:
-            hashes = list(dict.fromkeys([sha256, *self._past_contents(_place(file))]))[:_EARLIER_CONTENTS]
+            hashes = list(dict.fromkeys([sha256, *self._past_contents(place_of(file))]))[:_EARLIER_CONTENTS]
             self.cache.put(
-                "refs", _place(file), {"version": reply["stamp"] if file.path else version, "hashes": hashes}
+                "refs", place_of(file), {"version": reply["stamp"] if file.path else version, "hashes": hashes}
             )
         return sha256
 
@@ -168,7 +162,17 @@ class Loader:
         return await self._pool.run(job)
 
 
-def _place(file: File) -> str:
+def read_method(file: File, settings: Settings) -> tuple[ReadMethod, str]:
+    """Return how a file is read, and the digest of that and of the reader's version, which ends its entry's name."""
+    options = file.options
+    if options.hidden_sheets is None and settings.hidden_sheets:
+        options = replace(options, hidden_sheets=True)
+    limits = ReadLimits(max_file_bytes=settings.max_file_bytes, max_columns=settings.max_columns)
+    method = ReadMethod(suffix=PurePath(file.name).suffix.lower(), options=vars(options), limits=vars(limits))
+    return method, digest(reader_version(), method)[:16]
+
+
+def place_of(file: File) -> str:
     """Return the name of the record about the file's path or storage key."""
     return digest(file.path and os.path.realpath(file.path), file.key)
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from tablehit.common.file_stamp import FINE_TICK, seconds_unsettled, stamp
 from tablehit.common.protocol import HUGE_FILE, StaleEntryError
-from tablehit.common.protocol.read import ReadReply, ReadRequest
+from tablehit.common.protocol.read import ReadMethod, ReadReply, ReadRequest
 from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker import cache_format
@@ -26,26 +26,24 @@ _LARGE_FILE = 8 << 20
 def read_file(request: ReadRequest, data: bytes, open_files: OpenFiles) -> ReadReply:
     """Read a file, or `data`, into its cache entry, unless that content is there already."""
     method = request["method"]
-    limits, options = ReadLimits(**method["limits"]), ReadOptions(**method["options"])
-    data, trusted_stamp = _read_stable(Path(request["path"]), limits) if request["path"] else (data, None)
+    limits = ReadLimits(**method["limits"])
+    data, trusted_stamp = read_stable(Path(request["path"]), limits) if request["path"] else (data, None)
     folder, variant = Path(request["folder"]), request["variant"]
     size, written, held = len(data), 0, [data]
-    del data  # so that `parse` can hand over the last reference
-
-    def parse() -> list[Table]:
-        from tablehit.worker.reading import read_tables  # a worker starts sooner without it
-
-        with _allocator_for(size):
-            return read_tables(held.pop(), method["suffix"], options, limits)
+    del data  # so that `_parse_held` can hand over the last reference
 
     with ThreadPoolExecutor(1) as thread:
         hashing = thread.submit(lambda data: request["sha256"] or hashlib.sha256(data).hexdigest(), held[0])
         # Content that no entry can hold is parsed while it is hashed.
-        tables = parse() if size > _LARGE_FILE and not cache_format.may_hold(folder, variant, size) else None
+        tables = (
+            _parse_held(held, method)
+            if size > _LARGE_FILE and not cache_format.may_hold(folder, variant, size)
+            else None
+        )
         sha256 = hashing.result()
     entry = folder / f"{sha256}-{variant}"
     if not open_files.can_map(str(entry)):
-        parsed = ParsedFile(sha256, size, tables or parse())
+        parsed = ParsedFile(sha256, size, tables or _parse_held(held, method))
         try:
             cache_format.save(parsed, entry)
             written = entry.stat().st_size
@@ -56,6 +54,20 @@ def read_file(request: ReadRequest, data: bytes, open_files: OpenFiles) -> ReadR
             raise TablehitError("write_failed", message) from None
         open_files.parsed(str(entry), verify=False)
     return {"sha256": sha256, "stamp": trusted_stamp, "written": written}
+
+
+def parse(data: bytes, method: ReadMethod) -> list[Table]:
+    """Return the tables in a file's bytes."""
+    return _parse_held([data], method)
+
+
+def _parse_held(held: list[bytes], method: ReadMethod) -> list[Table]:
+    """Take a file's bytes out of `held` and parse them, so that the reader can free them as soon as it is done."""
+    from tablehit.worker.reading import read_tables  # a worker starts sooner without it
+
+    options, limits = ReadOptions(**method["options"]), ReadLimits(**method["limits"])
+    with _allocator_for(len(held[0])):
+        return read_tables(held.pop(), method["suffix"], options, limits)
 
 
 @contextmanager
@@ -75,7 +87,7 @@ def _allocator_for(size: int) -> Iterator[None]:
             usual.release_unused()  # the system can then use it to buffer the entry's writing
 
 
-def _read_stable(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:
+def read_stable(path: Path, limits: ReadLimits) -> tuple[bytes, list[int] | None]:
     """Return the file as it was at one moment, never a mix of two versions, and its stamp if that can be trusted."""
     for _ in range(_TRIES):
         try:

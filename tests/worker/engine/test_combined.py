@@ -2,7 +2,6 @@ from datetime import date, datetime
 
 import pyarrow as pa
 
-from tablehit.render.evidence_text import evidence_lines
 from tablehit.worker.catalog import Catalog
 from worker.engine import made
 
@@ -40,11 +39,11 @@ def test_an_answer_gives_the_rows_of_each_source(run):
     result = run("SELECT sum(n) FROM sales_all WHERE n > 1", Catalog([("sales.xlsx", sheets)]))
     assert (result.rows, result.notes) == ([["9"]], [])
     assert [source.sheet for source in result.sources] == ["Jan", "Feb"]
-    assert {
-        "sales_all combines Jan (3 rows), Feb (1 row).",
-        "Matching rows in sales_Jan: 3-4.",
-        "Matching rows in sales_Feb: 2.",
-    } <= set(evidence_lines(result))
+    assert result.evidence.source_rows == {"sales_all": {"Jan": 3, "Feb": 1}}
+    assert {each.table: each.ranges for each in result.evidence.matched_ranges} == {
+        "sales_Jan": [(3, 4)],
+        "sales_Feb": [(2, 2)],
+    }
 
 
 def test_identical_files_count_once(run):

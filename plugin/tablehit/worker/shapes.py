@@ -1,0 +1,61 @@
+"""Measuring a table for `common.series`. Only sums look at every row."""
+
+import zlib
+from datetime import date, datetime
+from math import isfinite
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.common.series.shapes import NUMBER_TYPES, ColumnShape, DateRange, TableShape
+from tablehit.worker.tables import Column, ParsedFile, Table
+
+_SAMPLE = 100
+_STRAYS = 20
+"""One date in so many, at each end, does not count towards a column's range."""
+_MARKS = 12
+_USUAL_DAYS = DateRange(date(1900, 1, 1), date(2200, 1, 1))
+"""Others, such as 9999-12-31, stand for no date."""
+
+
+def shapes_of(parsed: ParsedFile, file: str = "") -> list[TableShape]:
+    """Return the shape of each table of a file, in the file's order."""
+    return [shape_of(table, parsed.sha256, file) for table in parsed.tables]
+
+
+def shape_of(table: Table, sha256: str, file: str) -> TableShape:
+    """Return the shape of one table of the file with that hash and path."""
+    columns = tuple(_column_shape(column, table.data.column(at)) for at, column in enumerate(table.columns))
+    return TableShape(file, table.sheet, table.title, sha256, table.data.num_rows, columns)
+
+
+def _column_shape(column: Column, values: pa.ChunkedArray) -> ColumnShape:
+    known = column.name, column.type, column.unit, len(values) - values.null_count
+    if values.null_count == len(values):
+        return ColumnShape(*known)
+    if column.type in NUMBER_TYPES:
+        total = pc.sum(values.cast(pa.float64(), safe=False)).as_py() * column.scale
+        return ColumnShape(*known, total=total if isfinite(total) else None)
+    if column.type in ("date", "timestamp"):
+        return ColumnShape(*known, dates=_usual_dates(values))
+    if column.type == "text":
+        texts = values.slice(0, _SAMPLE).unique().drop_null().to_pylist()
+        marks = sorted(zlib.crc32(text.casefold().encode()) for text in texts)
+        return ColumnShape(*known, marks=tuple(marks[:_MARKS]))
+    return ColumnShape(*known)
+
+
+def _usual_dates(values: pa.ChunkedArray) -> DateRange | None:
+    """Return the range of a column's dates, judged from rows all along it, without those that lie far from the rest."""
+    values = values.drop_null()
+    if len(values) > _SAMPLE:
+        values = values.take([at * (len(values) - 1) // (_SAMPLE - 1) for at in range(_SAMPLE)])
+    found = (value.date() if isinstance(value, datetime) else value for value in values.to_pylist())
+    days = sorted(day for day in found if _USUAL_DAYS.first <= day <= _USUAL_DAYS.last)
+    if not days:
+        return None
+    strays = len(days) // _STRAYS
+    first, last = days[strays], days[-1 - strays]
+    reach = (last - first) / 10
+    near = [day for day in days if first - reach <= day <= last + reach]
+    return DateRange(near[0], near[-1])
