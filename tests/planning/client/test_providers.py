@@ -115,7 +115,8 @@ def test_a_server_that_is_down_is_a_clear_failure(analyst, orders):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         down = analyst.with_options(base_url=f"http://127.0.0.1:{closed.getsockname()[1]}/v1", model_retries=0)
-        assert down.ask("Total?", [orders]).error.code == "model_unavailable"
+        failure = down.ask("Total?", [orders]).error
+    assert (failure.code, "127.0.0.1" in failure.message) == ("model_unavailable", False)
 
 
 def test_the_openai_variables_serve_only_as_a_pair(warm_analyst, analyst, model, orders, monkeypatch):
@@ -151,3 +152,18 @@ def test_a_ready_client_is_used_as_it_is(analyst, model, orders):
             return await own.ask_async("Total?", [orders])
 
     assert (asyncio.run(main()).status, model.headers[-1]["authorization"]) == ("answered", "Bearer async")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        error(502, "dial tcp 10.2.3.4:8000: refused"),
+        error(502, "No route to https://models.corp.example/v1?token=abc, nor to gpu-7.corp.example:8443"),
+        error(404, "127.0.0.1 has no such page"),
+        Http(200, "<html>Welcome</html>"),
+    ],
+)
+def test_a_failure_names_no_server(analyst, model, orders, reply):
+    model.will_reply(reply)
+    message = analyst.with_options(model_retries=0).ask("Total?", [orders]).error.message
+    assert not [part for part in ("127.0", str(model.server_port), "10.2", "corp", "abc") if part in message]

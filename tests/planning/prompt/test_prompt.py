@@ -147,3 +147,34 @@ def test_a_users_template_replaces_the_one_of_its_name(analyst, model, orders, w
     assert "广州" in model.prompt()
     broken = analyst.with_options(prompts_dir=write("broken/system.j2", "{{ nothing }}").parent)
     assert broken.ask("Total?", [orders]).error.code == "invalid_settings"
+
+
+@pytest.mark.parametrize("hints", ["net: no tax", ["net: no tax"], ("net: no tax",), {"net": "no tax"}])
+def test_hints_take_every_form_and_history_takes_keys_in_any_case(analyst, model, orders, hints):
+    analyst.ask("And net?", orders, hints=hints, history=iter([{"Query": "Gross total?", "Answer": "It is 12."}]))
+    assert all(text in model.prompt() for text in ("net: no tax", "user: Gross total?", "assistant: It is 12."))
+
+
+def test_a_long_plain_list_is_summarised_even_under_a_title(analyst, model, write):
+    rows = "".join(f"C{n},2026-01-{n % 28 + 1:02},{'Rail' if n % 3 else 'Taxi'},{n}.25\n" for n in range(220))
+    analyst.ask("Total?", write("claims.csv", f"Claims of the year,,,\n,,,\nclaim,day,kind,amount\n{rows}"))
+    assert all(text in model.prompt() for text in ("Claims of the year", "220 rows", "'Rail', 'Taxi'"))
+    assert ("C200" in model.prompt(), tokens(model.prompt()) < 1400) == (False, True)
+
+
+def test_a_statement_too_long_to_show_still_has_all_its_row_labels(analyst, model, write):
+    rng = random.Random(2)
+    labels = [f"Cost of {first}{second} services" for first in "abcdefgh" for second in "abcdefgh"]
+    rows = [[label, *(str(rng.randrange(10**5, 10**6)) for _ in range(6))] for label in labels]
+    lines = [["item", "North", "South", "East", "West", "Online", "Export"], *rows]
+    analyst.ask("What did upkeep cost?", write("costs.csv", "\n".join(map(",".join, lines))))
+    assert all(f"'{label}'" in model.prompt() for label in labels)
+    assert rows[40][3] not in model.prompt()
+
+
+def test_guidance_is_given_only_for_what_the_tables_have(analyst, model, orders, write):
+    remarks = "".join(f"{n},The parcel came late and nobody rang me {'!' * n},{n}%\n" for n in range(90))
+    analyst.ask("Total?", orders)
+    analyst.ask("Total?", [orders, write("remarks.csv", f"id,remark,refund\n{remarks}")])
+    for subject in ("ai_filter", "match_key", "fractions"):
+        assert [subject in model.prompt(number) for number in (0, 1)] == [False, True]
