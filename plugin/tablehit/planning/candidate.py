@@ -15,6 +15,8 @@ class Candidate:
 
     content: str = ""
     plan: Plan = field(default_factory=lambda: Plan(sql=""))
+    likelihood: float = 1.0
+    """The probability that the model gave the reply, where its server says."""
     results: list[SqlResult] = field(default_factory=list)
     """One for each of the plan's queries, once they have run."""
     findings: list[Note] = field(default_factory=list)

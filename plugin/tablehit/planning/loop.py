@@ -8,11 +8,10 @@ from typing import Literal
 from tablehit.common.protocol import Json
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
-from tablehit.planning.calls.completion import UnusableReplyError
+from tablehit.planning.calls.completion import UnusableReplyError, content_of, likelihood_of
 from tablehit.planning.calls.model_calls import ModelCalls
 from tablehit.planning.candidate import Candidate
 from tablehit.planning.citations import citations
-from tablehit.planning.judge import is_answer
 from tablehit.planning.plan_cache import PlanCache
 from tablehit.planning.prompt.builder import PromptBuilder
 from tablehit.planning.prompt.reply import PLANNING
@@ -78,8 +77,8 @@ class AskLoop:
             may_explore = len(earlier) + 1 < self._settings.calls_allowed
             candidate = await self._generate(builder, request)
             candidate = await self._runner.run(candidate, builder.shown, may_explore=may_explore)
-            if is_answer(candidate, earlier, self._settings):
-                return candidate
+            if chosen := builder.choose(candidate, earlier):
+                return chosen
             earlier.append(candidate)
             if candidate.opened or candidate.plan.search:
                 builder = await self._builder()
@@ -89,8 +88,9 @@ class AskLoop:
         """Ask the model for a plan."""
         content = ""
         try:
-            content = await self._calls.complete(PLANNING, request)
-            return Candidate(content, builder.parse(content))
+            completion = await self._calls.complete(PLANNING, request)
+            content = content_of(completion)
+            return Candidate(content, builder.parse(content), likelihood_of(completion))
         except UnusableReplyError as error:
             return Candidate(content, error=error)
 

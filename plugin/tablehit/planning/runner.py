@@ -94,7 +94,7 @@ class PlanRunner:
                 raise
             await self._tables.open(unopened)
             result, misses = await self._file_set.query(sql, limit=limit, needs_table=True)
-        return result, [
+        return result, [note for note in result.note_details if note.severity in ("suspicion", "proven")] + [
             Note(
                 f"No value of {miss['column']} matches {miss['value']!r}, but it holds a near one.",
                 (miss["column"],),

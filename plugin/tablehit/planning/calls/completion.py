@@ -1,6 +1,7 @@
 """Finds what a model said in a chat completion, however it was wrapped."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 
@@ -32,6 +33,18 @@ def content_of(completion: Json) -> str:
     if isinstance(content, list):
         content = "".join(str(part.get("text") or "") for part in content if isinstance(part, dict))
     return content if isinstance(content, str) else ""
+
+
+def likelihood_of(completion: Json) -> float:
+    """Return the probability that the model gave its own reply, or 1 if the request did not ask for `logprobs`.
+
+    >>> likelihood_of({"choices": [{"logprobs": {"content": [{"logprob": -0.5}, {"logprob": -0.5}]}}]})
+    0.367...
+    """
+    try:
+        return math.exp(sum(token["logprob"] for token in completion["choices"][0]["logprobs"]["content"]))
+    except (LookupError, TypeError, OverflowError):
+        return 1.0
 
 
 def without_thinking(content: str) -> str:

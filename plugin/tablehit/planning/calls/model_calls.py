@@ -81,10 +81,10 @@ class ModelCalls:
 
     async def ask(self, purpose: Purpose[Reply], messages: Messages) -> Reply:
         """Make one call and return its parsed reply. Raises `UnusableReplyError` where asking again may help."""
-        return purpose.parse(await self.complete(purpose, purpose.request(self.settings, messages)))
+        return purpose.parse(content_of(await self.complete(purpose, purpose.request(self.settings, messages))))
 
-    async def complete(self, purpose: Purpose[Reply], request: Json) -> str:
-        """Send a request that is already built, and return the text of its reply."""
+    async def complete(self, purpose: Purpose[Reply], request: Json) -> Json:
+        """Send a request that is already built, and return the chat completion."""
         require_model(self.settings)
         if not self.left:
             limit = self.settings.max_model_calls
@@ -98,7 +98,7 @@ class ModelCalls:
         if isinstance(usage := completion.get("usage"), dict):
             self._usage.prompt_tokens += _count(usage.get("prompt_tokens"))
             self._usage.completion_tokens += _count(usage.get("completion_tokens"))
-        return content_of(completion)
+        return completion
 
     async def _send(self, request: Json) -> Json:
         # The embedded model's first start downloads gigabytes, which is not the question's time.

@@ -8,6 +8,7 @@ from tablehit.common.text import encodable
 from tablehit.planning.calls.completion import without_thinking
 from tablehit.planning.calls.purpose import Messages
 from tablehit.planning.candidate import Candidate
+from tablehit.planning.judge import is_answer
 from tablehit.planning.looks import MOST_LOOKS
 from tablehit.planning.prompt.budget import fit, tokens
 from tablehit.planning.prompt.context import Context
@@ -50,6 +51,10 @@ class PromptBuilder:
 
     def parse(self, content: str) -> Plan:
         return parse_plan(content)
+
+    def choose(self, candidate: Candidate, earlier: Sequence[Candidate]) -> Candidate | None:
+        """Return the candidate that is the answer, or None to ask again. Raises the reason if there will be none."""
+        return candidate if is_answer(candidate, earlier, self.settings) else None
 
     def render(self, name: str, **values: object) -> str:
         return render(self.settings.prompts_dir, self.folder + name, **values)
