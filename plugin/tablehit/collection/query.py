@@ -24,7 +24,7 @@ _FUNCTION_WORDS = frozenset(
 )
 _CHINESE_FUNCTION_WORDS = re.compile("是多少|有多少|多少|什么|哪些|哪个|哪家|我们|请问|一共|总共|分别|[的了吗呢]")
 _ASKS_FOR_A_FIGURE = re.compile(
-    r"\b(how (many|much)|total|sum|average|mean|median|count|number of|percent\w*|share|top \d+|most|fewest"
+    r"\b(how (many|much)|total|sum|adds? up|average|mean|median|count|number of|percent\w*|share|top \d+|most|fewest"
     r"|(high|low|larg|small|bigg)est|wie ?viele?|wie hoch|combien|cu[aá]nt[oa]s?|quant[oaie]s?|сколько)\b"
     r"|多少|合计|总计|总额|平均|最[高低多少大小]",
     re.IGNORECASE,

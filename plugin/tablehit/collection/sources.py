@@ -78,8 +78,9 @@ class LocalFolder:
                     entries = [entry for entry in listing if not is_hidden(entry.name)]
             except OSError as error:
                 if not prefix:
-                    code = "file_unavailable" if isinstance(error, PermissionError) else "file_not_found"
-                    raise TablehitError(code, f"The collection's folder cannot be opened ({error.strerror}).") from None
+                    message = f"The collection's folder cannot be opened ({error.strerror})."
+                    is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
+                    raise TablehitError("file_not_found" if is_missing else "file_unavailable", message) from None
                 if not isinstance(error, FileNotFoundError):
                     found.closed_folders[prefix] = f"it cannot be opened ({error.strerror})."
                 continue

@@ -51,7 +51,7 @@ def terms_of(text: str) -> str:
 def prefix_of(word: str) -> str | None:
     """Return how the other forms of a word begin, whichever language it is in; None if too little would be left.
 
-    >>> prefix_of("retouren"), prefix_of("продажи"), prefix_of("sales")
+    >>> prefix_of("retouren"), prefix_of("продажи"), prefix_of("cost")
     ('retour', 'продаж', None)
     """
     if not word.isalpha():

@@ -1,0 +1,255 @@
+"""Keeps one collection's index up to date."""
+
+import asyncio
+import math
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from time import perf_counter
+from typing import TypeVar
+
+from tablehit.collection.collection import Collection
+from tablehit.collection.indexer import Indexer
+from tablehit.collection.records import IndexedFile
+from tablehit.collection.sources import FileVersion, Scan
+from tablehit.collection.store import IndexLostError, IndexStore
+from tablehit.collection.view import CollectionView
+from tablehit.common.event_loop import in_thread
+from tablehit.errors import TablehitError
+from tablehit.options import ReadOptions
+from tablehit.pool.pool import Pool
+from tablehit.progress import OnProgress, Progress
+from tablehit.results import Failure
+from tablehit.settings import Settings
+from tablehit.storage.cache import digest
+from tablehit.storage.loader import Loader
+
+T = TypeVar("T")
+
+_CHEAP_SCAN = 500
+"""A source with no more names than this is scanned for every question."""
+_LOCAL_AGE = 4.5
+_REMOTE_AGE = 30
+"""How old, in seconds, the last scan of a larger source may be."""
+_WATCH_PAUSE = 2
+_WATCH_SECONDS = 600
+"""A large local folder is scanned in the background for this long after its last use."""
+_RETRY_SECONDS = 30
+_PASSING_FAULTS = ("file_unavailable", "file_not_found", "worker_failed", "write_failed")
+_FINAL_FAULTS = ("file_empty", "file_encrypted", "file_unreadable")
+_FILES_TO_ESTIMATE = 100
+_MOST_VIEWS = 32
+_TRIES = 3
+
+
+class IndexNotReadyError(TablehitError):
+    """The index could not be brought up to date in time. The work goes on, and no part passes for the whole."""
+
+
+class Index:
+    """One process's hold on an index. It lives on the event loop, and runs one update at a time."""
+
+    def __init__(self, collection: Collection, settings: Settings, pool: Pool, loader: Loader, name: str) -> None:
+        self._collection, self._pool, self._loader, self._name = collection, pool, loader, name
+        self.settings = settings
+        """Those of the latest caller. All callers agree on the ones that shape the index."""
+        self.store = IndexStore(loader.cache.path("indexes", name))
+        self.updated = self.removed = 0
+        """How many files all updates so far have read, and taken out."""
+        self._files: dict[str, IndexedFile] = {}
+        self._revision = ""
+        self._scan = Scan()
+        self._scan_seconds = 0.0
+        self._scanned = self._retried = self._used = -math.inf
+        """When the last finished update began, when failed files were last tried, and when a view was last wanted."""
+        self._retry_all = False
+        self._views: OrderedDict[str, asyncio.Task[CollectionView]] = OrderedDict()
+        self._updating: asyncio.Task[None] | None = None
+        self._watching: asyncio.Task[None] | None = None
+        self._listeners: list[OnProgress] = []
+        self._done, self._total, self._reading_since = 0, 0, 0.0
+
+    async def view(
+        self, folder: str, progress: OnProgress, wait: float | None, *, rescan: bool = False
+    ) -> CollectionView:
+        """Return what `folder` holds, after an update if one is due. Raise if that takes more than `wait` seconds."""
+        self._used = now = perf_counter()
+        self._loader.cache.touch("indexes", self._name)
+        is_due = rescan or self._scan.cost <= _CHEAP_SCAN or not await self._is_unchanged()
+        await self._wait_for_update(now if is_due else now - self._allowed_age, progress, wait)
+        is_watched = self._watching and not self._watching.done()
+        if self._collection.source.is_local and self._scan.cost > _CHEAP_SCAN and not is_watched:
+            self._watching = asyncio.create_task(self._watch())
+        return await asyncio.shield(self._view_of(folder))
+
+    def retry_failed_files(self) -> None:
+        """Have the next update also try the files that were over a limit."""
+        self._retry_all = True
+
+    async def pause(self) -> None:
+        """Stop all work, and drop what is held in memory. The next view starts it again."""
+        if tasks := [task for task in (self._watching, self._updating) if task and task.cancel()]:
+            await asyncio.wait(tasks)
+        self._files, self._revision, self._scanned = {}, "", -math.inf
+        self._views.clear()
+
+    @property
+    def _allowed_age(self) -> float:
+        """A network drive that takes long to scan is scanned less often."""
+        return max(_LOCAL_AGE if self._collection.source.is_local else _REMOTE_AGE, 3 * self._scan_seconds)
+
+    async def _is_unchanged(self) -> bool:
+        """Return whether the file on disk is still the one that was loaded."""
+        with suppress(IndexLostError):
+            return await in_thread(self.store.revision) == self._revision
+        return False
+
+    async def _wait_for_update(self, since: float, progress: OnProgress, wait: float | None) -> None:
+        """Return once an update that began at `since` or later has ended."""
+        if self._scanned >= since:
+            return
+        if wait is not None and self._seconds_left() > 2 * wait:
+            raise self._not_ready()
+        self._listeners.append(progress)
+        try:
+            async with asyncio.timeout(wait):
+                while self._scanned < since:
+                    if not self._updating or self._updating.done():
+                        self._updating = asyncio.create_task(self._despite_loss(self._update))
+                        self._updating.add_done_callback(lambda task: task.cancelled() or task.exception())
+                    await asyncio.wait([update := self._updating])  # an update outlives the question that started it
+                    if not update.cancelled():
+                        update.result()
+        except TimeoutError:
+            raise self._not_ready() from None
+        finally:
+            self._listeners.remove(progress)
+
+    def _seconds_left(self) -> float:
+        if self._done < _FILES_TO_ESTIMATE:
+            return 0
+        return (perf_counter() - self._reading_since) * (self._total - self._done) / self._done
+
+    def _not_ready(self) -> IndexNotReadyError:
+        state = f"{self._done:,} of {self._total:,} files are read" if self._total else "its files are being listed"
+        return IndexNotReadyError("timeout", f"The collection is still being indexed ({state}). Ask again later.")
+
+    async def _watch(self) -> None:
+        """Update in the background, so that no question has to wait for a scan."""
+        while perf_counter() - self._used < _WATCH_SECONDS:
+            await asyncio.sleep(max(_WATCH_PAUSE, self._scan_seconds))
+            folders = list(self._views)
+            try:
+                await self._wait_for_update(perf_counter(), lambda _: None, None)
+            except TablehitError:  # the next question meets it too, and reports it
+                self._scanned = -math.inf
+                return
+            if folders:
+                await asyncio.wait([self._view_of(folder) for folder in folders])
+
+    async def _despite_loss(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Return the result of `work`, starting again with an empty index if that is deleted or damaged meanwhile."""
+        for _ in range(_TRIES):
+            try:
+                return await work()
+            except IndexLostError:
+                await in_thread(self._create_store)
+        raise TablehitError("write_failed", "The cache keeps losing the collection's index. Check cache_dir's disk.")
+
+    def _create_store(self) -> None:
+        with suppress(OSError, IndexLostError):
+            self._loader.cache.prepare("indexes")
+            self.store.create()
+
+    async def _update(self) -> None:
+        """Scan the source, read what is new or changed, and take out what is gone."""
+        started = perf_counter()
+        await self._load()
+        scan = await in_thread(self._scan_source)
+        self._scan_seconds = perf_counter() - started
+        wanted, gone = self._wanted(scan), self._files.keys() - scan.files.keys()
+        if wanted:
+            await self._read(wanted)
+        if gone:
+            await in_thread(self.store.remove, gone)
+            self.removed += len(gone)
+        if wanted or gone:
+            await self._load()
+            if scan.files.keys() - self._files.keys():  # another process has removed some, or the whole index
+                return
+        if scan.closed_folders != self._scan.closed_folders:
+            self._views.clear()
+        self._scan, self._scanned, self._retry_all = scan, started, False
+
+    def _scan_source(self) -> Scan:
+        """Return a scan whose stamps also cover each file's reading options, where those may differ."""
+        scan, options = self._collection.source.scan(), self._collection.options
+        if callable(options):
+            for path, version in scan.files.items():
+                if (chosen := options(path)) and chosen != ReadOptions():
+                    scan.files[path] = version._replace(stamp=version.stamp + digest(chosen))
+        return scan
+
+    async def _load(self) -> None:
+        if await in_thread(self.store.revision) != self._revision:
+            self._revision, files = await in_thread(self.store.load, self._files)
+            if _contents(files.values()) != _contents(self._files.values()):
+                self._views.clear()
+            self._files = files
+
+    def _wanted(self, scan: Scan) -> dict[str, FileVersion]:
+        """Return the files that are new or changed, and those whose failure may have passed."""
+        may_retry = perf_counter() - self._retried > _RETRY_SECONDS
+
+        def is_worth_retrying(failure: Failure) -> bool:
+            return (
+                failure.code not in _FINAL_FAULTS if self._retry_all else may_retry and failure.code in _PASSING_FAULTS
+            )
+
+        return {
+            path: version
+            for path, version in scan.files.items()
+            if not (file := self._files.get(path))
+            or file.version != version.stamp
+            or (file.failure and is_worth_retrying(file.failure))
+        }
+
+    async def _read(self, wanted: dict[str, FileVersion]) -> None:
+        def count(paths: list[str]) -> None:
+            self._done += len(paths)
+            for listener in dict.fromkeys(self._listeners):
+                listener(Progress("indexing", "Indexing the collection", self._done, self._total))
+
+        self._done, self._total, self._reading_since = 0, len(wanted), perf_counter()
+        indexer = Indexer(self._collection, self.settings, self._pool, self._loader, self.store, self._files)
+        try:
+            count([])
+            self.updated += await indexer.index(wanted, count)
+        finally:
+            self._done = self._total = 0
+        self._retried = perf_counter()
+
+    def _view_of(self, folder: str) -> asyncio.Task[CollectionView]:
+        if folder not in self._views:
+            files, closed = self._files, self._scan.closed_folders
+            narrowed = self._collection.within(folder)
+            rebuild = partial(self.view, folder, lambda _: None, None, rescan=True)
+
+            def build() -> CollectionView:
+                inside = [file for path, file in files.items() if path.startswith(folder)]
+                unlisted = {
+                    path: why for path, why in closed.items() if path.startswith(folder) or folder.startswith(path)
+                }
+                return CollectionView(narrowed, inside, unlisted, self.store, rebuild, self.settings.share_values)
+
+            self._views[folder] = asyncio.create_task(in_thread(build))
+            if len(self._views) > _MOST_VIEWS:
+                self._views.popitem(last=False)
+        self._views.move_to_end(folder)
+        return self._views[folder]
+
+
+def _contents(files: Iterable[IndexedFile]) -> set[object]:
+    """Return all that a view depends on, which is not when a file was last touched."""
+    return {(file.path, file.tables and file.tables[0].id, file.failure and file.failure.message) for file in files}

@@ -1,0 +1,150 @@
+"""The indexes in one cache, and all that the Analyst does with a collection."""
+
+import hashlib
+import weakref
+from collections import OrderedDict
+from collections.abc import Iterable
+from contextlib import suppress
+from copy import copy
+from importlib.metadata import version
+from pathlib import Path
+from time import perf_counter
+
+from tablehit.collection.collection import Collection, FilesOrCollection
+from tablehit.collection.index import Index
+from tablehit.collection.results import IndexReport
+from tablehit.collection.sources import AddedFiles
+from tablehit.collection.store import IndexLostError, IndexStore
+from tablehit.collection.view import CollectionView
+from tablehit.common.event_loop import in_thread
+from tablehit.errors import TablehitError
+from tablehit.files import File, as_files
+from tablehit.pool.pool import Pool
+from tablehit.progress import OnProgress
+from tablehit.settings import Settings
+from tablehit.storage.cache import digest
+from tablehit.storage.loader import Loader, place_of, read_method
+
+_MOST_HELD = 64
+_INDEX_NAMES = "[0-9a-f]" * 64 + "-" + "[0-9a-f]" * 16
+
+
+class Indexes:
+    """Finds each collection's index, and holds those that were used last. It lives on the event loop."""
+
+    def __init__(self, loader: Loader, pool: Pool) -> None:
+        self._loader, self._pool = loader, pool
+        self._held: OrderedDict[object, Index] = OrderedDict()
+        self._stemmer = version("PyStemmer")
+
+    async def view(
+        self,
+        collection: Collection,
+        settings: Settings,
+        progress: OnProgress,
+        *,
+        wait: float | None = None,
+        expected: Iterable[str] = (),
+    ) -> CollectionView:
+        """Return all that the collection holds now, or raise `IndexNotReadyError` after `wait` seconds.
+
+        `expected` names data files that a search has just found. One that is not in the index brings on a scan.
+        """
+        index = self._index_of(collection, settings)
+        view = await index.view(collection.folder, progress, wait)
+        unknown = [name for name in expected if not view.locate(name)]
+        if unknown and await in_thread(lambda: any(map(collection.locate, unknown))):
+            return await index.view(collection.folder, progress, wait, rescan=True)
+        return view
+
+    async def update(self, collection: Collection, settings: Settings, progress: OnProgress) -> IndexReport:
+        """Bring the index up to date, however long that takes, and report what it holds."""
+        index, started = self._index_of(collection, settings), perf_counter()
+        updated, removed = index.updated, index.removed
+        index.retry_failed_files()
+        view = await index.view(collection.folder, progress, None, rescan=True)
+        return IndexReport(
+            files=len(view.paths),
+            tables=len(view),
+            series=view.series(),
+            unread=view.unread,
+            updated=index.updated - updated,
+            removed=index.removed - removed,
+            version=view.version,
+            seconds=round(perf_counter() - started, 3),
+        )
+
+    async def files_for(
+        self, sql: str | None, collection: Collection, settings: Settings, progress: OnProgress
+    ) -> list[File]:
+        """Return the files of the tables that a query names or, with no query, of all the collection's tables."""
+        view = await self.view(collection, settings, progress)
+        if not view:
+            raise TablehitError("file_not_found", "The collection holds no table that can be read.")
+        if not (tables := view.tables() if sql is None else view.tables_in(sql)):
+            raise TablehitError("sql_error", "The query names no table of the collection. A search shows their names.")
+        return await view.files(tables)
+
+    async def forget(self, files: FilesOrCollection, settings: Settings) -> None:
+        """Remove the files from every index and from the cache. A collection that still has one reads it again."""
+        for index in list(self._held.values()):
+            await index.pause()
+        stores = [IndexStore(path) for path in self._loader.cache.path("indexes", "").glob(_INDEX_NAMES)]
+        if isinstance(files, Collection):
+            own = [store for store in stores if store.path.name.startswith(digest(files.source.key))]
+            listed = await in_thread(_files_ever_in, files, own)
+        else:
+            listed = as_files(files)
+        await in_thread(_forget, stores, listed)
+        await self._loader.forget(listed, settings)
+
+    def _index_of(self, collection: Collection, settings: Settings) -> Index:
+        if not isinstance(collection, Collection):
+            raise TablehitError("invalid_argument", f"A Collection is needed here, not {type(collection).__name__}.")
+        source, options = collection.source, collection.options
+        how = (
+            read_method(File("", b""), settings)[1],
+            settings.share_values,
+            self._stemmer,
+            None if callable(options) else options,
+        )
+        name = f"{digest(source.key)}-{digest(how)[:16]}"
+        key = name, isinstance(source, AddedFiles) and source, callable(options) and options
+        if key not in self._held:
+            whole = copy(collection)
+            whole.folder = ""
+            index = self._held[key] = Index(whole, settings, self._pool, self._loader, name)
+            if isinstance(source, AddedFiles) and source.name is None:  # nothing can find its index again
+                weakref.finalize(index, _remove, index.store.path)
+            if len(self._held) > _MOST_HELD:
+                self._held.popitem(last=False)
+        self._held.move_to_end(key)
+        self._held[key].settings = settings
+        return self._held[key]
+
+
+def _files_ever_in(collection: Collection, stores: list[IndexStore]) -> list[File]:
+    """Return the collection's files, and those that its indexes still hold though they are gone."""
+    paths, files = set[str](), list[File]()
+    with suppress(TablehitError):
+        paths.update(collection.source.scan().files)
+    for store in stores:
+        with suppress(IndexLostError):
+            paths.update(store.load({})[1])
+    for path in paths:
+        with suppress(TablehitError):
+            files += [collection.source.file(path, None)] if path.startswith(collection.folder) else []
+    return files
+
+
+def _forget(stores: list[IndexStore], files: list[File]) -> None:
+    places = {place_of(file) for file in files if file.path or file.key is not None}
+    hashes = {hashlib.sha256(file.data).hexdigest() for file in files if file.data is not None}
+    for store in stores:
+        with suppress(IndexLostError):
+            store.forget(places, hashes)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
