@@ -69,22 +69,22 @@ def xlsb(cells, hidden=None):
     listed = links = b""
     members = {}
     for number, (name, sheet) in enumerate(sheets.items()):
-        listed += _record(156, struct.pack("<II", number, number + 1) + _wide(f"rId{number}") + _wide(name))
+        listed += record(156, struct.pack("<II", number, number + 1) + wide(f"rId{number}") + wide(name))
         links += b'<Relationship Id="rId%d" Target="worksheets/sheet%d.bin"/>' % (number, number)
         members[f"xl/worksheets/sheet{number}.bin"] = _xlsb_sheet(sheet, texts)
-    book = [_record(131), _record(153, bytes(12)), _record(143), listed, _record(144), _record(157, bytes(26))]
+    book = [record(131), record(153, bytes(12)), record(143), listed, record(144), record(157, bytes(26))]
     strings = [
-        _record(159, struct.pack("<II", len(texts), len(texts))),
-        *(_record(19, b"\0" + _wide(t)) for t in texts),
+        record(159, struct.pack("<II", len(texts), len(texts))),
+        *(record(19, b"\0" + wide(t)) for t in texts),
     ]
     package = '<Relationship Id="rId1" Target="xl/workbook.bin" Type="{}/relationships/officeDocument"/>'
     package = package.format("http://schemas.openxmlformats.org/officeDocument/2006")
     return zipped(
         {
             "_rels/.rels": f"<Relationships>{package}</Relationships>",
-            "xl/workbook.bin": b"".join([*book, _record(132)]),
+            "xl/workbook.bin": b"".join([*book, record(132)]),
             "xl/_rels/workbook.bin.rels": b"<Relationships>%s</Relationships>" % links,
-            "xl/sharedStrings.bin": b"".join([*strings, _record(160)]),
+            "xl/sharedStrings.bin": b"".join([*strings, record(160)]),
             **members,
         }
     )
@@ -92,19 +92,19 @@ def xlsb(cells, hidden=None):
 
 def _xlsb_sheet(cells, texts):
     """Its stated dimensions are always A1, so that nothing can rely on them."""
-    records = [_record(129), _record(148, bytes(16)), _record(145)]
+    records = [record(129), record(148, bytes(16)), record(145)]
     for row, places in groupby(sorted(cells), key=lambda place: place[0]):
-        records.append(_record(0, struct.pack("<I", row) + bytes(13)))
+        records.append(record(0, struct.pack("<I", row) + bytes(13)))
         for place in places:
             value, cell = cells[place], struct.pack("<II", place[1], 0)
             if isinstance(value, str):
-                records.append(_record(7, cell + struct.pack("<I", texts.index(value))))
+                records.append(record(7, cell + struct.pack("<I", texts.index(value))))
             else:
-                records.append(_record(1, cell) if value is None else _record(5, cell + struct.pack("<d", value)))
-    return b"".join([*records, _record(146), _record(130)])
+                records.append(record(1, cell) if value is None else record(5, cell + struct.pack("<d", value)))
+    return b"".join([*records, record(146), record(130)])
 
 
-def _record(kind, body=b""):
+def record(kind, body=b""):
     return _seven_bits_a_byte(kind) + _seven_bits_a_byte(len(body)) + body
 
 
@@ -112,7 +112,7 @@ def _seven_bits_a_byte(number):
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + _seven_bits_a_byte(number >> 7)
 
 
-def _wide(text):
+def wide(text):
     return struct.pack("<I", len(text)) + text.encode("utf-16-le")
 
 

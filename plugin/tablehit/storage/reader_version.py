@@ -8,7 +8,17 @@ from pathlib import Path
 import tablehit
 from tablehit.errors import TablehitError
 
-LIBRARIES = ("chardet", "pyarrow", "python-calamine", "stringzilla", "xxhash")
+LIBRARIES = (
+    "chardet",
+    "formualizer",
+    "msoffcrypto-tool",
+    "pyarrow",
+    "python-calamine",
+    "stringzilla",
+    "tzdata",
+    "xlrd",
+    "xxhash",
+)
 """The distributions whose behaviour decides what a cache entry holds."""
 
 

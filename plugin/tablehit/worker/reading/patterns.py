@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from typing import Any
 
 
 class Pattern:
@@ -22,6 +23,12 @@ class Pattern:
 
     def fullmatch(self, text: str) -> re.Match[str] | None:
         return self._compiled.fullmatch(text)
+
+    def findall(self, text: str) -> list[Any]:
+        return self._compiled.findall(text)
+
+    def split(self, text: str) -> list[str]:
+        return self._compiled.split(text)
 
     def sub(self, replacement: str, text: str) -> str:
         return self._compiled.sub(replacement, text)

@@ -198,8 +198,9 @@ def test_parquet_keeps_its_types_and_every_row(read):
     assert table.columns[1].type == "integer"
 
 
-FAR_CORNER = ods_row(ods_cell("a")) + '<table:table-row table:number-rows-repeated="1000000"/>'
-FAR_CORNER += ods_row('<table:table-cell table:number-columns-repeated="4000"/>', ods_cell("b"))
+FILLED_SHEET = ods_row(ods_cell("a", 'table:number-columns-repeated="4000"')).replace(
+    ">", ' table:number-rows-repeated="99999">', 1
+)
 
 
 @pytest.mark.parametrize(
@@ -228,7 +229,7 @@ FAR_CORNER += ods_row('<table:table-cell table:number-columns-repeated="4000"/>'
             "limit_exceeded",
             "unpacks",
         ),
-        (ods(FAR_CORNER), {}, "limit_exceeded", "stray far cells"),
+        (ods(FILLED_SHEET), {}, "limit_exceeded", "stray far cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

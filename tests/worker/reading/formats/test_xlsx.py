@@ -6,7 +6,6 @@ import zipfile
 from datetime import date, datetime, time
 from decimal import Decimal
 
-import openpyxl
 import pytest
 
 from tablehit import TablehitError
@@ -36,7 +35,14 @@ def edited(data, change):
         (0.07, "0%", Decimal("0.07"), "%"),
         (-5.5, "#,##0.00 [$€-407];[Red]-#,##0.00 [$€-407]", Decimal("-5.5"), "€"),
         (5, '_("$"* #,##0_)', 5, "$"),
-        (5, '0 "days"', 5, None),
+        (5, '0 "days"', 5, "days"),
+        (5, '0.0 "m"', 5, "m"),
+        (1234567, "#,##0,", 1234567, None),
+        (1234567, '$0.0,,"M"', 1234567, "$"),
+        (12345, '0\\.0,"万"', 12345, None),
+        (12.5, '0.0 "T€"', 12500, "€"),
+        (45321.99999998, "yyyy-mm-dd hh:mm", date(2024, 1, 31), None),
+        (45322.5000058, "yyyy-mm-dd hh:mm:ss.0", datetime(2024, 1, 31, 12, 0, 0, 501000), None),
         (45322, "[$-409]d-mmm-yy", date(2024, 1, 31), None),
         (45322, 'yyyy"年"m"月"d"日"', date(2024, 1, 31), None),
         (45322.4, "yyyy-mm-dd hh:mm", datetime(2024, 1, 31, 9, 36), None),
@@ -112,18 +118,6 @@ def test_formulas_give_their_saved_values(read, xlsx):
     assert values(table) == [[3, 6], [4, None]]
 
 
-def test_formulas_with_no_saved_value_are_reported_and_never_zero(read, xlsx):
-    rows = [["n", "twice"], [3, "=A2*2"], [4, "=A3*2"]]
-    book = openpyxl.Workbook()
-    for row in rows:
-        book.active.append(row)
-    book.save(file := io.BytesIO())
-    for data in (file.getvalue(), xlsx(rows)):
-        (table,) = read(data)
-        assert values(table) == [[3, None], [4, None]]
-        assert "2 formulas with no saved value" in table.notes[0].text
-
-
 def test_hidden_rows_are_data_and_hidden_sheets_are_read_on_request(read, xlsx):
     def hide(book, sheet):
         sheet.set_row(1, options={"hidden": True})
@@ -155,8 +149,24 @@ def test_a_stray_cell_at_the_far_corner_is_a_footnote(read, xlsx):
         lambda xml: re.sub(r"<(/?)(?=\w)", r"<\1x:", xml).replace("xmlns=", "xmlns:x="),
         lambda xml: xml.replace("><", ">\n  <"),
         lambda xml: xml.replace('"', "'"),
+        lambda xml: xml.replace('="', ' = "').replace("<v>", "<v> "),
+        lambda xml: xml.replace('<row r="3"', '<!-- <row r="9"><c r="B9"><v>7</v></c></row> --><?x <c ?><row r="3"'),
+        lambda xml: xml.replace(' t="inlineStr"', "").replace("<t>a</t>", "<t><![CDATA[a]]></t>"),
+        lambda xml: xml.replace("<t>a</t>", "<t>_x0061_</t>"),
+        lambda xml: xml.replace("UTF-8", "UTF-16").encode("utf-16"),
     ],
-    ids=["no addresses", "address last", "prefixed", "indented", "single quotes"],
+    ids=[
+        "no addresses",
+        "address last",
+        "prefixed",
+        "indented",
+        "single quotes",
+        "spaces",
+        "comments",
+        "untyped",
+        "escapes",
+        "utf-16",
+    ],
 )
 @pytest.mark.parametrize("inline", [False, True])
 def test_the_xml_of_other_writers_is_read_alike(read, xlsx, change, inline):
@@ -177,3 +187,32 @@ def test_a_form_with_no_table_still_gives_all_its_cells(read, xlsx):
     (table,) = read(xlsx(form))
     assert table.cells["_row"].to_pylist() == [1, 3, 4, 6]
     assert len(table.data)
+
+
+def test_a_comment_may_span_chunks(read, xlsx, monkeypatch):
+    monkeypatch.setattr("tablehit.worker.reading.formats.xlsx.xml._CHUNK_BYTES", 61)
+    comment = "<!--" + '<row r="9"><c r="B9"><v>7</v></c></row>' * 9 + "--></sheetData>"
+    data = edited(xlsx([["Item", "n"], ["a", 1]]), lambda xml: xml.replace("</sheetData>", comment))
+    assert values(read(data)[0]) == [["a", 1]]
+
+
+def test_booleans_may_be_words(read, xlsx):
+    data = xlsx([["paid"], [True], [False]])
+    data = edited(data, lambda xml: xml.replace('"b"><v>1', '"b"><v>true').replace('"b"><v>0', '"b"><v>false'))
+    assert values(read(data)[0]) == [[True], [False]]
+
+
+def test_superscripts_never_join_a_figure(read, xlsx):
+    def rich(book, sheet):
+        up = book.add_format({"font_script": 1})
+        for cell, *runs in (
+            ("A2", "R&D m", up, "2"),
+            ("B2", "640", up, "1,2"),
+            ("A3", "1", up, "st"),
+            ("B3", "7", up, "e"),
+        ):
+            sheet.write_rich_string(cell, *runs)
+
+    (table,) = read(xlsx([["Item", "n"], [], [], ["c", 5]], rich))
+    assert values(table) == [["R&D m2", 640], ["1st", 7], ["c", 5]]
+    assert [note.code for note in table.notes] == ["footnote_marks"]

@@ -12,6 +12,8 @@ _MARKUP = re.compile(
     rb"\s*(?:<(?:[!?]|(?:html|head|body|meta|table|style|div|workbook)\b)|MIME-Version:)", re.IGNORECASE
 )
 _END_OF_FILE = b"\x1a"  # as DOS marked it, and some banks still do
+_XLS_STARTS = b"\xd0\xcf\x11\xe0", b"\t\0\4\0", b"\t\2\6\0", b"\t\4\6\0", b"\t\x08\x08\0", b"\t\x08\x10\0"
+"""A compound file, or the bare records of an old or a generated workbook."""
 _LOCKED = "EncryptedPackage".encode("utf-16-le")
 
 
@@ -19,12 +21,8 @@ def read_spreadsheet(data: bytes, suffix: str, options: ReadOptions, limits: Rea
     """Return a file's sheets as text. `suffix` matters only for telling a damaged Parquet file from text."""
     if data.startswith(b"PK\x03\x04"):
         return _read_archive(data, options, limits)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        from tablehit.worker.reading.formats.calamine import read_workbook
-
-        if _LOCKED in data:
-            raise encrypted()
-        return read_workbook(data, options, limits)
+    if data.startswith(_XLS_STARTS):
+        return _read_compound_file(data, options, limits)
     if data.startswith(b"PAR1") and (suffix == ".parquet" or data.endswith(b"PAR1")):
         from tablehit.worker.reading.formats.parquet import read_parquet
 
@@ -40,20 +38,51 @@ def _read_archive(data: bytes, options: ReadOptions, limits: ReadLimits) -> Spre
 
     archive = Archive(data, limits)
     names = archive.namelist()
-    if main := next((name for name in names if re.fullmatch(r"(?i)xl[/\\]workbook\d*\.xml", name)), None):
-        from tablehit.worker.reading.formats.xlsx.workbook import read_xlsx
-
-        return read_xlsx(archive, main, options, limits)
-    from tablehit.worker.reading.formats.calamine import read_workbook
-    from tablehit.worker.reading.formats.ods import read_ods
-    from tablehit.worker.reading.formats.xlsb import XlsbSizeCheck
-
-    if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
-        raise encrypted()
-    archive.verify()
     if "content.xml" in names:
-        return read_ods(data, archive, options, limits)
-    return read_workbook(data, options, limits, check=XlsbSizeCheck(archive, limits).check)
+        from tablehit.worker.reading.formats.ods import read_ods
+
+        if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise encrypted()
+        return read_ods(archive, options, limits)
+    if "encrypted-package" in names:
+        raise encrypted()
+    from tablehit.worker.reading.formats.xlsx.workbook import main_part, read_xlsx
+
+    if main := main_part(archive):
+        return read_xlsx(data, archive, main, options, limits)
+    from tablehit.worker.reading.formats.calamine import read_workbook
+    from tablehit.worker.reading.formats.xlsb import XlsbRecords
+
+    archive.verify()
+    return read_workbook(data, options, limits, XlsbRecords(archive, limits).prepare)
+
+
+def _read_compound_file(
+    data: bytes, options: ReadOptions, limits: ReadLimits, *, decrypted: bool = False
+) -> Spreadsheet:
+    """Read an XLS workbook, or a workbook of any format that is encrypted with the default password."""
+    from tablehit.worker.reading.formats.xls.workbook import read_xls
+
+    locked = _LOCKED in data
+    try:
+        if not locked:
+            return read_xls(data, options, limits)
+    except (TablehitError, MemoryError):
+        raise
+    except Exception as error:  # xlrd asserts much that generated files do not keep to
+        locked = "encrypted" in str(error)
+    if not locked:
+        from tablehit.worker.reading.formats.calamine import read_workbook
+
+        return read_workbook(data, options, limits)
+    if decrypted:
+        raise encrypted()
+    from tablehit.worker.reading.formats.encryption import decrypt
+
+    clear = decrypt(data)
+    if clear.startswith(b"PK\x03\x04"):
+        return _read_archive(clear, options, limits)
+    return _read_compound_file(clear, options, limits, decrypted=True)
 
 
 def _read_text(data: bytes, options: ReadOptions, limits: ReadLimits) -> Spreadsheet:

@@ -1,35 +1,28 @@
-"""XLS, XLSB and ODS workbooks, through calamine."""
+"""XLSB workbooks, and XLS workbooks that xlrd rejects, through calamine."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from datetime import datetime, time, timedelta
 
-import pyarrow as pa
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.worker.reading.formats.cell_text import cell_text
+from tablehit.worker.reading.formats.builder import PLAIN, CellStyle, SheetBuilder
+from tablehit.worker.reading.formats.cell_text import CellFormat
 from tablehit.worker.reading.formats.errors import damaged, encrypted
-from tablehit.worker.reading.formats.sheet import Merge, Sheet, Spreadsheet, check_size, choose_sheets
+from tablehit.worker.reading.formats.facts import CellRange
+from tablehit.worker.reading.formats.sheet import Spreadsheet, choose_sheets
+
+Styles = Mapping[tuple[int, int], CellStyle]
+"""The styles of a sheet's cells that are not plain, by row (from 1) and column."""
+
+_ELAPSED = CellStyle(CellFormat(clock=True, elapsed=True))
 
 
 def read_workbook(
-    data: bytes,
-    options: ReadOptions,
-    limits: ReadLimits,
-    merges: dict[str, list[Merge]] | None = None,
-    check: Callable[[str], None] | None = None,
+    data: bytes, options: ReadOptions, limits: ReadLimits, prepare: Callable[[SheetBuilder], Styles] = lambda _: {}
 ) -> Spreadsheet:
-    """Read the chosen sheets of a workbook.
-
-    `merges` gives each sheet's merged cells for ODS, where calamine has none. `check` may refuse a sheet by name.
-    """
+    """Read the chosen sheets of a workbook. `prepare` may refuse a sheet, or give what calamine does not know of it."""
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError as error:
@@ -40,28 +33,33 @@ def read_workbook(
     names, notes = choose_sheets(((s.name, s.visible == SheetVisibleEnum.Visible) for s in worksheets), options)
     sheets = []
     for name in names:
-        if check:
-            check(name)
-        source = book.get_sheet_by_name(name, load_merged_cells=merges is None)
-        sheet = _sheet(source, limits)
-        if merges is None:
-            sheet.merges = [Merge(r0 + 1, c0, r1 + 1, c1) for (r0, c0), (r1, c1) in source.merged_cell_ranges]
-        else:
-            sheet.merges = merges.get(name, [])
-        sheets.append(sheet)
+        builder = SheetBuilder(name, limits)
+        styles = prepare(builder)
+        source = book.get_sheet_by_name(name, load_merged_cells=True)
+        # calamine's rows start at the sheet's first row, but at the first column that holds something.
+        rows = source.iter_rows(preserve_errors=True, empty_as_none=True) if source.start else ()
+        for row, values in enumerate(rows, 1):
+            for column, value in (
+                enumerate(values, source.start[1]) if source.start and values.count(None) < len(values) else ()
+            ):
+                if isinstance(value, timedelta):
+                    builder.add(row, column, value / timedelta(1), _ELAPSED)
+                elif value is not None:
+                    builder.add(row, column, _plain(value), styles.get((row, column), PLAIN))
+        builder.merges = [CellRange(r0 + 1, c0, r1 + 1, c1) for (r0, c0), (r1, c1) in source.merged_cell_ranges]
+        sheets.append(builder.build())
     return Spreadsheet(sheets, notes)
 
 
-def _sheet(source: CalamineSheet, limits: ReadLimits) -> Sheet:
-    """Convert calamine's sheet, whose rows start at the first row but at the first column that holds something."""
-    cells = source.iter_rows(preserve_errors=True, empty_as_none=True) if source.start else ()
-    rows = {number: row for number, row in enumerate(cells, 1) if row.count(None) < len(row)}
-    sheet = Sheet(source.name, pa.array(list(rows), pa.int32()), {})
-    every = enumerate(zip(*rows.values(), strict=True), source.start[1] if source.start else 0)
-    columns = {position: values for position, values in every if values.count(None) < len(values)}
-    check_size(len(rows), len(columns), limits)
-    for position, values in columns.items():
-        sheet.columns[position] = pa.array([None if v is None else cell_text(v) for v in values], pa.string())
-        if any(stored := [type(value) in (int, float) for value in values]):
-            sheet.stored[position] = pa.array(stored)
-    return sheet
+def _plain(value: object) -> str | float:
+    """Return a number as a float, and any other value that calamine gives as text."""
+    match value:
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            return float(value)
+        case datetime():
+            return str((value + timedelta(seconds=0.5)).replace(microsecond=0)).removesuffix(" 00:00:00")
+        case time():
+            return str(value)
+    return str(getattr(value, "value", value))

@@ -1,98 +1,150 @@
 """HTML tables and Excel 2003 XML, which web applications save under a workbook's suffix."""
 
-from collections import defaultdict
+import re
+from dataclasses import replace
 from html.parser import HTMLParser
-
-import pyarrow as pa
+from typing import NamedTuple
 
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.worker.reading.formats.cell_text import number_text
-from tablehit.worker.reading.formats.sheet import Merge, Sheet, Spreadsheet, check_size, choose_sheets, row_numbers
+from tablehit.worker.reading.formats.builder import PLAIN, CellStyle, SheetBuilder
+from tablehit.worker.reading.formats.cell_text import CellFormat, joined_runs
+from tablehit.worker.reading.formats.facts import CellRange
+from tablehit.worker.reading.formats.sheet import Spreadsheet, check_size, choose_sheets
 
 _CELLS = ("td", "th", "cell", "caption")
-_UNSEEN = ("script", "style", "comment", "xml")
+_UNSEEN = ("script", "style", "comment", "xml", "template", "del", "s", "strike", "select", "button", "svg")
+_VOID = ("br", "img", "input", "hr", "wbr", "meta", "link", "col")
+_HIDING = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all|font-size\s*:\s*0(?![.\d])")
+_RAISING = re.compile(r"(?i)vertical-align\s*:\s*super")
+_USUAL_HIDING = ("sortkey", "sort-key", "sr-only", "visually-hidden", "screen-reader-text", "d-none", "hidden", "hide")
+"""Classes that hide their text, by a style sheet that a saved page does not include."""
+_CLASS_RULE = re.compile(r"(?:^|[},])\s*\w*\.([\w-]+)\s*(?=(?:,[^{}]{0,200})?\{([^{}]*)\})")
+_NAMED_FORMATS = {"Percent": "0%", "Euro Currency": "0 €"}
 
 
-class _SheetBuilder:
-    """The cells of one sheet. An HTML page is one sheet, with a blank row between its tables."""
+class _Element(NamedTuple):
+    """An element that is open within a cell."""
 
-    def __init__(self) -> None:
-        self.texts: dict[int, dict[int, str]] = defaultdict(dict)
-        self.stored: dict[int, set[int]] = defaultdict(set)
-        self.merges: list[Merge] = []
+    tag: str
+    hidden: bool
+    raised: bool
+
+
+class _Page:
+    """One sheet, and the place of its next cell. An HTML page is one sheet, with a blank row between its tables."""
+
+    def __init__(self, name: str | None, limits: ReadLimits) -> None:
+        self.builder = SheetBuilder(name, limits)
         self.taken_until: dict[int, int] = {}
         self.row = self.column = 0
 
-    def sheet(self, name: str | None) -> Sheet:
-        rows = range(1, self.row + 1)
-        columns = {at: pa.array([texts.get(row) for row in rows], pa.string()) for at, texts in self.texts.items()}
-        stored = {at: pa.array([row in numbers for row in rows]) for at, numbers in self.stored.items()}
-        return Sheet(name, row_numbers(self.row), columns, stored, self.merges)
+    def place_cell(self, sizes: dict[str, int]) -> int:
+        """Return the column of the next cell, and note what it is merged over."""
+        self.row, left = max(self.row, 1), sizes.get("index", self.column + 1) - 1
+        while self.taken_until.get(left, 0) >= self.row:
+            left += 1
+        right = left + max(sizes.get("colspan", 1) - 1, sizes.get("mergeacross", 0))
+        bottom = self.row + max(sizes.get("rowspan", 1) - 1, sizes.get("mergedown", 0))
+        check_size(self.row, right + 1, self.builder.limits)
+        if (bottom, right) != (self.row, left):
+            self.builder.merges.append(CellRange(self.row, left, bottom, right))
+            self.taken_until.update(dict.fromkeys(range(left, right + 1), bottom))
+        self.column = right + 1
+        return left
 
 
 class _TableParser(HTMLParser):
-    """Collects the cells of HTML tables and of Excel 2003 worksheets, whose elements nest alike."""
+    """Collects the visible text of the cells of HTML tables and Excel 2003 worksheets, whose elements nest alike."""
 
     def __init__(self, limits: ReadLimits) -> None:
         super().__init__()
-        self.limits = limits
-        self.page = _SheetBuilder()
-        self.pages: dict[str, _SheetBuilder] = {}
-        self.parts: list[str] | None = None
-        self.position = self.unseen = 0
-        self.is_number = False
+        self.page = _Page(None, limits)
+        self.pages: dict[str, _Page] = {}
+        self._styles: dict[str, CellStyle] = {}
+        self._hiding, self._raising = set(_USUAL_HIDING), set[str]()
+        self._runs: list[tuple[str, bool]] | None = None
+        self._open: list[_Element] = []
+        self._position, self._style, self._data_type, self._style_id = 0, PLAIN, "", ""
+
+    def set_cdata_mode(self, elem: str, **options: bool) -> None:
+        """Excel 2003's `Style` holds elements, where that of HTML holds text."""
+        if elem != "style" or not self._style_id:
+            super().set_cdata_mode(elem, **options)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        tag, page = tag.removeprefix("ss:"), self.page
+        tag, page = tag.rpartition(":")[2], self.page
         given = {name.removeprefix("ss:"): value or "" for name, value in attrs}
         sizes = {name: int(value) for name, value in given.items() if value.isdecimal()}
         if tag in (*_CELLS, "tr", "row", "table"):
             self._close_cell()
         if tag == "worksheet":
-            self.page = self.pages[given.get("name", "")] = _SheetBuilder()
+            name = given.get("name", "")
+            self.page = self.pages[name] = _Page(name, page.builder.limits)
         elif tag in ("tr", "row", "caption") or (tag == "table" and page.row):
             page.row, page.column = sizes.get("index", page.row + 1), 0
+            if tag != "table" and self._hides(given):
+                page.builder.facts.hidden_rows.add(page.row)
         if tag in _CELLS:
-            self._open_cell(sizes)
-        elif tag == "data" and not self.unseen:
-            self.is_number = given.get("type") == "Number"
-        elif tag in ("br", "p", "div"):
-            self.handle_data(" ")
-        self.unseen += tag in _UNSEEN
+            self._runs, self._open, self._data_type = [], [], ""
+            self._position, self._style = page.place_cell(sizes), self._styles.get(given.get("styleid", ""), PLAIN)
+        elif self._runs is not None:
+            self._open_element(tag, given)
+        else:
+            self._note_style(tag, given)
 
     def handle_endtag(self, tag: str) -> None:
-        tag = tag.removeprefix("ss:")
+        tag = tag.rpartition(":")[2]
         if tag in (*_CELLS, "tr", "table"):
             self._close_cell()
-        self.unseen -= tag in _UNSEEN and self.unseen > 0
+        elif tag in (tags := [element.tag for element in self._open]):
+            del self._open[len(tags) - 1 - tags[::-1].index(tag) :]
 
     def handle_data(self, data: str) -> None:
-        if self.parts is not None and not self.unseen:
-            self.parts.append(data)
+        if self.cdata_elem == "style":
+            rules = _CLASS_RULE.findall(re.sub(r"(?s)<!--|-->|/\*.*?\*/|@media print\s*\{.*?\}\s*\}", "", data))
+            self._hiding.update(name for name, rule in rules if _HIDING.search(rule))
+            self._raising.update(name for name, rule in rules if _RAISING.search(rule))
+        elif self._runs is not None and not (self._open and self._open[-1].hidden):
+            self._runs.append((data, bool(self._open and self._open[-1].raised)))
 
     def unknown_decl(self, data: str) -> None:
         if data.startswith("CDATA["):
             self.handle_data(data.removeprefix("CDATA["))
 
-    def _open_cell(self, sizes: dict[str, int]) -> None:
-        page = self.page
-        page.row, left = max(page.row, 1), sizes.get("index", page.column + 1) - 1
-        while page.taken_until.get(left, 0) >= page.row:
-            left += 1
-        right = left + max(sizes.get("colspan", 1) - 1, sizes.get("mergeacross", 0))
-        bottom = page.row + max(sizes.get("rowspan", 1) - 1, sizes.get("mergedown", 0))
-        check_size(page.row, right + 1, self.limits)
-        if (bottom, right) != (page.row, left):
-            page.merges.append(Merge(page.row, left, bottom, right))
-            page.taken_until.update(dict.fromkeys(range(left, right + 1), bottom))
-        self.parts, self.position, self.is_number, page.column = [], left, False, right + 1
+    def _hides(self, given: dict[str, str]) -> bool:
+        hidden = given.get("hidden", "0") != "0" or _HIDING.search(given.get("style", ""))
+        return bool(hidden or self._hiding.intersection(given.get("class", "").split()))
+
+    def _open_element(self, tag: str, given: dict[str, str]) -> None:
+        outer = self._open[-1] if self._open else _Element("", False, False)
+        if tag in ("br", "p", "div"):
+            self.handle_data(" ")
+        elif tag == "data" and not outer.hidden:
+            self._data_type = given.get("type", "")
+        raised = _RAISING.search(given.get("style", "")) or self._raising.intersection(given.get("class", "").split())
+        if tag not in _VOID:
+            hidden = outer.hidden or tag in _UNSEEN or self._hides(given)
+            self._open.append(_Element(tag, hidden, outer.raised or tag == "sup" or bool(raised)))
+
+    def _note_style(self, tag: str, given: dict[str, str]) -> None:
+        """Collect the cell styles of Excel 2003 XML."""
+        if tag == "style":
+            self._style_id = given.get("id", "") if "<workbook" in self.rawdata[:2000].lower() else ""
+        elif self._style_id and tag in ("numberformat", "font", "alignment"):
+            style, code = self._styles.get(self._style_id, PLAIN), given.get("format", "")
+            if tag == "numberformat" and (
+                code in _NAMED_FORMATS or not re.fullmatch("[A-Z][a-z]+(?:[ /][A-Z][a-z]+)*", code)
+            ):
+                style = replace(style, format=CellFormat.parse(_NAMED_FORMATS.get(code, code)))
+            indent = int(given["indent"]) if given.get("indent", "").isdecimal() else style.indent
+            self._styles[self._style_id] = replace(style, bold=style.bold or given.get("bold") == "1", indent=indent)
 
     def _close_cell(self) -> None:
-        if text := " ".join("".join(self.parts or ()).split()):
-            self.page.texts[self.position][self.page.row] = number_text(float(text)) if self.is_number else text
-            if self.is_number:
-                self.page.stored[self.position].add(self.page.row)
-        self.parts = None
+        if text := " ".join(joined_runs(self._runs or []).split()):
+            value = {"0": "FALSE", "1": "TRUE"}.get(text, text) if self._data_type == "Boolean" else text
+            number = self._data_type == "Number"
+            self.page.builder.add(self.page.row, self._position, float(text) if number else value, self._style)
+        self._runs, self._open = None, []
 
 
 def read_markup(text: bytes, spreadsheet: Spreadsheet, options: ReadOptions, limits: ReadLimits) -> Spreadsheet:
@@ -100,9 +152,6 @@ def read_markup(text: bytes, spreadsheet: Spreadsheet, options: ReadOptions, lim
     parser = _TableParser(limits)
     parser.feed(text.decode())
     parser.handle_endtag("table")
-    if parser.pages:
-        names, _ = choose_sheets(((name, True) for name in parser.pages), options)
-        spreadsheet.sheets += [parser.pages[name].sheet(name) for name in names]
-    else:
-        spreadsheet.sheets.append(parser.page.sheet(None))
+    names = choose_sheets(((name, True) for name in parser.pages), options)[0] if parser.pages else []
+    spreadsheet.sheets += [page.builder.build() for page in [parser.pages[name] for name in names] or [parser.page]]
     return spreadsheet

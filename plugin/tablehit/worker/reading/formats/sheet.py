@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import pyarrow as pa
 
 from tablehit.common.notes import Note
 from tablehit.errors import TablehitError
 from tablehit.options import ColumnType, ReadLimits, ReadOptions
+from tablehit.worker.reading.formats.facts import CellRange, Facts
 
 EPOCH_1900 = -25_569
 EPOCH_1904 = -24_107
@@ -16,13 +16,7 @@ _ARROW_CELL_BYTES = 4
 _CALAMINE_CELL_BYTES = 32
 
 
-class Merge(NamedTuple):
-    """A range of merged cells. Rows count from 1 and columns from 0; both ends are included."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
+Merge = CellRange
 
 
 @dataclass
@@ -34,12 +28,13 @@ class Sheet:
     """The file's number for each row, rising."""
     columns: dict[int, pa.Array | pa.ChunkedArray]
     stored: dict[int, pa.Array] = field(default_factory=dict)
-    """Masks of the cells that were stored as numbers."""
-    merges: list[Merge] = field(default_factory=list)
+    """Masks of the cells that were stored as numbers or as lengths of time."""
+    merges: list[CellRange] = field(default_factory=list)
     unsaved: dict[int, list[int]] = field(default_factory=dict)
-    """For each column, the rows of formulas with no saved value."""
+    """For each column, the rows of formulas with no saved value that could not be calculated."""
     declared: dict[int, tuple[str, ColumnType | None]] = field(default_factory=dict)
     """Names and types, from a format that has a schema and so needs no layout."""
+    facts: Facts = field(default_factory=Facts)
 
 
 @dataclass
@@ -70,15 +65,16 @@ def check_size(rows: int, columns: int, limits: ReadLimits) -> None:
     if columns > limits.max_columns:
         message = f"it has {columns:,} columns, over the limit of {limits.max_columns:,}. Raise max_columns."
         raise TablehitError("limit_exceeded", message)
-    _check_allocation(rows * columns * _ARROW_CELL_BYTES, rows, columns, limits, "raise max_file_bytes")
+    check_allocation(rows * columns * _ARROW_CELL_BYTES, rows, columns, limits, "raise max_file_bytes")
 
 
 def check_span(rows: int, columns: int, written: int, limits: ReadLimits) -> None:
     """Refuse a sheet that is too sparse for calamine, which allocates its whole rectangle for the `written` cells."""
-    _check_allocation((rows * columns - written) * _CALAMINE_CELL_BYTES, rows, columns, limits, "save it as XLSX")
+    check_allocation((rows * columns - written) * _CALAMINE_CELL_BYTES, rows, columns, limits, "save it as XLSX")
 
 
-def _check_allocation(size: int, rows: int, columns: int, limits: ReadLimits, remedy: str) -> None:
+def check_allocation(size: int, rows: int, columns: int, limits: ReadLimits, remedy: str) -> None:
+    """Refuse a sheet whose cells would take more bytes than the limits allow."""
     if size > max(limits.max_file_bytes, 1 << 30):
         message = f"it spans {rows:,} rows by {columns:,} columns. Delete stray far cells, or {remedy}."
         raise TablehitError("limit_exceeded", message)

@@ -52,7 +52,7 @@ def amounts(cells: Cells, numbers: NumberFormats, mark: str, to: pa.DataType) ->
 
 def _digits(cells: Cells, numbers: NumberFormats) -> pa.Array:
     """Return the digits of each number. Its shape says how many, so one pass over the bytes drops everything else."""
-    if all(shape.text.isdigit() for shape in numbers):
+    if all(shape.text.isdecimal() for shape in numbers):
         if cells.index is None and cells.shape_counts.keys() <= numbers.keys():
             return cells.normalized
         return pc.if_else(cells.by_value(numbers.__contains__, pa.bool_()), cells.normalized, NO_TEXT)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES, MULTIPLES, WORD_MULTIPLES, any_of
 
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈᵉᵖʳᴱ"
 _SPACES = " \u00a0\u202f\u2009"
 _GAP = f"[{_SPACES}]*"
 _SIGN = "[-+−–△▲]"
@@ -14,7 +15,7 @@ PATTERN = (
     f"(?P<body>9(?:[9.,'’{_SPACES}]*9)?|[.,]9+)(?:[.,/]-|\\.)??{_GAP}"
     f"(?P<multiple>{any_of([*MULTIPLES, *WORD_MULTIPLES])})??{_GAP}(?P<early>\\))?{_GAP}"
     f"(?P<unit>[%‰]|{_CURRENCY}|{any_of(MEASURES)})?{_GAP}"
-    f"(?P<tail>[-+−)]|[CD][Rr]\\.?)?{_GAP}(?P<flag>\\*+|[†‡]|\\[[a-z]\\]|\\([a-z]\\))?"
+    f"(?P<tail>[-+−)]|[CD][Rr]\\.?)?{_GAP}(?P<flag>\\*+|[†‡]|\\[[a-z]\\]|\\([a-z]\\)|[{RAISED}][{RAISED}, ]*)?"
 )
 _NUMBER = re.compile(PATTERN)
 _LEAD = re.compile(f"{_SIGN}|\\(|{_CURRENCY}")
@@ -44,6 +45,8 @@ class NumberFormat:
     spaced: bool
     flagged: bool
     """It carries a footnote mark."""
+    multiplied: bool
+    """It carries a multiple, such as `万` or `bn`."""
     debit: bool
     credit: bool
 
@@ -82,7 +85,7 @@ def parse_number_format(shape: str, stored: bool) -> NumberFormat | None:
     unit = units[-1] if units else None
     if len(units) > 1 and not (units[0] in ("$", "¥", "￥") and unit in CURRENCIES):
         return None
-    if multiple in WORD_MULTIPLES and unit not in CURRENCIES:
+    if multiple in WORD_MULTIPLES and unit not in CURRENCIES and not stored:
         return None
     shift = {**MULTIPLES, **WORD_MULTIPLES}.get(multiple, 0) + _SHIFTS.get(unit or "", 0)
     places = {
@@ -100,6 +103,7 @@ def parse_number_format(shape: str, stored: bool) -> NumberFormat | None:
         bare=not shape.strip("9") or (shape.startswith("+" + "9" * 10) and not shape[1:].strip("9")),
         spaced=any(space in body for space in _SPACES),
         flagged=bool(match["flag"]),
+        multiplied=bool(multiple),
         debit=tail == "DR",
         credit=tail == "CR",
     )

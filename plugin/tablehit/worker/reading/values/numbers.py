@@ -7,6 +7,7 @@ from tablehit.common.notes import Note
 from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.values.amounts import NumberFormats, amounts, exact_type, number_formats
+from tablehit.worker.reading.values.number_format import RAISED
 from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import CURRENCIES, KEY_HEADER, SAME_CURRENCY
 
@@ -50,6 +51,7 @@ def read_numbers(column: ColumnInput) -> ReadOutcome:
         unit=min(units, key=len, default=None),
         notes=_notes(column, numbers, mark, sure),
         decisions={"decimal_mark": mark} if marked else {},
+        in_full=all(number.multiplied for number in numbers.values()),
     )
 
 
@@ -59,6 +61,10 @@ def _are_codes(column: ColumnInput) -> bool:
     long_id = any(n.bare and (n.digits >= _CODE_DIGITS or shape.text[0] == "+") for shape, n in numbers.items())
     if long_id and column.mostly(lambda shape: shape in numbers and numbers[shape].bare):
         return True
+    if any(number.flagged for number in numbers.values()):
+        powers = column.data.by_row(pc.match_substring_regex(column.data.texts, f"^10[{RAISED[:10]}]"))
+        if 2 * count(powers) >= len(powers):
+            return True
     if KEY_HEADER.search(column.name):
         places = {number.places.get(".") for number in numbers.values()} - {0, None}
         if len(places) > 1 or any(number.spaced for number in numbers.values()):

@@ -14,6 +14,8 @@ from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.reading.values.shapes import Kind, Shape
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 
+NUMBER_TYPES = ("integer", "decimal", "float")
+
 _MOST_ROWS = 20
 
 
@@ -27,6 +29,12 @@ class TypedColumn:
     unit: str | None = None
     notes: list[Note] = field(default_factory=list)
     decisions: dict[str, str | int | bool] = field(default_factory=dict)
+    scale: int = 1
+    """What to multiply the values by for full units."""
+    divisor: int = 1
+    """What the cells' format divides them by to show them, as `Facts.divisor` gives it."""
+    in_full: bool = False
+    """Each cell carried its own multiple, as `1.2M` does, so the values are in full units whatever a title says."""
 
 
 @dataclass(frozen=True)

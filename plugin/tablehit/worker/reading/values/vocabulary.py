@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable
 
+from tablehit.worker.reading.patterns import Pattern
 
-def _words(text: str) -> frozenset[str]:
+
+def words(text: str) -> frozenset[str]:
+    """Return the set of the words in a text."""
     return frozenset(text.split())
 
 
-MISSING = _words(
+MISSING = words(
     "- -- --- ---- – — —— ― − － _ . .. ... … …… : * ** *** / \\ ? ?? x × · na n/a n.a. n.a n/d n.d. nd n.p. np n.s. "
     "nan nat null none nil <na> (null) \\n (blank) missing unknown tbd tba tbc k.a. s.o. н/д 无 無 暂无 缺考 空 不详 "
     "$- €- £- ¥- -€ #n/a #div/9! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #error!"
@@ -20,12 +23,13 @@ MISSING_PATTERN = r"\[[A-Za-z]{1,3}\]|\([A-Za-z]{1,2}\)|#{3,}"
 
 BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
 
-CURRENCY_CODES = _words(
+CURRENCY_CODES = words(
     "AED ARS AUD BDT BGN BRL CAD CHF CLP CNH CNY COP CZK DKK EGP EUR GBP GBX HKD HUF IDR ILS INR ISK JPY KES KRW KWD "
-    "MOP MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR"
+    "MOP MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR "
+    "BHD GHS HRK JOD KZT LKR MAD OMR RSD TND TZS UGX UYU XAF XOF"
 )
 
-_SIGNS = _words("$ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei")
+_SIGNS = words("¤ $ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei")
 
 _OTHER_NAMES = {
     "¥": "￥ 元 円",
@@ -50,7 +54,7 @@ CURRENCIES = {name: name for name in CURRENCY_CODES | _SIGNS} | {
 
 SAME_CURRENCY = ({"€", "EUR"}, {"£", "GBP"}, {"$", "USD"}, {"¥", "CNY"}, {"¥", "JPY"}, {"₹", "Rs", "INR"})
 
-MEASURES = _words(
+MEASURES = words(
     "kg mg g t lb lbs oz km cm mm m mi ft m² km² m³ ha ml mL l L kW kWh MWh MB GB TB °C °F km/h mph ms min h hrs "
     "hours days pcs 件 个 台 人 次 天 吨 箱 岁 小时 公斤 千克 克 米 公里 平方米"
 )
@@ -88,6 +92,15 @@ DATE_HEADER = re.compile(
     r"(?i)(?<![a-z])(?<!to[ _-])(?:date|fecha|dt|dob)(?![a-z])|(?-i:[a-z](?<!To)Date)$|_since$|_at$|datum"
     r"|buchungstag|дата|日期|日付|[账帳易生]日$"
 )
+MONEY_HEADER = Pattern(
+    r"(?i)(?<![a-z])(?:amount|amt|price|cost|fee|sales|revenue|turnover|income|profit|loss|earnings|ebit|budget|spend"
+    r"|expens|expenditure|pay(?:ment|roll|out|able)?(?![a-z])|paid|salar|wage|balance|credit|debit|refund|cash|asset|debt"
+    r"|liabilit|equity|capital|capex|opex|tax|gdp|market cap|funding|invoice|charge|discount|betrag|preis|kosten|umsatz"
+    r"|saldo|montant|prix|chiffre d|importe|precio|ventas|ingresos|valor|importo|bedrag)"
+    r"|[$€£¥₹]|сумма|цена|выручка|金[额額]|[价価]|收入|[费費]|成本|利润|余额|预算|资产|売上"
+)
+"""A header over amounts of money."""
+
 DURATION_HEADER = re.compile(r"(?i)length|duration|dauer|durée|时长")
 
 _ESCAPES = {ord(sign): "\\" + sign for sign in r"$.*?+()[]\|^{}"}

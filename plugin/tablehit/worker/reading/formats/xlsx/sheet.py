@@ -1,70 +1,54 @@
-"""A worksheet's cells gathered into columns. Only cells that hold something cost time or memory."""
+"""A worksheet's XML as its cells, and what it declares about its rows."""
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from dataclasses import dataclass, field
 from zipfile import ZipFile
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import stringzilla
 
-from tablehit.worker.arrays import NO_TEXT, count, threads, whole
-from tablehit.worker.reading.formats.sheet import Merge, Sheet, check_size, check_unpacked, row_numbers
-from tablehit.worker.reading.formats.xlsx.cells import Workbook, position_of, read_cells
-from tablehit.worker.reading.formats.xlsx.xml import xml_chunks
+from tablehit.worker.arrays import threads
+from tablehit.worker.reading.formats.facts import CellRange, Facts
+from tablehit.worker.reading.formats.xlsx.cells import ChunkCells, Workbook, parse_range, position_of, read_cells
+from tablehit.worker.reading.formats.xlsx.xml import attributes_of, xml_chunks
 from tablehit.worker.reading.note_text import letter
 
-_MERGE = re.compile(rb"""<mergeCell\s+ref=["']([A-Z]+)(\d+):([A-Z]+)(\d+)""")
-_UNUSUAL_CELL = r'<c(?:[>\t\r\n/]| [^r]| r[^=]| r=[^"])'
-_TAG = re.compile(rb"<(row|c)(?=[\s>/])([^>]*)>")
-_REFERENCE = re.compile(rb"""\sr=["']([A-Z]*)(\d+)["']""")
+_UNUSUAL_CELL = r'<c(?:[>\t\r\n/]| [^r]| r[^=]| r=[^"]| r="[^A-Z])'
+_TAG = re.compile(rb"""<(row|c)(?=[\s>/])((?:[^>"']|"[^"]*"|'[^']*')*)>""")
+_REFERENCE = re.compile(rb"""\sr\s*=\s*["']\$?([A-Za-z]*)\$?(\d+)["']""")
+_HIDDEN = re.compile(rb"""hidden\s*=\s*["'][1t]""")
+_LEVEL = re.compile(rb"""outlineLevel\s*=\s*["']([1-7])""")
+_AROUND_CELLS = re.compile(r"(?s)<customSheetViews.*?</customSheetViews>|<(mergeCell|autoFilter|pane)(\s[^>]*)>")
 _SMALL_BYTES = 1 << 20
 
 
-def read_sheet(name: str, archive: ZipFile, path: str, book: Workbook) -> Sheet:
+@dataclass
+class Worksheet:
+    """All that one worksheet part holds."""
+
+    cells: ChunkCells = field(default_factory=ChunkCells)
+    merges: list[CellRange] = field(default_factory=list)
+    facts: Facts = field(default_factory=Facts)
+
+
+def read_worksheet(archive: ZipFile, path: str, book: Workbook) -> Worksheet:
     """Read the worksheet at `path` in the archive."""
-    merges: list[Merge] = []
-    parts = _with_addresses(xml_chunks(archive, path, b"row"), merges)
+    sheet = Worksheet()
+    chunks = _cell_chunks(xml_chunks(archive, path, b"row"), sheet)
     if archive.getinfo(path).file_size < _SMALL_BYTES:
-        tables = [table for xml in parts for table in read_cells(xml, book)]
+        parts = [read_cells(xml, book) for xml in chunks]
     else:
         with threads() as pool:
-            tables = list(chain.from_iterable(pool.map(lambda xml: read_cells(xml, book), parts)))
-    if not any(map(len, tables)):
-        return Sheet(name, row_numbers(0), {})
-    cells = pa.concat_tables(tables)
-    check_unpacked(cells["text"].nbytes, book.limits)
-    cells = _without_placeholders(cells.combine_chunks(), book)
-    numbers = pc.unique(cells["row"]).sort()
-    sheet = Sheet(name, numbers, {}, merges=merges)
-    order = pc.sort_indices(cells["column"])
-    runs = pc.run_end_encode(whole(cells["column"].take(order)))
-    check_size(len(numbers), len(runs.values), book.limits)
-    rows, texts, stored = (cells[key].chunk(0) for key in ("row", "text", "stored"))
-    places = pc.index_in(rows, numbers)
-    ends = runs.run_ends.to_pylist()
-    for position, start, end in zip(runs.values.to_pylist(), [0, *ends], ends, strict=False):
-        own = order[start:end]
-        by_row = pc.scatter(own, places.take(own), max_index=len(numbers) - 1)
-        sheet.columns[position] = column = texts.take(by_row)
-        if count(mask := stored.take(by_row)):
-            sheet.stored[position] = mask
-        if column.null_count > by_row.null_count:
-            sheet.unsaved[position] = numbers.filter(pc.and_(column.is_null(), by_row.is_valid())).to_pylist()
+            parts = list(pool.map(lambda xml: read_cells(xml, book), chunks))
+    for part in parts:
+        sheet.cells.extend(part)
     return sheet
 
 
-def _without_placeholders(cells: pa.Table, book: Workbook) -> pa.Table:
-    """Blank the formulas if all saved 0, as libraries do that cannot calculate and leave that to Excel."""
-    results = cells["text"].filter(cells["formula"])
-    if not book.uncalculated or not pc.all(pc.match_substring_regex(results, r"^(0+(%| .*)?|1899-12-31)$")).as_py():
-        return cells
-    text = whole(pc.if_else(cells["formula"], NO_TEXT, cells["text"]))
-    return cells.drop_columns("text").append_column("text", text)
-
-
-def _with_addresses(parts: Iterator[bytes], merges: list[Merge]) -> Iterator[bytes]:
-    """Yield the chunks with each cell's optional address as its first attribute, and collect `merges` on the way."""
+def _cell_chunks(chunks: Iterator[bytes], sheet: Worksheet) -> Iterator[bytes]:
+    """Yield the rows with each cell's optional address as its first attribute, and note all else in `sheet`."""
     row = column = 0
 
     def address(tag: re.Match[bytes]) -> bytes:
@@ -72,13 +56,46 @@ def _with_addresses(parts: Iterator[bytes], merges: list[Merge]) -> Iterator[byt
         given = _REFERENCE.search(tag[2])
         if tag[1] == b"row":
             row, column = int(given[2]) if given else row + 1, -1
-            return tag[0]
-        column = position_of(given[1].decode()) if given else column + 1
-        return f'<c r="{letter(column)}{row}"'.encode() + _REFERENCE.sub(b"", tag[2]) + b">"
+            return tag[0] if given else b'<row r="%d"%s>' % (row, tag[2])
+        if given:
+            row, column = int(given[2]), position_of(given[1].decode().upper())
+        else:
+            column += 1
+        return f'<c r="{letter(column)}{row}"'.encode() + _REFERENCE.sub(b"", tag[2]).replace(b">", b"") + b">"
 
-    for xml in parts:
-        cells, _, rest = xml.partition(b"</sheetData>")
-        for left, top, right, bottom in _MERGE.findall(rest):
-            merges.append(Merge(int(top), position_of(left.decode()), int(bottom), position_of(right.decode())))
-        unusual = pc.match_substring_regex(pa.array([cells], pa.binary()), _UNUSUAL_CELL)[0].as_py()
-        yield _TAG.sub(address, cells) if unusual else cells
+    for xml in chunks:
+        data = stringzilla.Str(xml)
+        start, stop = max(data.find("<sheetData"), 0), data.find("</sheetData")
+        stop = len(xml) if stop < 0 else stop
+        _note_ranges((xml[:start] + xml[stop:]).decode(errors="replace"), sheet)
+        rows = xml[start:stop]
+        if pc.match_substring_regex(pa.array([rows], pa.binary()), _UNUSUAL_CELL)[0].as_py():
+            rows = _TAG.sub(address, rows)
+        elif last := _REFERENCE.search(rows, max(rows.rfind(b"<row"), 0)):
+            row = int(last[2])
+        if "hidden" in data:
+            sheet.facts.hidden_rows.update(number for number, _ in _rows_with(_HIDDEN, rows))
+        if "outlineLevel" in data:
+            sheet.facts.outline.update((number, int(level[1])) for number, level in _rows_with(_LEVEL, rows))
+        yield rows
+
+
+def _rows_with(attribute: re.Pattern[bytes], xml: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+    """Yield the number of each row whose tag has an attribute, and the match."""
+    for found in attribute.finditer(xml):
+        tag = _TAG.match(xml, max(xml.rfind(b"<", 0, found.start()), 0))
+        if tag and tag[1] == b"row" and tag.end() > found.end() and (number := _REFERENCE.search(xml, tag.start())):
+            yield int(number[2]), found
+
+
+def _note_ranges(xml: str, sheet: Worksheet) -> None:
+    """Note the merged cells, the filter and the frozen rows, which stand before and after the cells."""
+    for element, tag in _AROUND_CELLS.findall(xml):
+        given = attributes_of(tag)
+        if element == "pane" and given.get("state", "").startswith("frozen"):
+            sheet.facts.frozen_rows = int(float(given.get("ySplit") or 0))
+        elif cells := parse_range(given.get("ref", "")):
+            if element == "autoFilter":
+                sheet.facts.filter = cells
+            else:
+                sheet.merges.append(cells)

@@ -1,0 +1,1 @@
+"""Reads XLS workbooks, through xlrd."""
