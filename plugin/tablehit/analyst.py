@@ -8,6 +8,7 @@ from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, get_args
 
+from tablehit.collection.collection import Collection, FilesOrCollection
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol.inspect import INSPECT
 from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
@@ -22,6 +23,8 @@ from tablehit.settings import Settings
 from tablehit.storage.file_set import FileSet
 
 if TYPE_CHECKING:
+    from tablehit.collection.indexes import Indexes
+    from tablehit.collection.results import IndexReport, Match
     from tablehit.planning.calls.model_calls import ModelCalls, Relay
     from tablehit.planning.client.client import OpenAIClient
 
@@ -57,37 +60,41 @@ class Analyst:
         tenant._progress, tenant._is_tenant = progress or self._progress, True
         return tenant
 
-    def inspect(self, files: Files) -> InspectResult:
+    def inspect(self, files: FilesOrCollection) -> InspectResult:
         """Return the files' tables, and what was decided and set aside in reading them."""
         return self.run(self.inspect_async(files))
 
-    async def inspect_async(self, files: Files) -> InspectResult:
+    async def inspect_async(self, files: FilesOrCollection) -> InspectResult:
+        files = await self._files_for(None, files)
         return InspectResult.model_validate(await self.job_async(INSPECT, files, Empty()))
 
-    def sql(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
+    def sql(self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0) -> SqlResult:
         """Run one read-only query. `limit` and `offset` choose a page of its result."""
         return self.run(self.sql_async(sql, files, limit=limit, offset=offset))
 
-    async def sql_async(self, sql: str, files: Files, *, limit: int = 100, offset: int = 0) -> SqlResult:
+    async def sql_async(self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0) -> SqlResult:
         _check_query(sql, limit, offset)
+        files = await self._files_for(sql, files)
         return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, offset=offset)))[0]
 
-    def export(self, sql: str, files: Files, path: str | os.PathLike[str], *, limit: int = 100) -> SqlResult:
+    def export(
+        self, sql: str, files: FilesOrCollection, path: str | os.PathLike[str], *, limit: int = 100
+    ) -> SqlResult:
         """Write a query's whole result to a .csv, .xlsx or .parquet file, and return its first page."""
         return self.run(self.export_async(sql, files, path, limit=limit))
 
     async def export_async(
-        self, sql: str, files: Files, path: str | os.PathLike[str], *, limit: int = 100
+        self, sql: str, files: FilesOrCollection, path: str | os.PathLike[str], *, limit: int = 100
     ) -> SqlResult:
         _check_query(sql, limit, 0)
-        files = as_files(files)
+        files = as_files(await self._files_for(sql, files))
         export = export_target(path, files)
         return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, export=export)))[0]
 
     def ask(
         self,
         question: str,
-        files: Files,
+        files: FilesOrCollection,
         *,
         history: History | None = None,
         hints: Hints | None = None,
@@ -99,7 +106,7 @@ class Analyst:
     async def ask_async(
         self,
         question: str,
-        files: Files,
+        files: FilesOrCollection,
         *,
         history: History | None = None,
         hints: Hints | None = None,
@@ -110,22 +117,40 @@ class Analyst:
     async def answer_async(self, question: Question, relay: "Relay | None" = None) -> AskResult:
         """Answer a `Question`: the full form of `ask`, for the plugin and batch runs."""
         from tablehit.planning.loop import AskLoop
-        from tablehit.planning.tables.given import GivenTables
 
         async def answer(file_set: FileSet) -> AskResult:
-            tables = GivenTables(question, file_set)
-            return await AskLoop(question, tables, file_set, self._model_calls(relay, question.started)).answer()
+            calls = self._model_calls(relay, question.started)
+            return await AskLoop(question, file_set, calls, lambda: self._indexes).answer()
 
         result = await self._on_loop(answer)
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
         return result
 
-    def forget(self, files: Files) -> None:
-        """Remove the files' tables and plans from the cache."""
+    def index(self, collection: Collection) -> "IndexReport":
+        """Bring a collection's index up to date, however long that takes, and report what it holds."""
+        return self.run(self.index_async(collection))
+
+    async def index_async(self, collection: Collection) -> "IndexReport":
+        return await self._on_loop(lambda _: self._indexes.update(collection, self.settings, self._report))
+
+    def search(self, query: str, collection: Collection, *, limit: int = 10) -> "list[Match]":
+        """Return the collection's tables that best match some words, best first. No model is called."""
+        return self.run(self.search_async(query, collection, limit=limit))
+
+    async def search_async(self, query: str, collection: Collection, *, limit: int = 10) -> "list[Match]":
+        _check_query(query, limit, 0)
+
+        async def search(_: FileSet) -> "list[Match]":
+            return await (await self._indexes.view(collection, self.settings, self._report)).search(query, limit)
+
+        return await self._on_loop(search)
+
+    def forget(self, files: FilesOrCollection) -> None:
+        """Remove the files' tables and plans from the cache, and the files from every index."""
         self.run(self.forget_async(files))
 
-    async def forget_async(self, files: Files) -> None:
-        await self._on_loop(lambda file_set: file_set.loader.forget(as_files(files), self.settings))
+    async def forget_async(self, files: FilesOrCollection) -> None:
+        await self._on_loop(lambda _: self._indexes.forget(files, self.settings))
 
     def cache_contents(self, *, clear: bool = False) -> tuple[Path, dict[str, int]]:
         """Return the cache's folder and how many entries and bytes it holds, after emptying it if asked."""
@@ -161,6 +186,17 @@ class Analyst:
 
     async def __aexit__(self, *_: object) -> None:
         await in_thread(self.close)
+
+    @property
+    def _indexes(self) -> "Indexes":
+        """For use on the Analyst's event loop."""
+        return self._resources.current().indexes(self.settings)
+
+    async def _files_for(self, sql: str | None, files: FilesOrCollection) -> Files:
+        """Return the files as they are; or those of a collection that `sql` names, which with no `sql` is all."""
+        if not isinstance(files, Collection):
+            return files
+        return await self._on_loop(lambda _: self._indexes.files_for(sql, files, self.settings, self._report))
 
     async def _with_files(self, files: Files, work: Callable[[FileSet], Awaitable[T]]) -> T:
         """Read the files, and run `work` on them."""

@@ -9,7 +9,7 @@ from typing import Literal
 class Progress:
     """What is being done now. `done` and `total` are set where the work can be counted."""
 
-    stage: Literal["reading", "downloading", "converting", "loading", "planning", "querying"]
+    stage: Literal["indexing", "reading", "downloading", "converting", "loading", "planning", "querying"]
     message: str
     done: int | None = None
     total: int | None = None

@@ -12,6 +12,7 @@ from tablehit.storage.cache import Cache
 from tablehit.storage.loader import Loader
 
 if TYPE_CHECKING:
+    from tablehit.collection.indexes import Indexes
     from tablehit.planning.client.registry import ClientRegistry
 
 
@@ -25,6 +26,7 @@ class Resources:
         self.loop = LoopThread()
         self.pool = Pool(workers)
         self._loaders: dict[tuple[Path | None, int, float], Loader] = {}
+        self._indexes: dict[Loader, Indexes] = {}
         self._clients: ClientRegistry | None = None
 
     def loader(self, settings: Settings) -> Loader:
@@ -33,6 +35,14 @@ class Resources:
         if which not in self._loaders:
             self._loaders[which] = Loader(Cache(*which), self.pool)
         return self._loaders[which]
+
+    def indexes(self, settings: Settings) -> "Indexes":
+        """Return the indexes of collections in the settings' cache."""
+        if (loader := self.loader(settings)) not in self._indexes:
+            from tablehit.collection.indexes import Indexes
+
+            self._indexes[loader] = Indexes(loader, self.pool)
+        return self._indexes[loader]
 
     @property
     def clients(self) -> "ClientRegistry":

@@ -30,6 +30,11 @@ class Candidate:
     """The names and search words that led to no further table."""
 
     @property
+    def tables_read(self) -> list[str]:
+        """The names of the tables behind its results, with a series as one."""
+        return list(dict.fromkeys(s.combined or s.table for result in self.results for s in result.sources))
+
+    @property
     def proven_faults(self) -> list[Note]:
         return [note for note in self.findings if note.severity == "proven"]
 

@@ -3,8 +3,10 @@
 Opening tables, looking and repairing are all rounds of this one loop. It serves sync, async and offline callers.
 """
 
-from typing import Literal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
 
+from tablehit.collection.collection import Collection
 from tablehit.common.protocol import Json
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
@@ -21,14 +23,19 @@ from tablehit.planning.tables.given import GivenTables
 from tablehit.results import AskResult, Failure, Part
 from tablehit.storage.file_set import FileSet
 
+if TYPE_CHECKING:
+    from tablehit.collection.indexes import Indexes
+
 
 class AskLoop:
     """Takes one question to its `AskResult`."""
 
-    def __init__(self, question: Question, tables: GivenTables, file_set: FileSet, calls: ModelCalls) -> None:
-        self._question, self._tables, self._file_set, self._calls = question, tables, file_set, calls
+    def __init__(
+        self, question: Question, file_set: FileSet, calls: ModelCalls, indexes: Callable[[], "Indexes"]
+    ) -> None:
+        self._question, self._file_set, self._calls, self._indexes = question, file_set, calls, indexes
         self._settings = file_set.settings
-        self._runner = PlanRunner(tables, file_set, calls)
+        self._tables: GivenTables | None = None
 
     async def answer(self) -> AskResult:
         """Return the answer, or the reason why there is none."""
@@ -37,7 +44,7 @@ class AskLoop:
                 chosen = await self._open_and_choose()
         except TablehitError as error:
             return self._result("failed", error=Failure(code=error.code, message=error.message))
-        if not chosen.results:
+        if not (chosen.results and self._tables):
             return self._result("not_needed")
         plan, (first, *later) = chosen.plan, chosen.results
         passages = self._question.distinct_passages() if self._settings.share_values else []
@@ -48,6 +55,7 @@ class AskLoop:
             parts=[
                 Part(label=part.label, result=result) for part, result in zip(plan.more_queries, later, strict=True)
             ],
+            unread=self._tables.unread(chosen.tables_read),
             assumptions=plan.assumptions,
             citations=citations(passages, plan.quotes, "\n".join(plan.queries), known),
         )
@@ -55,34 +63,40 @@ class AskLoop:
     async def _open_and_choose(self) -> Candidate:
         """Read the files, and return the cached plan if it still holds, or else the model's."""
         self._question.check()
-        if not await self._tables.are_wanted():
+        self._tables = tables = await self._find_tables()
+        if tables is None:
             return Candidate()
         self._calls.prepare()
-        async with self._tables.opened():
-            builder = await self._builder()
+        runner = PlanRunner(tables, self._file_set, self._calls)
+        async with tables.opened():
+            builder = await self._builder(tables)
             request = builder.request()
-            cache = PlanCache(self._file_set, request, self._calls.server, self._tables.version)
+            cache = PlanCache(self._file_set, request, self._calls.server, tables.version)
             if plan := cache.get():
-                cached = await self._runner.run(Candidate(plan=plan), builder.shown, may_explore=False)
+                cached = await runner.run(Candidate(plan=plan), builder.shown, may_explore=False)
                 if not cached.error and not cached.proven_faults:
                     return cached
-            chosen = await self._choose(builder, request)
-            cache.put(chosen.plan)
-            return chosen
+            earlier: list[Candidate] = []
+            while True:
+                may_explore = len(earlier) + 1 < self._settings.calls_allowed
+                candidate = await self._generate(builder, request)
+                candidate = await runner.run(candidate, builder.shown, may_explore=may_explore)
+                if chosen := builder.choose(candidate, earlier):
+                    cache.put(chosen.plan)
+                    return chosen
+                earlier.append(candidate)
+                if candidate.opened or candidate.plan.search:
+                    builder = await self._builder(tables)
+                request = builder.request(earlier)
 
-    async def _choose(self, builder: PromptBuilder, request: Json) -> Candidate:
-        """Return the first candidate that is judged to be the answer."""
-        earlier: list[Candidate] = []
-        while True:
-            may_explore = len(earlier) + 1 < self._settings.calls_allowed
-            candidate = await self._generate(builder, request)
-            candidate = await self._runner.run(candidate, builder.shown, may_explore=may_explore)
-            if chosen := builder.choose(candidate, earlier):
-                return chosen
-            earlier.append(candidate)
-            if candidate.opened or candidate.plan.search:
-                builder = await self._builder()
-            request = builder.request(earlier)
+    async def _find_tables(self) -> GivenTables | None:
+        """Return the tables that the question may use, or None if it is not worth a call to the model."""
+        question = self._question
+        if not isinstance(question.files, Collection):
+            return GivenTables(question, self._file_set, question.files, "search" if question.retrieved else "given")
+        from tablehit.planning.tables.collection import tables_in
+
+        return await tables_in(question.files, question, self._file_set, self._indexes())
 
     async def _generate(self, builder: PromptBuilder, request: Json) -> Candidate:
         """Ask the model for a plan."""
@@ -94,10 +108,10 @@ class AskLoop:
         except UnusableReplyError as error:
             return Candidate(content, error=error)
 
-    async def _builder(self) -> PromptBuilder:
+    async def _builder(self, tables: GivenTables) -> PromptBuilder:
         """Return a builder for the tables that are open now."""
         self._calls.deadline.activity = "reading the files"
-        context = await self._tables.context()
+        context = await tables.context()
         if self._settings.local_model is None:
             return PromptBuilder(self._settings, self._question, context)
         from tablehit.planning.local.sql.builder import LocalPromptBuilder
@@ -105,8 +119,7 @@ class AskLoop:
         return LocalPromptBuilder(self._settings, self._question, context)
 
     def _result(self, status: Literal["answered", "not_needed", "failed"], **fields: object) -> AskResult:
-        question = encodable(str(self._question.text))
-        return AskResult.model_validate(
-            {"status": status, "question": question, "model": self._settings.model, "usage": self._calls.usage}
-            | {"coverage": self._tables.coverage, "unread": self._tables.unread, **fields}
-        )
+        about = {"question": encodable(str(self._question.text)), "model": self._settings.model}
+        if self._tables:
+            fields = {"coverage": self._tables.coverage, "unread": self._tables.unread()} | fields
+        return AskResult.model_validate({"status": status, "usage": self._calls.usage} | about | fields)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from tablehit.collection.collection import FilesOrCollection
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
-from tablehit.files import Files
 
 History = Iterable[Mapping[str, Any]]
 Hints = str | Sequence[str] | Mapping[str, str]
@@ -30,7 +30,7 @@ class Question:
     """A question, its files, and the context that the host gives with it."""
 
     text: str
-    files: Files
+    files: FilesOrCollection
     history: History | None = None
     """Earlier chat messages, oldest first: `{role, content}`, or `{query, answer}` for a whole turn."""
     hints: Hints | None = None
@@ -41,7 +41,7 @@ class Question:
     retrieved: bool = False
     """The question came with search hits, and may not be about data at all. A file that cannot be read is left out."""
     proposed: Sequence[str] = ()
-    """The data files among those hits, best first, as paths within the collection that `files` is."""
+    """The data files among those hits, best first, by whatever name the hits give. For a collection."""
     missing: Mapping[str, str] = field(default_factory=dict)
     """Files that could not be had, and why."""
     started: float | None = None

@@ -77,12 +77,12 @@ class PlanRunner:
         if len(queries) > _MOST_PARTS:
             raise TablehitError("sql_refused", f"An answer may have {_MOST_PARTS} queries at most. Merge some.")
         outcomes = [await self._query(sql, self._settings.answer_rows) for sql in queries]
-        results = [result for result, _ in outcomes]
-        read = (self._tables.name_of(s.combined or s.table) for result in results for s in result.sources)
-        unseen = list(dict.fromkeys(name for name in read if name and not shown.has(name)))
-        await self._tables.open(unseen)
         findings = [note for _, notes in outcomes for note in notes]
-        return replace(candidate, results=results, findings=findings, opened=unseen)
+        candidate = replace(candidate, results=[result for result, _ in outcomes], findings=findings)
+        read = dict.fromkeys(map(self._tables.name_of, candidate.tables_read))
+        unseen = [name for name in read if name and not shown.has(name)]
+        await self._tables.open(unseen)
+        return replace(candidate, opened=unseen)
 
     async def _query(self, sql: str, limit: int) -> tuple[SqlResult, list[Note]]:
         """Run a query. If it fails while naming tables that are not open, open them and run it again."""

@@ -92,10 +92,10 @@ def _with_rows(context: Context, room: int) -> Context:
 
 
 def _with_fewer_others(context: Context) -> Context:
-    """List only the likelier half of the collection's other tables."""
-    kept = len(context.others) // 2
-    left_out = context.others_left_out + len(context.others) - kept
-    return replace(context, others=context.others[:kept], others_left_out=left_out)
+    """List only half of the collection's other tables. A search still finds the rest."""
+    if not context.others:
+        return context
+    return replace(context, others=context.others[: len(context.others) // 2], has_unlisted=True)
 
 
 def _with_repeats_named(context: Context) -> Context:

@@ -64,8 +64,8 @@ class PromptBuilder:
         sees_all = all(table.whole or table.grid for table in context.tables)
         return Offer(
             look=may_explore and self.settings.share_values and not sees_all,
-            open=may_explore and bool(context.others or context.others_left_out or context.tables_left_out),
-            search=may_explore and context.others_left_out > 0,
+            open=may_explore and bool(context.others or context.has_unlisted or context.tables_left_out),
+            search=may_explore and context.has_unlisted,
             quotes=self.settings.share_values and bool(self.question.passages),
         )
 

@@ -32,6 +32,7 @@ class ColumnView:
     variants: bool = False
     """Some values differ only in case or accents."""
     scale: int = 1
+    zone: str | None = None
     labels: list[str] = field(default_factory=list)
     """All its values in the file's order, where they name the rows of a statement."""
 
@@ -57,6 +58,8 @@ class TableView:
     notes: list[str]
     aside_count: int
     title: str | None = None
+    has_tree: bool = False
+    """Whether its rows have levels and parents."""
     series: str | None = None
     """For files of one shape that are read as one table: how many they are, and what they span."""
     rows: list[TextRow] = field(default_factory=list)
@@ -100,11 +103,16 @@ class Context:
     tables_left_out: list[str] = field(default_factory=list)
     """Tables at hand for which the prompt has no room."""
     others: list[str] = field(default_factory=list)
-    """A line for each of a collection's other tables, the likeliest first."""
-    others_left_out: int = 0
+    """A line for each of a collection's other tables."""
+    has_unlisted: bool = False
+    """Whether the collection has tables beyond those."""
     coverage: Coverage = "given"
     missing: list[str] = field(default_factory=list)
     """Files that may bear on the question, and could not be read."""
+
+    def favouring(self, gains: Mapping[str, float]) -> Self:
+        """Return the context with more relevance for some tables, by name."""
+        return replace(self, tables=[replace(t, relevance=t.relevance + gains.get(t.name, 0)) for t in self.tables])
 
     def has(self, name: str) -> bool:
         """Return whether the table of that name is described, at least by its columns."""

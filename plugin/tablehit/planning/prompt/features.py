@@ -23,6 +23,7 @@ class Features:
     free_text: bool
     several_tables: bool
     aside: bool
+    tree: bool
     sheet: bool
     """A sheet holds more than its table."""
     repeats: bool
@@ -42,6 +43,7 @@ class Features:
             free_text=any(map(_is_free_text, unseen)),
             several_tables=len(tables) > 1,
             aside=any(table.aside_count for table in tables),
+            tree=any(table.has_tree for table in tables),
             sheet=any(table.grid or table.captions or table.aside_count for table in tables),
             repeats=any("←" in row for table in tables for row in table.grid),
         )

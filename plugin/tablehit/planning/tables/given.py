@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tablehit.common.protocol.describe import DESCRIBE, DescribeRequest
 from tablehit.common.text import encodable
-from tablehit.files import as_files
+from tablehit.files import Files, as_files
 from tablehit.planning.prompt.context import Context, Coverage
 from tablehit.planning.question import Question
 from tablehit.results import Failure
@@ -23,38 +23,29 @@ class GivenTables:
     version = ""
     """Changes with whatever, beyond the open files, could alter the answer."""
 
-    def __init__(self, question: Question, file_set: FileSet) -> None:
+    def __init__(self, question: Question, file_set: FileSet, files: Files, coverage: Coverage) -> None:
         self._question, self._file_set, self._settings = question, file_set, file_set.settings
+        self._files, self.coverage = files, coverage
         self._described = Context([], [], [])
         self.asked_for: list[str] = []
         """The tables that the model has opened, in that order."""
 
-    @property
-    def coverage(self) -> Coverage:
-        return "search" if self._question.retrieved else "given"
-
-    @property
-    def unread(self) -> dict[str, Failure]:
-        """The files that may bear on the question and could not be read, by name."""
+    def unread(self, used: Iterable[str] = ()) -> dict[str, Failure]:
+        """Return the files that could not be read, by name: those that may bear on the `used` tables, or on any."""
         return {file.name: Failure(code=e.code, message=e.message) for file, e in self._file_set.unread.items()}
-
-    async def are_wanted(self) -> bool:
-        """Return whether the question is worth a call to the model."""
-        return True
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
         """Read the files that the first request shows, and hold them until the block ends."""
-        async with self._file_set.opened(as_files(self._question.files), skip_unreadable=self._question.retrieved):
+        async with self._file_set.opened(as_files(self._files), skip_unreadable=self._question.retrieved):
             yield
 
     async def context(self) -> Context:
         """Describe the open tables, with the values in them that the question and its last turns mention."""
         self._described = context = await self._describe()
-        gains = {name: _ASKED_FOR + at for at, name in enumerate(self.asked_for)}
-        tables = [replace(table, relevance=table.relevance + gains.get(table.name, 0)) for table in context.tables]
-        missing = list(dict.fromkeys([*self._question.missing, *self.unread]))
-        return replace(context, tables=tables, coverage=self.coverage, missing=missing)
+        context = context.favouring({name: _ASKED_FOR + at for at, name in enumerate(self.asked_for)})
+        missing = list(dict.fromkeys([*self._question.missing, *self.unread()]))
+        return replace(context, coverage=self.coverage, missing=missing)
 
     def name_of(self, name: str) -> str | None:
         """Return the name of the table that the model means by `name`, if there is one."""
@@ -73,7 +64,7 @@ class GivenTables:
         """Return the tables that a query may name, and whose files are not open."""
         return []
 
-    async def _describe(self) -> Context:
+    async def _describe(self, only: list[str] | None = None) -> Context:
         request = DescribeRequest(
             question=encodable(self._question.with_recent_turns()),
             share_values=self._settings.share_values,
