@@ -10,6 +10,36 @@ from tablehit.options import ColumnType
 ExportFormat = Literal["csv", "xlsx", "parquet"]
 
 
+JUDGING_FUNCTIONS = ("ai_filter", "ai_classify")
+"""The SQL functions in which a model judges text."""
+
+
+def may_judge_text(sql: str) -> bool:
+    """Return false for SQL that certainly calls none of those, without parsing it."""
+    return any(name in sql.lower() for name in JUDGING_FUNCTIONS)
+
+
+class Judging(TypedDict):
+    """What a query has a model decide about each text."""
+
+    instruction: str
+    labels: list[str]
+    is_test: bool
+    """Whether it is a yes-or-no question. Otherwise none of the labels may fit."""
+    column: str | None
+    """The table column that the texts are, if they are one."""
+
+
+class UnlabelledTexts(Judging):
+    texts: list[str]
+    """Distinct, and in order."""
+
+
+class LabelledTexts(Judging):
+    found: dict[str, str | None]
+    """Each text's label, or `None` where none fits."""
+
+
 class QueryFields(TypedDict):
     """The fields of the engine's `Query`."""
 
@@ -20,6 +50,7 @@ class QueryFields(TypedDict):
     max_result_bytes: int
     as_of: str | None
     needs_table: bool
+    labels: list[LabelledTexts]
 
 
 class ExportTarget(TypedDict):
@@ -60,4 +91,16 @@ class QueryReply(TypedDict):
     misses: list[NearMiss]
 
 
+class FindTextsRequest(TypedDict):
+    query: QueryFields
+    most: int
+    """A query that has more texts to judge is refused."""
+
+
+class FindTextsReply(TypedDict):
+    unlabelled: list[UnlabelledTexts]
+    """Those that can be found with the labels so far. The query can run when none is left."""
+
+
 QUERY = JobType[QueryRequest, QueryReply]("query")
+FIND_TEXTS = JobType[FindTextsRequest, FindTextsReply]("find_texts")

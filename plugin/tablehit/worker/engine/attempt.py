@@ -19,7 +19,7 @@ from tablehit.worker.engine.exact.rewrites import AS_WRITTEN, make_exact
 from tablehit.worker.engine.guard.guesses import refuse_guess, refuse_session_words
 from tablehit.worker.engine.output.cell_text import column_type
 from tablehit.worker.engine.output.paging import SMALL_TABLE, Page, Pager
-from tablehit.worker.engine.output.stable_order import settle_order
+from tablehit.worker.engine.output.stable_order import settle_limits, settle_order
 from tablehit.worker.engine.query import Outcome, Query, add_notes
 from tablehit.worker.engine.relations import Relation
 from tablehit.worker.engine.session import Session
@@ -56,6 +56,8 @@ class Attempt:
         self._evidence = EvidenceCollector(blocks, hidden) if options.evidence else None
         large = any(relation.data.num_rows > SMALL_TABLE for relation in self._relations)
         self._pager = Pager(root, hidden, query, evidence=options.evidence, large=large)
+        if query.labels:
+            settle_limits(blocks, hidden)  # so that they keep the rows whose texts were labelled
         if options.evidence:
             settle_order(root, hidden)
 

@@ -1,25 +1,28 @@
-"""Runs a query: guards it, then makes attempts at it, each with less ambition than the last."""
+"""The engine's entry points: run a query, export it, or find the texts that it needs a model to judge."""
 
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import duckdb
 
-from tablehit.common.protocol.query import ExportFormat
+from tablehit.common.protocol.query import ExportFormat, UnlabelledTexts, may_judge_text
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.worker.catalog import Catalog
-from tablehit.worker.engine.attempt import Attempt, AttemptOptions
+from tablehit.worker.engine.attempt import AttemptOptions
 from tablehit.worker.engine.database import open_database
 from tablehit.worker.engine.dates.dialects import translate_dialects
-from tablehit.worker.engine.errors import BEFORE_DATA, is_overflow, out_of_memory, translate
-from tablehit.worker.engine.exact.rewriter import Precision
+from tablehit.worker.engine.errors import out_of_memory, translate
+from tablehit.worker.engine.free_text.calls import with_look_ups
+from tablehit.worker.engine.free_text.find import find_unlabelled
+from tablehit.worker.engine.free_text.report import with_judging
 from tablehit.worker.engine.guard.duckdb_tree import refuse
 from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
-from tablehit.worker.engine.output.export import write_result
 from tablehit.worker.engine.query import Outcome, Query
 from tablehit.worker.engine.relations import RelationCache
+from tablehit.worker.engine.retries import Target, run_with_retries
 from tablehit.worker.engine.session import Session, milliseconds
 from tablehit.worker.engine.tree import QueryNode
 from tablehit.worker.engine.tree.serialize import dump
@@ -47,6 +50,12 @@ class Engine:
         with self._session(catalog, query) as session:
             return _answer(session, query, (path, format))
 
+    def find_texts(self, catalog: Catalog, query: Query, most: int) -> list[UnlabelledTexts]:
+        """Return texts that the query needs labels for, and lacks. More may follow once these have theirs."""
+        with self._session(catalog, query) as session:
+            sql, criteria = with_look_ups(_guarded(session, query.sql)[1], query.labels, session)
+            return find_unlabelled(sql, criteria, query, session, most)
+
     def _open(self) -> None:
         self._database = open_database(self._memory_bytes)
         self._timeout: float | None = None
@@ -71,20 +80,15 @@ class Engine:
                 raise TablehitError("sql_refused", "The query is nested too deeply. Split it with WITH.") from error
 
 
-def _answer(session: Session, query: Query, target: tuple[str, ExportFormat] | None = None) -> Outcome:
-    """Guard a query, and then make attempts at it until one succeeds or none is left."""
+def _answer(session: Session, query: Query, target: Target | None = None) -> Outcome:
     sql, tree = _guarded(session, query.sql)
-    options = AttemptOptions()
-    while True:
-        try:
-            attempt = Attempt(tree, query, session, options)
-            outcome, page = attempt.run()
-            if target:
-                write_result(session, session.compile(tree), page, attempt.exactness.padded, *target)
-            return outcome
-        except duckdb.Error as error:
-            options = _next_options(options, error, session, sql)
-            tree = session.parse(sql)  # the last attempt rewrote the old one
+    if not may_judge_text(sql):
+        return run_with_retries(tree, sql, query, session, AttemptOptions(), target)
+    sql, criteria = with_look_ups(tree, query.labels, session)
+    if find_unlabelled(sql, criteria, query, session, sys.maxsize):
+        refuse("ai_filter and ai_classify need a model to judge the texts, and cannot be used here.")
+    outcome = run_with_retries(session.parse(sql), sql, query, session, AttemptOptions(), target)
+    return replace(outcome, result=with_judging(outcome.result, query.labels))
 
 
 def _guarded(session: Session, sql: str) -> tuple[str, QueryNode]:
@@ -97,17 +101,3 @@ def _guarded(session: Session, sql: str) -> tuple[str, QueryNode]:
     if not (sqlglot_accepts(sql) or sqlglot_accepts(session.to_sql(dump(tree)))):
         refuse("The query uses syntax that cannot be checked. Write it in plainer SQL.")
     return sql, tree
-
-
-def _next_options(options: AttemptOptions, error: duckdb.Error, session: Session, sql: str) -> AttemptOptions:
-    """Return what to try after an error. Raises it, in terms of the SQL as written, when nothing is left."""
-    if is_overflow(error) and options.exact and options.precision < Precision.FLOAT:
-        return options._replace(precision=Precision(options.precision + 1))
-    if options.evidence and isinstance(error, duckdb.ConversionException) and not is_overflow(error):
-        return options._replace(evidence=False)  # DuckDB runs a cast that evidence repeats on rows that do not need it
-    if not isinstance(error, (*BEFORE_DATA, duckdb.NotImplementedException)) or not options.exact:
-        raise error
-    if options.precision == Precision.USUAL:
-        session.register(session.parse(sql))
-        session.bind(sql)
-    return options._replace(evidence=False) if options.evidence else options._replace(exact=False)

@@ -1,10 +1,11 @@
 """What the engine is asked, and what it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from tablehit.common.notes import Note
-from tablehit.common.protocol.query import SqlResultData
+from tablehit.common.protocol.query import LabelledTexts, SqlResultData
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +21,8 @@ class Query:
     """The ISO date that `current_date`, `now()` and the like stand for; `None` is the clock's."""
     needs_table: bool = False
     """Refuse SQL whose result does not come from a table: from a model, that is a guess."""
+    labels: Sequence[LabelledTexts] = ()
+    """The model's labels for the texts that `ai_filter` and `ai_classify` are called on."""
 
 
 class TextFilter(NamedTuple):

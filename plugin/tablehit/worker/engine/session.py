@@ -120,6 +120,16 @@ class Session:
         except (duckdb.Error, MemoryError):
             return None
 
+    def define_look_up(self, name: str, texts: pa.Array, numbers: list[int]) -> None:
+        """Define a function, for this connection alone, that gives each of some texts its number, and others null."""
+        body = "NULL::INTEGER"
+        if numbers:  # an enum is a hash table that a scalar expression can use
+            self._connection.register(name, pa.table({"text": texts}))
+            self._connection.execute(f"CREATE TEMP TYPE {name} AS ENUM (SELECT text FROM {name})")
+            self._connection.unregister(name)
+            body = f"('{numbers}'::INTEGER[])[enum_code(TRY_CAST(x::VARCHAR AS {name}))::INTEGER + 1]"
+        self._connection.execute(f"CREATE TEMP MACRO {name}(x) AS {body}")
+
     def set_time_zone(self, zone: str) -> bool:
         """Set the time zone for this connection alone. Returns whether DuckDB knows it."""
         try:

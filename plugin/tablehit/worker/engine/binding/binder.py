@@ -93,12 +93,14 @@ class _Binder:
         elif node.query and node.kind == "subquery":
             _read_block(from_item, self.query(node.query, beside), node.column_aliases)
         elif node.query:
-            self.query(node.query, beside).sealed = True
+            block.opaque.append(self.query(node.query, beside))
+            block.opaque[-1].sealed = True
         elif node.kind == "pivot":
             pivot = Block(build.select([]), block, scope.with_clauses, pivot=node, complete=False, sealed=True)
             self._from(node.inputs[0], pivot, scope)
             self._roots(node.expressions, pivot, scope, "columns")
             self.blocks.append(pivot)
+            block.opaque.append(pivot)
         else:
             self._roots(node.expressions, block, scope, "columns")
         block.from_items.append(from_item)

@@ -79,6 +79,8 @@ class Block:
     from_items: list[FromItem] = field(default_factory=list)
     branches: list[Block] = field(default_factory=list)
     """The sides of a set operation, or the anchor and the step of a recursive CTE."""
+    opaque: list[Block] = field(default_factory=list)
+    """The PIVOT, DESCRIBE and SUMMARIZE blocks in its FROM, whose columns are not worked out."""
     fields: list[Field] = field(default_factory=list)
     """Its output columns."""
     complete: bool = True

@@ -29,6 +29,13 @@ def settle_order(block: Block, hidden: HiddenColumns) -> None:
         settle_order(inner, hidden)
 
 
+def settle_limits(blocks: list[Block], hidden: HiddenColumns) -> None:
+    """Make each LIMIT, also in a subquery, keep the same rows in every run."""
+    for block in blocks:
+        if block.has("limit"):
+            settle_order(block, hidden)
+
+
 def _is_shuffled(block: Block) -> bool:
     """Return whether a block's rows come out of a hash table, in an order that differs from run to run."""
     if block.node.distinct_on:
