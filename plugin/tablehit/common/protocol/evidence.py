@@ -2,6 +2,8 @@
 
 from typing import TypedDict
 
+from tablehit.options import ColumnType
+
 
 class AggregateData(TypedDict):
     function: str
@@ -23,6 +25,21 @@ class FileTotalData(TypedDict):
     agrees: bool
 
 
+class FigureData(TypedDict):
+    name: str
+    type: ColumnType
+    values: list[str | None]
+    unit: str | None
+    scale: int | None
+
+
+class JudgedData(TypedDict):
+    instruction: str
+    column: str | None
+    texts: int
+    examples: dict[str, list[str]]
+
+
 class EvidenceData(TypedDict, total=False):
     """Several parts of the engine each give some of these keys."""
 
@@ -35,6 +52,8 @@ class EvidenceData(TypedDict, total=False):
     matched_ranges: list[RowRangesData]
     source_rows: dict[str, dict[str, int]]
     file_totals: list[FileTotalData]
+    judged: list[JudgedData]
+    deciding: list[FigureData]
 
 
 class NearMiss(TypedDict):

@@ -75,6 +75,8 @@ class SqlResultData(TypedDict):
     sql: str
     columns: list[str]
     types: list[ColumnType]
+    units: list[str | None]
+    scales: list[int | None]
     rows: list[list[str | None]]
     result_rows: int
     returned_rows: int

@@ -6,7 +6,6 @@ from tablehit.common.protocol.evidence import EvidenceData
 from tablehit.common.protocol.query import SqlResultData
 from tablehit.worker.engine.binding.binder import bind
 from tablehit.worker.engine.checks.check import BoundQuery
-from tablehit.worker.engine.checks.filters.text_filters import grouped_columns, text_filters
 from tablehit.worker.engine.checks.run import Checker
 from tablehit.worker.engine.column_names import ColumnNames
 from tablehit.worker.engine.dates.clock import fix_clock
@@ -14,6 +13,7 @@ from tablehit.worker.engine.dates.time_zones import set_time_zone
 from tablehit.worker.engine.evidence.collect import EvidenceCollector
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.evidence.ties import TIED
+from tablehit.worker.engine.evidence.units.outputs import OutputUnits
 from tablehit.worker.engine.exact.rewriter import Precision
 from tablehit.worker.engine.exact.rewrites import AS_WRITTEN, make_exact
 from tablehit.worker.engine.guard.guesses import refuse_guess, refuse_session_words
@@ -48,12 +48,13 @@ class Attempt:
         if query.needs_table:
             refuse_guess(root, self._relations)
 
-        self._filters, self._grouped = text_filters(blocks), grouped_columns(blocks)
         self._notes = fix_clock(blocks, query.as_of) + set_time_zone(blocks, self._relations, session)
 
         hidden = HiddenColumns(session, root)
-        self._checker = Checker(BoundQuery(blocks, self._relations, session, hidden, can_extend=options.evidence))
-        self._evidence = EvidenceCollector(blocks, hidden) if options.evidence else None
+        bound = BoundQuery(blocks, self._relations, session, hidden, can_extend=options.evidence)
+        self._checker = Checker(bound)
+        self._units = OutputUnits(root, bound.measures, bound.used)
+        self._evidence = EvidenceCollector(blocks, bound.measures, hidden, session) if options.evidence else None
         large = any(relation.data.num_rows > SMALL_TABLE for relation in self._relations)
         self._pager = Pager(root, hidden, query, evidence=options.evidence, large=large)
         if query.labels:
@@ -70,10 +71,14 @@ class Attempt:
         page = self._pager.fetch(session, self.exactness.padded)
         evidence = _table_sizes(self._relations) | (self._evidence.collect(page, session) if self._evidence else {})
         members = dict.fromkeys(member for relation in self._relations for member in relation.members)
+        types = [column_type(name) for name in page.types]
+        units = self._units.collect(page.columns, types)
         result: SqlResultData = {
             "sql": query.sql,
             "columns": page.columns,
-            "types": [column_type(name) for name in page.types],
+            "types": types,
+            "units": units.units,
+            "scales": units.scales,
             "rows": page.rows,
             "result_rows": page.total,
             "returned_rows": len(page.rows),
@@ -87,8 +92,8 @@ class Attempt:
             ],
             "evidence": evidence,
         }
-        notes = [*self.exactness.notes, *[TIED] * page.tied, *self._checker.notes(), *self._notes]
-        return Outcome(add_notes(result, notes), self._filters, self._grouped), page
+        notes = [*self.exactness.notes, *[TIED] * page.tied, *self._checker.notes(), *units.notes, *self._notes]
+        return Outcome(add_notes(result, notes)), page
 
 
 def _table_sizes(relations: list[Relation]) -> EvidenceData:

@@ -1,8 +1,7 @@
 """What the engine is asked, and what it gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
 
 from tablehit.common.notes import Note
 from tablehit.common.protocol.query import LabelledTexts, SqlResultData
@@ -25,33 +24,11 @@ class Query:
     """The model's labels for the texts that `ai_filter` and `ai_classify` are called on."""
 
 
-class TextFilter(NamedTuple):
-    """A table's text column, compared with literals."""
-
-    table: str
-    column: str
-    operator: Literal["=", "like", "ilike"]
-    """`=` also stands for `<>`, `IN` and `NOT IN`."""
-    values: tuple[str, ...]
-    steps: tuple[str, ...] = ()
-    """What the column goes through first, innermost first: `lower`, `upper` or `strip`, as `str` names them."""
-
-
-def after_steps(text: str, steps: tuple[str, ...]) -> str:
-    """Return a text after the `steps` of a `TextFilter`."""
-    for step in steps:
-        text = getattr(text, step)()
-    return text
-
-
 @dataclass(frozen=True)
 class Outcome:
-    """A query's result, and what the checks on spellings need to know about the query."""
+    """What a query gave."""
 
     result: SqlResultData
-    filters: list[TextFilter] = field(default_factory=list)
-    grouped: list[tuple[str, str]] = field(default_factory=list)
-    """The (table, column) of each bare text column under GROUP BY or DISTINCT."""
 
 
 def add_notes(result: SqlResultData, notes: list[Note]) -> SqlResultData:

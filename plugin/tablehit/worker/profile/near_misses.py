@@ -1,46 +1,52 @@
-"""Checks a query's text filters and groups against how the values are really spelled."""
+"""Finds the other spellings of a text value in a column, and the values that are near it."""
 
 import re
-from collections import defaultdict
 from functools import lru_cache
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.notes import Note
-from tablehit.common.protocol.evidence import NearMiss
-from tablehit.worker.catalog import CELLS, ROWS, Catalog
-from tablehit.worker.engine.query import Outcome, TextFilter, after_steps
-from tablehit.worker.profile.columns import cell_text, profile_of
-from tablehit.worker.profile.value_index import FEW_ROWS, UNSPACED, Vocabulary, fold_all
+from tablehit.worker.profile.value_index import UNSPACED, Vocabulary, fold_all, without_punctuation
 
-_SHOWN = 5
-_MOST_LITERALS = 50
+Operator = Literal["=", "like", "ilike"]
+
 _CANDIDATES = 200
 _MOST_COMPARED = 5000
 _TOKEN = re.compile(r"\d+(?:\.\d+)*|[^\W\d_]+|[+#]+|(?<=\w)-(?!\s*\w)")
+_SIGNIFICANT = re.compile(r"\d+(?:[.,]\d+)*|(?<![^\W_])-(?=\s*\d)|(?<=\w)-(?!\s*\w)")
+"""Numbers, and the minus before a number or after a grade: spellings of one value agree in these."""
 _MARK = re.compile(r"[\d.]+|[ivx]+|[a-z+#-]|\++")
 """A number, a grade or a sign: values that differ in one are different things."""
 _NEGATION = re.compile(r"\b(?:not?|non|without)\b|[未非不无没]")
 
 
-class _Test(NamedTuple):
-    """One literal of a filter, and how the column is compared with it."""
+class TextTest(NamedTuple):
+    """A comparison of a text column with one literal."""
 
-    operator: str
+    operator: Operator
+    """`=` also stands for `<>`, `IN` and `NOT IN`."""
     literal: str
-    steps: tuple[str, ...]
+    steps: tuple[str, ...] = ()
+    """What the column goes through first, innermost first: `lower`, `upper` or `strip`, as `str` names them."""
 
     def passes(self, value: str) -> bool:
+        """Return whether a value is equal to the literal, or matches it as a pattern."""
         value = after_steps(value, self.steps)
         if self.operator == "=":
             return value == self.literal
         return _pattern(self.literal, self.operator == "ilike").fullmatch(value) is not None
 
 
-@lru_cache(maxsize=_MOST_LITERALS)
+def after_steps(text: str, steps: tuple[str, ...]) -> str:
+    """Return a text after the `steps` of a `TextTest`."""
+    for step in steps:
+        text = getattr(text, step)()
+    return text
+
+
+@lru_cache(maxsize=64)
 def _pattern(like: str, any_case: bool) -> re.Pattern[str]:
     """Compile a LIKE pattern. Each part between % signs is matched once, at its first place, so none takes long."""
     first, *rest = (".".join(map(re.escape, part.split("_"))) for part in like.split("%"))
@@ -48,63 +54,47 @@ def _pattern(like: str, any_case: bool) -> re.Pattern[str]:
     return re.compile(first + "".join(later), re.DOTALL | (re.IGNORECASE if any_case else 0))
 
 
-def check_spellings(catalog: Catalog, outcome: Outcome) -> tuple[list[str], list[NearMiss]]:
-    """Return notes for the answer, and each filter that matches nothing although a near value exists."""
-    notes: list[Note] = []
-    misses: list[NearMiss] = []
-    by_column: dict[tuple[str, str], list[TextFilter]] = defaultdict(list)
-    for text_filter in outcome.filters:
-        by_column[text_filter.table, text_filter.column].append(text_filter)
-    for (table, column), filters in by_column.items():
-        vocabularies = _vocabularies(catalog, table, column)
-        tests = [_Test(each.operator, value, each.steps) for each in filters for value in each.values if value]
-        for test in tests[:_MOST_LITERALS] if vocabularies else ():
-            literal, (held, others) = test.literal, _look_up(vocabularies, test)
-            others = list(islice((other for other in others if not any(t.passes(other) for t in tests)), _SHOWN))
-            if others and held:
-                text = f'The filter on "{literal}" does not match other spellings in {column}.'
-                notes.append(Note(text, (column,), _examples(others), code="other_spellings", table=table))
-            elif others:
-                text = f'No {column} matches "{literal}", but it holds similar values.'
-                notes.append(Note(text, (column,), _examples(others), code="no_such_value", table=table))
-                misses.append({"table": table, "column": column, "value": literal, "near": list(_examples(others))})
-    for table, column in dict.fromkeys(outcome.grouped):
-        if spellings := _variants(_vocabularies(catalog, table, column)):
-            text = f"{column} has spellings of one value that were counted apart."
-            notes.append(Note(text, (column,), _examples(spellings), code="split_spellings", table=table))
-    return list(dict.fromkeys(map(str, notes))), misses
-
-
-def _vocabularies(catalog: Catalog, table: str, column: str) -> list[Vocabulary]:
-    """Return the vocabulary of every place that a column's values come from."""
-    for whole in (whole for whole in catalog.combined if whole.name == table):
-        if column == whole.source_column:
-            return [Vocabulary(pa.chunked_array([whole.labels]))]
-        return [found for member in whole.members for found in _vocabularies(catalog, member.name, column)]
-    for named in (named for named in catalog.tables if table.startswith(named.name)):
-        part = table.removeprefix(named.name)
-        if part == CELLS and named.table.cells.num_rows <= FEW_ROWS:
-            return [Vocabulary(named.table.cells[column])]
-        for name, profile in profile_of(named.table).columns.items() if part in ("", ROWS) else ():
-            if name.casefold() == column.casefold() and profile.column.type == "text":
-                return [profile.vocabulary, *([Vocabulary(named.table.aside[name])] if part else [])]
-    return []
-
-
-def _look_up(vocabularies: list[Vocabulary], test: _Test) -> tuple[bool, list[str]]:
-    """Return whether any value passes the filter, and its other spellings or, failing those, values that are near."""
+def look_up(vocabularies: list[Vocabulary], test: TextTest) -> tuple[str | None, list[str]]:
+    """Return a value that passes the test, if any does, and its other spellings or else the values that are near."""
     folded = fold_all([test.literal])[0]
     if test.operator == "=":
-        same = [value for vocabulary in vocabularies for value in vocabulary.equal_to(folded.strip())]
+        same = [value for vocabulary in vocabularies for value in _spellings(vocabulary, folded.strip())]
     else:
         pattern = folded.replace("\\", "\\\\")
         matching = (each.values.filter(pc.match_like(each.folded, pattern)) for each in vocabularies)
         same = [value for values in matching for value in values[:_MOST_COMPARED].to_pylist()]
     if same:
-        return any(map(test.passes, same)), list(dict.fromkeys(same))
+        return next(filter(test.passes, same), None), list(dict.fromkeys(same))
     wanted = folded if test.operator == "=" else folded.strip(" %")
     near = list(dict.fromkeys(value for each in vocabularies for value in _near(each, wanted)))
-    return (True, []) if any(map(test.passes, near)) else (False, near)  # a padded cell, under trim()
+    padded = next(filter(test.passes, near), None)  # a cell that passes under trim()
+    return padded, [] if padded else near
+
+
+def spelling_groups(vocabularies: list[Vocabulary]) -> list[list[str]]:
+    """Return the spellings of each value that has several: they differ in case, accents, spacing or punctuation.
+
+    >>> spelling_groups([Vocabulary(pa.array(["Acme Ltd.", "A-", "A", "1.5", "15", "ACME LTD"]))])
+    [['Acme Ltd.', 'ACME LTD']]
+    """
+    values, keys = (pa.concat_arrays([getattr(each, part) for each in vocabularies]) for part in ("values", "loose"))
+    distinct = pa.table({"value": values, "key": keys}).group_by(["key", "value"], use_threads=False).aggregate([])
+    counts = distinct["key"].value_counts()
+    shared = counts.field("values").filter(pc.greater(counts.field("counts"), 1))[:_CANDIDATES]
+    groups: dict[object, list[str]] = {}
+    for row in distinct.filter(pc.is_in(distinct["key"], shared)).to_pylist():
+        if row["key"]:
+            groups.setdefault((row["key"], *_SIGNIFICANT.findall(row["value"])), []).append(row["value"])
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _spellings(vocabulary: Vocabulary, folded: str) -> list[str]:
+    """Return the values that differ from a folded one in case, accents, spacing or punctuation at most."""
+    found = vocabulary.equal_to(folded)
+    if vocabulary.is_short and (key := without_punctuation(pa.array([folded]))[0].as_py()):
+        alike = vocabulary.values.filter(pc.equal(vocabulary.loose, key)).unique().to_pylist()
+        found += [value for value in alike if _SIGNIFICANT.findall(value) == _SIGNIFICANT.findall(folded)]
+    return found
 
 
 def _near(vocabulary: Vocabulary, wanted: str) -> list[str]:
@@ -149,16 +139,6 @@ def _is_near(wanted: list[str], held: list[str]) -> bool:
     return marks == held_marks and min(len(a), len(b)) > 4 and OSA.distance(a, b) <= 1 + len(a) // 12
 
 
-def _variants(vocabularies: list[Vocabulary]) -> list[str]:
-    """Return the spellings of the first value that has several."""
-    if len(vocabularies) == 1 and not vocabularies[0].has_variants:
-        return []
-    spellings: dict[str, dict[str, None]] = defaultdict(dict)
-    for each in vocabularies:
-        for value, folded in zip(each.values.to_pylist(), each.folded.to_pylist(), strict=True):
-            spellings[folded][value] = None
-    return next((list(group)[:_SHOWN] for group in spellings.values() if len(group) > 1), [])
-
-
-def _examples(values: list[str]) -> tuple[str, ...]:
-    return tuple(cell_text(value) or "" for value in values)
+def check_spellings(*_: object) -> tuple[list[str], list[Any]]:
+    """Return nothing: the engine's checks now give these findings."""
+    return [], []

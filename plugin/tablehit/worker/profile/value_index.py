@@ -50,6 +50,11 @@ def fold_all(texts: list[str]) -> list[str]:
     return list(fold(pa.array(texts, pa.string())).to_pylist())
 
 
+def without_punctuation(values: pa.Array) -> pa.Array:
+    """Return the values without spaces, stops, commas, hyphens and apostrophes. Signs such as `+`, `<` and `%` stay."""
+    return pc.replace_substring_regex(values, r"[\s\p{Z}.,'_·、。-]+", "")
+
+
 class Vocabulary:
     """A text column's values, to be looked up by their folded forms.
 
@@ -65,10 +70,14 @@ class Vocabulary:
         """The folded form of each of `values`."""
         return fold(self.values)
 
+    @property
+    def is_short(self) -> bool:
+        return len(self.values) <= FEW_ROWS
+
     @cached_property
-    def has_variants(self) -> bool:
-        """Whether two values differ only in case, accents or width."""
-        return len(self.folded.unique()) < len(self.values.unique())
+    def loose(self) -> pa.Array:
+        """`folded`, and without spacing and punctuation too unless there are too many values for that."""
+        return without_punctuation(self.folded) if self.is_short else self.folded
 
     def equal_to(self, folded: str) -> list[str]:
         """Return the spellings whose folded form is `folded`."""

@@ -5,17 +5,23 @@ from tablehit.worker.engine import Query
 from worker.engine import made
 from worker.engine.made import table as make_table
 
-__all__ = ["evidence_of", "make_table", "print_notes"]
+__all__ = ["evidence_of", "make_table", "print_notes", "result_of"]
 
 
-def _run(sql, tables):
+def result_of(sql, **tables):
     return SqlResult(**made.engine().run(made.catalog(**tables), Query(sql=sql)).result)
 
 
 def evidence_of(sql, **tables):
-    return _run(sql, tables).evidence
+    return result_of(sql, **tables).evidence
 
 
 def print_notes(sql, **tables):
-    for note in _run(sql, tables).notes:
-        print(note)
+    """Print each note, after its severity unless it is only a caveat."""
+    for note in result_of(sql, **tables).note_details:
+        print(note if note.severity == "caveat" else f"{note.severity}: {note}")
+
+
+def findings(result):
+    """Each note's code and severity, but for those that only give a unit."""
+    return [f"{note.code} {note.severity}" for note in result.note_details if note.code != "unit"]

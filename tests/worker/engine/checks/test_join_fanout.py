@@ -26,7 +26,7 @@ AMOUNT = "The join repeats rows of orders, so some values of amount count more t
 
 
 def warnings(result):
-    return [note.split(".")[0] for note in result.notes]
+    return [note.split(".")[0].split(", as where")[0] for note in result.notes]
 
 
 @pytest.mark.parametrize(
@@ -110,3 +110,45 @@ def test_repeats_are_found_through_subqueries_windows_and_pivots(run, sql, row, 
 def test_a_join_that_cannot_be_checked_for_repeats_is_pointed_out(run, other):
     result = run(f"SELECT sum(x) FROM (SELECT amount AS x {JOIN} UNION ALL {other})", TABLES)
     assert warnings(result) == ["The join may repeat values of amount, which could not be checked in this query"]
+
+
+STORE = made.catalog(
+    orders={"order_id": [1, 2], "shipping_cost": [4, 6], "total": [30, 9], "points": [1, 2]},
+    lines={"order_id": [1, 1, 2], "sku": ["a", "b", "a"], "qty": [1, 2, 1], "price": [10, 10, 9]},
+    products={"sku": ["a", "b"], "cost": [3, 4], "stock": [50, 60], "minutes": [5, 7]},
+    versions={"sku": ["a", "a", "b"], "unit_cost": [3, 5, 4]},
+    teams={"order_id": [1, 2], "size": [3, 4]},
+)
+
+
+@pytest.mark.parametrize(
+    ("value", "table", "severity"),
+    [
+        ("sum(total)", "orders", "proven"),
+        ("sum(points)", "orders", "proven"),
+        ("sum(price + shipping_cost)", "orders", "proven"),
+        ("sum(qty * unit_cost)", "versions", "proven"),
+        ("sum(qty)", "versions", "proven"),
+        ("sum(n)", "(SELECT order_id, sum(size) AS n FROM teams GROUP BY 1)", "proven"),
+        ("avg(total)", "orders", "suspicion"),
+        ("sum(size)", "teams", "suspicion"),
+        ("sum(cost)", "products", "suspicion"),
+        ("sum(minutes)", "products", "suspicion"),
+        ("sum(stock)", "products", "suspicion"),
+        ("sum(qty * cost)", "products", None),
+        ("sum(price - cost)", "products", None),
+        ("sum(qty * (price - cost))", "products", None),
+        ("sum(qty * price - qty * cost)", "products", None),
+    ],
+)
+def test_a_repeated_amount_is_proven_and_a_looked_up_cost_is_not(run, value, table, severity):
+    key = "sku" if table in ("products", "versions") else "order_id"
+    result = run(f"SELECT {value} FROM lines JOIN {table} USING ({key})", STORE)
+    assert [(note.code, note.severity) for note in result.note_details] == [("repeated_rows", severity)] * bool(
+        severity
+    )
+
+
+def test_the_note_names_the_keys_that_repeat(run):
+    [note] = run("SELECT sum(total) FROM orders JOIN lines USING (order_id)", STORE).note_details
+    assert (note.table, note.columns, note.examples) == ("orders", ("total",), ("1",))

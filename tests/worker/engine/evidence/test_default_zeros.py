@@ -64,3 +64,27 @@ def test_hundreds_of_columns_of_blanks_have_no_values(run):
     total = " + ".join(f"coalesce({name}, 0)" for name in columns)
     result = run(f"SELECT k, sum({total}) AS x FROM t GROUP BY k", made.catalog(t={"k": [1, 2], **columns}))
     assert display_rows(result) == [["1", "no values"], ["2", "200.00"]]
+
+
+@pytest.mark.parametrize(
+    ("value", "figure", "counts"),
+    [
+        ("sum(n * (1 - coalesce(a, 0)))", "4.00", [5]),
+        ("sum(coalesce(a, 0) + 1)", "8.00", [5]),
+        ("sum(CASE WHEN n > 40 THEN n - 40 ELSE 0 END)", "0", [5]),
+        ("sum(CASE WHEN n > 40 AND account = 'even' THEN n - 40 ELSE 0 END)", "0", None),
+        ("3 - coalesce(sum(a) FILTER (n = 0), 3)", "0.00", None),
+        ("100 - coalesce(sum(a) FILTER (n = 0), 0)", "100.00", None),
+        ("count(*) - coalesce(sum(a + b), 0)", "5.00", None),
+        ("(SELECT min(n) - 2 FROM t) + coalesce(sum(a + b), 0)", "0.00", None),
+        ("1 - avg(a)", "-2", [1]),
+    ],
+)
+def test_a_value_that_something_else_gives_is_never_said_to_have_none(run, value, figure, counts):
+    result = run(f"SELECT {value} AS x FROM t", LEDGER)
+    assert (display_rows(result), result.evidence.contributing_rows.get("x")) == ([[figure]], counts)
+
+
+def test_a_plain_column_less_an_empty_sum_is_a_true_value(run):
+    result = run("SELECT n - 2 - coalesce(sum(a), 0) AS x FROM t WHERE account = 'idle' GROUP BY n", LEDGER)
+    assert (display_rows(result), result.evidence.contributing_rows) == ([["0.00"]], {})

@@ -1,11 +1,9 @@
-from datetime import datetime
 from decimal import Decimal
 
 import pytest
 
 from tablehit.common.notes import Note
-from tablehit.render.evidence_text import display_rows, evidence_lines
-from tablehit.worker.engine import Query, TextFilter
+from tablehit.render.evidence_text import display_rows
 from worker.engine import made
 
 ORDERS = {
@@ -25,11 +23,12 @@ def test_a_sum_of_blanks_is_told_from_a_true_zero(run):
     result = run(sql, made.catalog(orders=ORDERS))
     assert result.evidence.contributing_rows == {"n": [1, 3], "total": [0, 3]}
     assert display_rows(result) == [["上海", "1", "no values"], ["广州", "3", "0.25"]]
-    assert evidence_lines(result) == [
-        "4 of 5 rows in orders matched.",
-        "3 of 4 matching rows have an amount.",
-        "Matching rows in the file: 2-3, 5-6.",
-    ]
+    evidence = result.evidence
+    assert (evidence.matched_rows, evidence.group_rows, evidence.matched_ranges[0].ranges) == (
+        4,
+        [1, 3],
+        [(2, 3), (5, 6)],
+    )
 
 
 def test_a_count_that_cannot_be_derived_is_left_out(run):
@@ -37,7 +36,7 @@ def test_a_count_that_cannot_be_derived_is_left_out(run):
     assert run("SELECT sum(amount) AS x, sum(id) AS x FROM orders").evidence.contributing_rows == {}
     assert run("SELECT product FROM orders UNION SELECT product FROM products").evidence.matched_rows is None
     twice = run("WITH t AS (FROM orders WHERE id < 3) SELECT count(*) FROM (FROM t UNION ALL FROM t)")
-    assert (twice.rows, evidence_lines(twice)) == ([["4"]], ["Read 24 rows of orders."])
+    assert (twice.rows, twice.evidence.matched_rows) == ([["4"]], None)
     assert run("SELECT count(*) FROM orders WHERE random() < 0.5").evidence.matched_rows is None
 
 
@@ -101,7 +100,7 @@ def test_a_sum_of_data_and_totals_is_pointed_out(run, rest, total, twice):
 
 def test_rows_set_aside_are_named_when_they_bear_on_the_answer(run):
     tables = with_total("10.00", "0.25")
-    note = "Set aside, and not among the rows of orders: subtotal (row 1), total (rows 7, 8)."
+    note = "Set aside, and not among the rows of orders: subtotal (1 row), total (2 rows)."
     for sql in ("SELECT max(amount) FROM orders WHERE status = 'paid'", "SELECT count(*) FROM orders"):
         assert run(sql, tables).notes == [note]
     assert run("SELECT DISTINCT status FROM orders", tables).notes == []
@@ -115,7 +114,7 @@ def test_rows_set_aside_are_named_when_they_bear_on_the_answer(run):
     [
         ("coalesce(amount, 0)", [0, 3], ["no values", "0.25"]),
         ("coalesce(amount, -amount, 0.0)", [0, 3], ["no values", "0.25"]),
-        ("CASE WHEN amount > 0 THEN amount ELSE 0 END", [0, 2], ["no values", "0.30"]),
+        ("CASE WHEN amount > 0 THEN amount ELSE 0 END", [0, 3], ["no values", "0.30"]),
         ("CASE WHEN true THEN ifnull(amount, 0) ELSE 0 END", [0, 3], ["no values", "0.25"]),
         ("CASE WHEN amount > 0 THEN 1 ELSE 0 END", [1, 3], ["0", "2"]),
         ("coalesce(amount, 1)", [1, 3], ["1.00", "0.25"]),
@@ -128,9 +127,13 @@ def test_zeros_put_in_for_blanks_are_not_values(run, value, counts, shown):
 
 
 def test_notes_bear_on_the_columns_used_and_no_others(run):
-    notes = [Note("A total is set aside."), Note("One cell is not read.", ("amount",)), Note("Quiet.", caveat=False)]
-    tables = made.catalog(orders=made.table(ORDERS, notes=notes, units={"amount": "¥"}))
-    about_amount = ["A total is set aside.", "One cell is not read.", "Values of amount are in ¥."]
+    notes = [
+        Note("A total is set aside.", code="a"),
+        Note("One cell is not read.", ("amount",), code="b"),
+        Note("Quiet.", code="c", severity="detail"),
+    ]
+    tables = made.catalog(orders=made.table(ORDERS, notes=notes))
+    about_amount = ["A total is set aside.", "One cell is not read."]
     assert run("WITH t AS (FROM orders) SELECT region FROM t", tables).notes == about_amount[:1]
     for sql in ("FROM orders", "SELECT max(b) FROM (FROM orders) t(a, b)", "SELECT 1 FROM orders WHERE amount > 0"):
         assert run(sql, tables).notes == about_amount
@@ -168,38 +171,6 @@ def test_a_join_that_repeats_summed_rows_is_pointed_out(run, sql, repeats):
     assert any("repeats rows" in note for note in run(sql, made.catalog(orders=orders, tags=tags)).notes) == repeats
 
 
-@pytest.mark.parametrize("heading", ["Currency", "币种", "unit"])
-@pytest.mark.parametrize(
-    ("sql", "mixed"),
-    [
-        ("SELECT sum(amount) FROM t", True),
-        ("SELECT shop, avg(amount * quantity) FROM t GROUP BY 1", True),
-        ("WITH p AS (SELECT amount FROM t) SELECT sum(amount) FROM p", True),
-        ("SELECT {0}, sum(amount) FROM t GROUP BY ROLLUP ({0})", True),
-        ("SELECT sum(amount) OVER (PARTITION BY shop) FROM t", True),
-        ("SELECT {0}, sum(amount) / sum(sum(amount)) OVER () FROM t GROUP BY 1", True),
-        ("SELECT shop, sum(amount) FROM (FROM t UNION ALL FROM t) GROUP BY 1", True),
-        ("SELECT {0}, sum(amount) FROM (FROM t UNION ALL FROM t) GROUP BY 1", False),
-        ("SELECT {0}, sum(amount) FROM t GROUP BY {0}, ROLLUP (shop)", False),
-        ("SELECT sum(amount) OVER (PARTITION BY {0}) FROM t", False),
-        ("SELECT {0}, sum(amount) FROM t GROUP BY 1", False),
-        ("SELECT sum(amount) FROM t WHERE shop = 'b'", False),
-        ("SELECT sum(CASE WHEN {0} = 'EUR' THEN amount ELSE 0 END) FROM t", False),
-        ("SELECT sum(amount * CASE {0} WHEN 'EUR' THEN 1.1 ELSE 1 END) FROM t", False),
-        ("SELECT sum(quantity), sum(amount_usd) FROM t", False),
-        ("SELECT avg(score), sum((amount > 1)::INT) FROM t", False),
-        ("PIVOT t ON shop IN ('a') USING sum(amount) GROUP BY shop_size", True),
-        ("PIVOT (SELECT shop, {0}, amount FROM t) ON shop IN ('a') USING sum(amount)", False),
-    ],
-)
-def test_a_sum_across_currencies_is_pointed_out(run, heading, sql, mixed):
-    amounts = made.money("1.00", "2.00", "3.00")
-    columns = {"shop": list("aab"), heading: ["EUR", "USD", "USD"], "amount": amounts, "amount_usd": amounts}
-    others = {"quantity": [1, 2, 3], "score": [5, 4, 3], "shop_size": [9, 9, 9]}
-    notes = run(sql.format(heading), made.catalog(t={**columns, **others})).notes
-    assert any("different currencies" in note for note in notes) == mixed
-
-
 @pytest.mark.parametrize(
     ("sql", "names", "tied"),
     [
@@ -217,32 +188,12 @@ def test_a_limit_that_splits_a_tie_is_pointed_out(run, sql, names, tied):
     assert any("tie" in note for note in result.notes) == tied
 
 
-def test_a_blank_that_empties_not_in_is_pointed_out(run):
-    tables = made.catalog(people={"id": [1, 2]}, orders={"buyer": [1, None]})
-    sql = "SELECT count(*) FROM people WHERE id NOT IN (SELECT buyer FROM orders {})"
-    emptied, sound = run(sql.format(""), tables), run(sql.format("WHERE buyer > 0"), tables)
-    assert (emptied.rows, sound.rows, sound.notes) == ([["0"]], [["1"]], [])
-    assert "blank buyer" in emptied.notes[0]
+def test_estimates_are_pointed_out(run):
+    assert "sample" in run("FROM orders USING SAMPLE 1").notes[0]
+    assert "estimates" in run("SELECT approx_count_distinct(id) FROM orders").notes[0]
 
 
-def test_estimates_and_days_cut_at_midnight_are_pointed_out(run):
-    tables = made.catalog(t={"seen": [datetime(2024, 1, 31, 9)]})
-    assert "midnight" in run("FROM t WHERE seen BETWEEN '2024-01-01' AND '2024-01-31'", tables).notes[0]
-    assert run("FROM t WHERE seen >= '2024-01-01' AND seen < '2024-02-01'", tables).notes == []
-    assert "sample" in run("FROM t USING SAMPLE 1", tables).notes[0]
-    assert "estimates" in run("SELECT approx_count_distinct(seen) FROM t", tables).notes[0]
-
-
-def test_text_filters_and_groups_are_traced_to_their_columns(engine):
-    sql = """
-        WITH t AS (SELECT region AS area, upper(status) AS loud, product FROM orders WHERE 'void' <> status)
-        SELECT area, count(DISTINCT p.product) FROM t JOIN products p ON p.product = t.product
-        WHERE area NOT IN ('East', 'West') AND loud = 'PAID' AND p.product ILIKE 'k%' GROUP BY 1
-    """
-    outcome = engine.run(made.shop(5), Query(sql=sql))
-    assert outcome.filters == [
-        TextFilter("orders", "status", "=", ("void",)),
-        TextFilter("orders", "region", "=", ("East", "West")),
-        TextFilter("products", "product", "ilike", ("k%",)),
-    ]
-    assert outcome.grouped == [("orders", "region"), ("products", "product")]
+def test_rows_are_not_counted_as_matched_when_an_outer_query_picks_their_group(run):
+    sql = "FROM (SELECT region, sum(amount) AS total FROM orders GROUP BY 1) WHERE "
+    assert run(sql + "region = 'West'").evidence.matched_rows is None
+    assert run(sql + "total > 0").evidence.matched_rows == 24

@@ -10,6 +10,7 @@ from tablehit.worker.engine.binding.scopes import Block, Origin
 from tablehit.worker.engine.checks.sums.find import Sum, distinct_sums
 from tablehit.worker.engine.checks.sums.pivots import pivots_as_groups
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
+from tablehit.worker.engine.evidence.units.infer import Measures
 from tablehit.worker.engine.relations import Relation
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree.functions import ADDING
@@ -31,6 +32,11 @@ class BoundQuery:
     def used(self) -> list[Origin]:
         """The table columns that bear on the result."""
         return used_columns(self.blocks)
+
+    @cached_property
+    def measures(self) -> Measures:
+        """The unit and scale of each expression."""
+        return Measures(self.blocks, self.used)
 
     @cached_property
     def sums(self) -> list[Sum]:

@@ -3,21 +3,32 @@
 from tablehit.common.notes import Note
 from tablehit.worker.engine.checks import estimates, table_notes
 from tablehit.worker.engine.checks.check import BoundQuery, Check
-from tablehit.worker.engine.checks.filters import dates, not_in_null
-from tablehit.worker.engine.checks.sums import join_fanout, mixed_currency, mixed_kinds, unchecked
+from tablehit.worker.engine.checks.dates import midnight, parts, skipped_periods
+from tablehit.worker.engine.checks.filters import blanks, not_in_null, quoted_names, spellings
+from tablehit.worker.engine.checks.joins import unmatched_rows
+from tablehit.worker.engine.checks.sums import join_fanout, mixed_currency, mixed_kinds, mixed_units, unchecked
 
 CHECKS: tuple[Check, ...] = (
+    quoted_names.name_in_single_quotes,
     join_fanout.repeated_rows,
     mixed_currency.mixed_currencies,
+    mixed_units.mixed_units_in_row,
+    mixed_units.mixed_units_in_sum,
     mixed_kinds.mixed_kinds,
-    unchecked.unchecked_sums,
+    unmatched_rows.unmatched_rows,
     not_in_null.blank_in_not_in,
+    blanks.blanks_dropped,
+    spellings.filter_spellings,
+    spellings.group_spellings,
+    midnight.day_cut_at_midnight,
+    parts.year_with_week,
+    parts.part_of_interval,
+    skipped_periods.lag_across_gap,
+    unchecked.unchecked_sums,
     table_notes.overlapping_sources,
-    dates.day_cut_at_midnight,
     estimates.estimates,
     table_notes.rows_set_aside,
     table_notes.reader_caveats,
-    table_notes.column_units,
 )
 """Every check, in the order of their notes: what makes a figure wrong comes before what only qualifies it."""
 

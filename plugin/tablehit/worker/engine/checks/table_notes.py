@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from tablehit.common.notes import Note
-from tablehit.common.text import counted, listing
+from tablehit.common.text import counted
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
 from tablehit.worker.engine.relations import Relation
 from tablehit.worker.engine.session import Session
@@ -20,7 +20,7 @@ def reader_caveats(query: BoundQuery) -> Iterator[Note]:
     """Repeat the reader's caveats about the columns used, and no others.
 
     >>> from tablehit.common.notes import Note
-    >>> t = make_table({"a": [1], "b": [2]}, notes=[Note("One cell of a is not read.", ("a",))])
+    >>> t = make_table({"a": [1], "b": [2]}, notes=[Note("One cell of a is not read.", ("a",), code="unread")])
     >>> print_notes("SELECT a FROM t", t=t)
     One cell of a is not read.
     >>> print_notes("SELECT b FROM t", t=t)
@@ -33,29 +33,11 @@ def reader_caveats(query: BoundQuery) -> Iterator[Note]:
                 yield replace(note, text=prefix + note.text, table=note.table or relation.name)
 
 
-def column_units(query: BoundQuery) -> Iterator[Note]:
-    """Give the units of the columns used.
-
-    >>> print_notes("SELECT sum(fee) FROM t", t=make_table({"fee": [1]}, units={"fee": "€"}))
-    Values of fee are in €.
-    """
-    columns: dict[str, dict[str, None]] = {}
-    for _, column in query.used:
-        if column.unit:
-            columns.setdefault(column.unit, {})[column.name] = None
-    for unit, names in columns.items():
-        listed = listing(list(names), MOST_LISTED)
-        if unit == "%":
-            yield Note(f"Percentages in {listed} are read as fractions: 0.25 is 25%.", tuple(names), code="unit")
-        else:
-            yield Note(f"Values of {listed} are in {unit}.", tuple(names), code="unit")
-
-
 def rows_set_aside(query: BoundQuery) -> Iterator[Note]:
     """Name the totals and the like that a table leaves out, if they have a value in a column used or rows are counted.
 
     >>> print_notes("SELECT max(n) FROM t", t=make_table({"n": [1, 2]}, aside=[("total", 4, {"n": 3})]))
-    Set aside, and not among the rows of t: total (row 4).
+    Set aside, and not among the rows of t: total (1 row).
     """
     for relation in query.relations:
         if relation.kind in ("table", "combined") and any(member.table.aside.num_rows for member in relation.members):
@@ -89,11 +71,7 @@ def _describe_aside(relation: Relation) -> tuple[set[str], Note]:
         for kind, row in zip(aside[KIND].to_pylist(), aside[ROW].to_pylist(), strict=True):
             kinds.setdefault(kind, []).append(row)
     is_combined = relation.kind == "combined"
-    parts = []
-    for kind, rows in kinds.items():
-        noun = "rows" if rows[1:] else "row"
-        place = counted(len(rows), "row") if is_combined else f"{noun} {listing(rows, MOST_LISTED)}"
-        parts.append(f"{kind.replace('_', ' ')} ({place})")
+    parts = [f"{kind.replace('_', ' ')} ({counted(len(rows), 'row')})" for kind, rows in kinds.items()]
     text = f"Set aside, and not among the rows of {relation.name}: {', '.join(parts)}."
     first_rows = () if is_combined else sorted(row for rows in kinds.values() for row in rows)[:MOST_LISTED]
     return filled, Note(text, code="rows_set_aside", table=relation.name, rows=tuple(first_rows))

@@ -6,7 +6,12 @@ from typing import NamedTuple
 
 from tablehit.common.protocol.evidence import AggregateData, EvidenceData
 from tablehit.worker.engine.binding.scopes import Block, Field, FromItem, field_of, origin_of
-from tablehit.worker.engine.evidence.default_zeros import comes_from_cells, reads_columns, without_default_zero
+from tablehit.worker.engine.evidence.default_zeros import (
+    UncertainCountError,
+    comes_from_cells,
+    reads_columns,
+    without_default_zero,
+)
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.output.paging import Page
 from tablehit.worker.engine.tree import Expression, build, fingerprint
@@ -43,10 +48,13 @@ class ContributingRows:
     def __init__(self, root: Block, hidden: HiddenColumns) -> None:
         self._columns: dict[int, _Counted] = {}
         for position, field in enumerate(root.fields if root.complete else ()):
-            inputs = list(_inputs(field, root, ()))
-            if not inputs or any(each.call.contains("star") for each in inputs):
+            try:
+                inputs = list(_inputs(field, root, ()))
+                if not inputs or any(each.call.contains("star") for each in inputs):
+                    continue
+                chosen, count, description = _choose_count(inputs, hidden)
+            except UncertainCountError:
                 continue
-            chosen, count, description = _choose_count(inputs, hidden)
             if (output := hidden.add_output(hidden.expose(chosen.path, count))) is not None:
                 self._columns[position] = _Counted(output, description)
         per_group = self._columns and root.is_grouped and not (root.node.has_subtotals or root.unnests)
@@ -66,22 +74,46 @@ class ContributingRows:
 def _inputs(
     value: Expression | Field, block: Block, path: tuple[FromItem, ...], added: bool = True, zeroed: bool = False
 ) -> Iterator[_Input]:
-    """Yield the aggregates that a value is computed from, in its own block or in the subqueries that it reads."""
-    if isinstance(value, Expression):
-        if is_aggregate(value):
-            yield _Input(path, value, added, zeroed)
-        elif field := field_of(value):
-            yield from _inputs(field, block, path, added, zeroed)
-        elif value.kind != "window":
-            fills = value.kind == "coalesce" and value.operands[-1].is_zero
-            adds = fills or value.kind == "cast" or value.function in ("+", "-", "round")
-            for part in value.operands:
-                yield from _inputs(part, block, path, added and adds, zeroed or fills)
-    elif value.from_item:
-        if value.from_item.block and not block.is_grouped:
+    """Yield the aggregates that a value is computed from, in its own block or in the subqueries that it reads.
+
+    Raises if anything else goes into it, such as a plain column: the aggregates' count would not be that of the value.
+    """
+    if isinstance(value, Field):
+        if value.from_item and value.from_item.block and not block.is_grouped:
             yield from _inputs(value.inputs[0], value.from_item.block, (*path, value.from_item), added, zeroed)
-    elif block.is_select and (inner := value.expression or value.passed):
-        yield from _inputs(inner, block, path, added, zeroed)
+        elif block.is_select and not value.from_item and (inner := value.expression or value.passed):
+            yield from _inputs(inner, block, path, added, zeroed)
+        else:
+            raise UncertainCountError
+    elif is_aggregate(value):
+        yield _Input(path, value, added, zeroed)
+    elif field := field_of(value):
+        yield from _inputs(field, block, path, added, zeroed)
+    elif value.kind in ("window", "subquery", "column", "position", "star"):
+        raise UncertainCountError
+    else:
+        fills = value.kind == "coalesce" and value.operands[-1].is_zero
+        if value.kind == "coalesce" and not (fills or reads_columns(value.operands[-1])):
+            raise UncertainCountError
+        adds = fills or value.kind == "cast" or value.function in ("+", "-", "round")
+        parts = [list(_inputs(part, block, path, added and adds, zeroed or fills)) for part in value.operands]
+        if value.function in ("+", "-") and _adds_to_a_default_zero(value, parts):
+            raise UncertainCountError
+        yield from (each for part in parts for each in part)
+
+
+def _adds_to_a_default_zero(value: Expression, parts: list[list[_Input]]) -> bool:
+    """Return whether a value such as `100 - coalesce(sum(x), 0)` is a true one even where the sum has no values."""
+    has_zero = any(each.zeroed or _has_default_zero(each.call) for part in parts for each in part)
+    stands_alone = (
+        not operand.is_zero and not any(_values(each.call) for each in part)
+        for operand, part in zip(value.operands, parts, strict=True)
+    )
+    return has_zero and any(stands_alone)
+
+
+def _has_default_zero(call: Expression) -> bool:
+    return any(choice.is_zero for part in call.walk() for choice in part.alternatives)
 
 
 def _choose_count(inputs: list[_Input], hidden: HiddenColumns) -> tuple[_Input, Expression | None, AggregateData]:

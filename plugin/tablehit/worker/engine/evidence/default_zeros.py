@@ -1,6 +1,6 @@
 """Tells the values that come from cells from the zeros that a query puts in for blanks."""
 
-from tablehit.worker.engine.binding.scopes import Field, field_of
+from tablehit.worker.engine.binding.scopes import Field, field_of, fields_in
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.tree import Expression, build
 from tablehit.worker.engine.tree.expressions import Kind
@@ -8,6 +8,10 @@ from tablehit.worker.engine.tree.functions import is_aggregate, names
 
 _NEED_ALL = names("* / // abs round floor ceil trunc")
 _REFERENCES: tuple[Kind, ...] = ("column", "position", "subquery", "star")
+
+
+class UncertainCountError(Exception):
+    """A 0 may be a true one or may stand for no value, so there is no count to give."""
 
 
 def reads_columns(value: Expression) -> bool:
@@ -32,9 +36,10 @@ def comes_from_cells(value: Expression, hidden: HiddenColumns) -> Expression | N
     if choices := value.alternatives:
         return _of_choices(value, choices, hidden)
     if name in ("+", "-") or name in _NEED_ALL or value.kind == "cast":
-        tests = [comes_from_cells(part, hidden) for part in value.operands if reads_columns(part)]
+        tests = [comes_from_cells(part, hidden) for part in value.operands if not part.is_zero]
         if name not in ("+", "-"):
             return build.all_of(*tests)
+        # A term that always has a value, such as the 1 of `1 - coalesce(x, 0)`, gives the whole one.
         return build.any_of(*tests) if all(tests) else None
     return None
 
@@ -48,11 +53,26 @@ def _of_choices(value: Expression, choices: list[Expression], hidden: HiddenColu
         for choice, test in zip(choices, inner, strict=True)
     ]
     picks = build.conditions(value)
+    if value.kind != "coalesce" and (floor := _tested_values(picks or [], choices)):
+        tests = [floor if choice.is_zero else test for choice, test in zip(choices, tests, strict=True)]
     # Of several choices, a later one may fail in the rows that do not need it, so they are tested in order.
     if picks is None or (value.kind == "coalesce" and sum(map(bool, tests)) < 2):
         return build.any_of(*tests)
     *outcomes, otherwise = (test or build.null() for test in tests)
     return build.case(list(zip(picks, outcomes, strict=True)), otherwise)
+
+
+def _tested_values(picks: list[Expression], choices: list[Expression]) -> Expression | None:
+    """Return a condition that is true when a CASE chose its 0 by the very cells that it would otherwise give.
+
+    The 0 of `CASE WHEN hours > 40 THEN hours - 40 ELSE 0 END` is a true one, if there are hours.
+    """
+    given = {field for choice in choices for field in fields_in(choice)}
+    tested = [part for pick in picks for part in pick.walk() if field_of(part)]
+    own = [part for part in tested if field_of(part) in given]
+    if own and len(own) < len(tested):
+        raise UncertainCountError
+    return build.all_of(*map(build.not_null, own))
 
 
 def _of_field(field: Field, hidden: HiddenColumns) -> Expression | None:

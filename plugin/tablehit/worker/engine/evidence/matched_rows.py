@@ -5,7 +5,7 @@ The query itself counts them where it can. What is still missing afterwards take
 
 from tablehit.common.protocol.evidence import EvidenceData
 from tablehit.worker.engine.binding.lineage import is_unfiltered, single_table
-from tablehit.worker.engine.binding.scopes import Block, FromItem, block_of
+from tablehit.worker.engine.binding.scopes import Block, FromItem, block_of, fields_in
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.evidence.ranges import Run, ranges_by_table, runs, table_runs
 from tablehit.worker.engine.output.paging import SMALL_TABLE, Page
@@ -116,7 +116,14 @@ def _reading_block(root: Block) -> tuple[Block | None, list[FromItem]]:
             return None, []
         path.append(block.from_items[0])
         block = block.from_items[0].block
-    return (None, []) if _is_random(block) or _stacks_a_table_twice(block) else (block, path)
+    is_unknown = _is_random(block) or _stacks_a_table_twice(block) or _filters_groups(path)
+    return (None, []) if is_unknown else (block, path)
+
+
+def _filters_groups(path: list[FromItem]) -> bool:
+    """Return whether an outer query picks groups by their key, so that the inner WHERE is not the whole filter."""
+    conditions = filter(None, (step.owner.node.where for step in path))
+    return any(field.origin for condition in conditions for field in fields_in(condition))
 
 
 def _gives_table_rows(from_item: FromItem) -> bool:

@@ -1,15 +1,18 @@
 """Finds the sums and averages in a query, and builds the side queries that ask about the rows that they add."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from tablehit.common.notes import Note
+from tablehit.common.notes import Severity
 from tablehit.worker.engine.binding.lineage import ColumnPath, column_paths
 from tablehit.worker.engine.binding.scopes import Block, Field, field_of
+from tablehit.worker.engine.checks.rows import results_with
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Expression, build, fingerprint
 from tablehit.worker.engine.tree.functions import SUMS
-from tablehit.worker.engine.tree.queries import WITHOUT_MODIFIERS
+
+MOST_GROUPS = 50
 
 
 class Sum(NamedTuple):
@@ -51,19 +54,34 @@ class Sum(NamedTuple):
         """Return a condition that is true when an expression differs between the rows that move the sum."""
         return build.compare(self.count_of(expression, self.is_nonzero, distinct=True), ">", build.number(1))
 
-    def probe(self, condition: Expression | None, note: Note, session: Session) -> Callable[[], list[Note]]:
-        """Return a probe that gives the note if the condition holds in any group, or any of a window's frames."""
+    def groups_where(self, condition: Expression | None, item: Expression, session: Session) -> list[Any] | None:
+        """Return an item for some of the groups, or window frames, in which a condition holds. `None` if that fails."""
+        node = self.block.node
+        if self.is_window:
+            node = node.with_clauses(qualify=build.all_of(node.qualify, condition))
+        else:
+            node = node.with_clauses(having=build.all_of(node.having, condition), qualify=None)
+        groups = results_with(replace(self.block, node=node), [item])
+        found = session.side_query(build.select([build.star()], groups, distinct=True, limit=build.number(MOST_GROUPS)))
+        return None if found is None else [value for (value,) in found]
 
-        def probe() -> list[Note]:
-            node, clauses = self.block.node, WITHOUT_MODIFIERS.copy()
-            if self.is_window:
-                clauses["qualify"] = build.all_of(node.qualify, condition)
-            else:
-                clauses["having"], clauses["qualify"] = build.all_of(node.having, condition), None
-            first = build.select([build.number(1)], self.block.variant(**clauses), limit=build.number(1))
-            return [note] if session.side_query(first) else []
+    def mixtures(self, label: Expression, session: Session) -> list[list[str]] | None:
+        """Return the sets of labels that meet in one sum, among the rows that move it. `None` if that fails."""
+        text = build.cast(label, "VARCHAR")
+        moving = build.all_of(self.is_nonzero, build.not_null(text))
+        labels = build.restricted(build.instead(build.unordered(self.call), "list", text), moving, distinct=True)
+        found = self.groups_where(self.varies(text), build.call("list_sort", labels), session)
+        return found and sorted(found)
 
-        return probe
+    def severity(self, is_certain: bool) -> Severity:
+        """Return `proven` for a certain fault, unless an outer query may filter out the groups that have it."""
+        return "proven" if is_certain and not _is_filtered_later(self.block) else "suspicion"
+
+
+def _is_filtered_later(block: Block) -> bool:
+    if block.is_single_row:
+        return False
+    return any(reader.owner.has("where") or _is_filtered_later(reader.owner) for reader in block.readers)
 
 
 def column_names(columns: Iterable[ColumnPath]) -> tuple[str, ...]:

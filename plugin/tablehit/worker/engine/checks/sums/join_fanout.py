@@ -5,13 +5,16 @@ from functools import partial
 
 from tablehit.common.notes import Note
 from tablehit.worker.engine.binding.lineage import ColumnPath, column_paths
-from tablehit.worker.engine.binding.scopes import Block, Field, FromItem, field_of
+from tablehit.worker.engine.binding.scopes import FromItem
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
+from tablehit.worker.engine.checks.joins.links import Key, is_unique, join_links
+from tablehit.worker.engine.checks.rows import first_values, rows_where
 from tablehit.worker.engine.checks.sums.find import Sum, column_names
+from tablehit.worker.engine.checks.sums.lookups import Verdict, judge_repeat
 from tablehit.worker.engine.checks.sums.terms import Term, split_terms
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.tree import Expression, TableRef, build, quote
+from tablehit.worker.engine.tree import Expression, build
 from tablehit.worker.engine.tree.functions import COUNTS, STATISTICS, SUMS, is_aggregate
 
 
@@ -20,13 +23,16 @@ def repeated_rows(query: BoundQuery) -> Iterator[Probe]:
 
     >>> tables = {"orders": {"id": [1], "fee": [5]}, "lines": {"id": [1, 1]}}
     >>> print_notes("SELECT sum(fee) FROM orders JOIN lines USING (id)", **tables)
-    The join repeats rows of orders, so some values of fee count more than once. If that is not meant, aggregate before
-    joining or filter with EXISTS.
+    proven: The join repeats rows of orders, so some values of fee count more than once, as where id is: "1".
     """
     if any(len(block.from_items) > 1 for block in query.blocks):
         for total in query.sums + query.find_aggregates(STATISTICS):
-            probes = [_probe_term(total, term, query) for term in _joined_terms(total, query.hidden)]
-            yield partial(_first_note, probes)
+            terms = _joined_terms(total, query.hidden)
+            # The usual join looks everything else up by a unique key, and needs no hidden column and no scan.
+            doubtful = [term for term in terms if not any(_cannot_repeat(side, query.session) for side in term.sides)]
+            weighed = [(term, judge_repeat(total, term, query.session, is_alone=len(terms) == 1)) for term in doubtful]
+            if probes := [_probe_term(total, term, verdict, query) for term, verdict in weighed if verdict != "meant"]:
+                yield partial(_first_note, probes)
 
 
 def _first_note(probes: list[Probe]) -> list[Note]:
@@ -84,23 +90,56 @@ def _by_sides(parts: list[Term]) -> list[Term]:
     ]
 
 
-def _probe_term(total: Sum, term: Term, query: BoundQuery) -> Probe:
+def _probe_term(total: Sum, term: Term, verdict: Verdict, query: BoundQuery) -> Probe:
     """Return a probe for repeats of a term. It takes one on every side: in `quantity * price`, prices are meant to."""
-    sides, names, hidden = term.sides, column_names(term.columns), query.hidden
+    sides, names, hidden, session = term.sides, column_names(term.columns), query.hidden, query.session
     row_ids = [hidden.expose(side.path, hidden.row_id(side.from_item), side.from_item.owner) for side in sides]
-    tables = [side.from_item.relation.name if side.from_item.relation else side.from_item.alias for side in sides]
-    table = tables[0] if len(sides) == 1 and sides[0].from_item.relation else None
-    if all(row_ids):
-        text = (
-            f"The join repeats rows of {' and '.join(tables) or 'a subquery'}, so some values of {' and '.join(names)} "
-            "count more than once. If that is not meant, aggregate before joining or filter with EXISTS."
-        )
-        repeats = _repeats(total, term, list(filter(None, row_ids)))
-        probe = total.probe(repeats, Note(text, names, code="repeated_rows", table=table), query.session)
-    else:
-        text = f"The join may repeat values of {' and '.join(names)}, which could not be checked in this query."
-        probe = [Note(text, names, code="unchecked_join", table=table)].copy
-    return lambda: [] if any(_cannot_repeat(side, query.session) for side in sides) else probe()
+    tables = " and ".join(filter(None, (_table_name(side.from_item) for side in sides))) or "a subquery"
+    table = sides[0].from_item.relation.name if sides[0].from_item.relation else None
+    repeats = _repeats(total, term, list(filter(None, row_ids))) if all(row_ids) else None
+    listed, key = " and ".join(names), _join_key(sides[0])
+    key_value = key and hidden.expose(sides[0].path, key.value, sides[0].from_item.owner)
+
+    def probe() -> Iterator[Note]:
+        groups = repeats and total.groups_where(repeats, build.number(1), session)
+        if groups is None:
+            text = f"The join may repeat values of {listed}, which could not be checked in this query."
+            yield Note(text, names, code="unchecked_join", table=table)
+        elif groups:
+            keys = _repeated_keys(total, row_ids[0], key_value, session)
+            where = f", as where {key.field.name} is" if key and keys else ""
+            yield Note(
+                f"The join repeats rows of {tables}, so some values of {listed} count more than once{where}.",
+                names,
+                keys,
+                code="repeated_rows",
+                severity=total.severity(verdict == "fault"),
+                advice="Aggregate each table before joining, or filter with EXISTS.",
+                table=table,
+            )
+
+    return probe
+
+
+def _table_name(from_item: FromItem) -> str:
+    return from_item.relation.name if from_item.relation else from_item.alias
+
+
+def _join_key(side: ColumnPath) -> Key | None:
+    keys = (key for link in join_links(side.from_item.owner) for key in (link.left, link.right))
+    return next((key for key in keys if key.from_item is side.from_item), None)
+
+
+def _repeated_keys(total: Sum, row_id: Expression | None, key: Expression | None, session: Session) -> tuple[str, ...]:
+    """Return the join keys of some rows that come more than once."""
+    if row_id is None or key is None:
+        return ()
+    both, several = (
+        [build.position(1), build.position(2)],
+        build.compare(build.call("count_star"), ">", build.number(1)),
+    )
+    added = rows_where(total.block, build.all_of(total.block.node.where, total.call.filter), [key, row_id])
+    return first_values(build.select(both[:1], added, group_keys=both, having=several), session)
 
 
 def _repeats(total: Sum, term: Term, row_ids: list[Expression]) -> Expression | None:
@@ -122,44 +161,26 @@ def _joins(column: ColumnPath) -> list[FromItem]:
 
 
 def _cannot_repeat(column: ColumnPath, session: Session) -> bool:
-    """Return whether everything else is looked up by a unique key, which in the usual case spares the scan."""
+    """Return whether every other FROM item on a column's way is looked up by a unique key."""
     for start in _joins(column):
-        block = start.owner
-        reached = [start, *(s for s in block.from_items if not s.visible or (s.block and s.block.is_single_row))]
-        pairs = [pair for left, right in _equalities(block) for pair in ((left, right), (right, left))]
-        for from_item in reached:
-            for near, far in pairs:
-                if (
-                    near.from_item is from_item
-                    and far.from_item
-                    and far.from_item not in reached
-                    and _is_key(near, far, session)
-                ):
-                    reached.append(far.from_item)
-        if not set(block.from_items) <= set(reached):
+        from_items = start.owner.from_items
+        pairs = [pair for link in join_links(start.owner) for pair in link.both_ways if _is_exact(*pair)]
+        reached = {
+            start,
+            *(each for each in from_items if not each.visible or (each.block and each.block.is_single_row)),
+        }
+        for _ in from_items:
+            for other in (each for each in from_items if each not in reached):
+                keys = [far.field for near, far in pairs if near.from_item in reached and far.from_item is other]
+                if keys and is_unique(other, keys, session):
+                    reached.add(other)
+        if len(reached) < len(from_items):
             return False
     return True
 
 
-def _equalities(block: Block) -> list[tuple[Field, Field]]:
-    """Return the pairs of columns that a block's joins and WHERE equate."""
-    waiting: list[Expression | TableRef | None] = [block.node.where, block.node.from_table]
-    found = list(block.joined)
-    for node in waiting:
-        if isinstance(node, TableRef):
-            waiting += [*node.inputs, node.condition] if node.join_type in ("inner", "left") else []
-        elif node and node.kind == "and":
-            waiting += node.operands
-        elif node and node.comparison == "=":
-            left, right = map(field_of, node.operands)
-            found += [(left, right)] if left and right else []
-    return found
-
-
-def _is_key(near: Field, far: Field, session: Session) -> bool:
-    """Return whether a value of one column can find at most one row by the other."""
-    if not (far.base and near.origin and near.origin.column.type == far.base.column.type):
-        return False
-    relation, column = far.base
-    unique = f"SELECT count({quote(column.name)}) = count(DISTINCT {quote(column.name)}) FROM {quote(relation.name)}"
-    return relation.fact(("unique", column), lambda: session.side_query(unique) == [(True,)])
+def _is_exact(near: Key, far: Key) -> bool:
+    """Return whether one value of a key can equal only one of another. As a number, 7 equals both "7" and "007"."""
+    is_text = far.field.origin is None or far.field.origin.column.type == "text"
+    same_type = near.field.origin and far.field.origin and near.field.origin.column.type == far.field.origin.column.type
+    return far.is_bare and bool((same_type and near.is_bare) or not is_text)

@@ -1,92 +1,183 @@
-"""Points out a sum across the values of a currency column."""
+"""Points out a sum across the values of a currency column, and tells it from one that converts first."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
+from typing import Literal
 
 from tablehit.common.name_words import words
 from tablehit.common.notes import Note
+from tablehit.worker.currencies import are_different, currency_of
 from tablehit.worker.engine.binding.lineage import ColumnPath, origins
-from tablehit.worker.engine.binding.scopes import Field, Origin, fields_in
+from tablehit.worker.engine.binding.scopes import Field, Origin, field_of
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
+from tablehit.worker.engine.checks.rows import nodes_behind, reference_to, shortened
 from tablehit.worker.engine.checks.sums.find import Sum
-from tablehit.worker.engine.tree import build
-from tablehit.worker.engine.tree.functions import names
+from tablehit.worker.engine.evidence.default_zeros import reads_columns
+from tablehit.worker.engine.evidence.units.measure import FRACTION, is_count
+from tablehit.worker.engine.session import Session
+from tablehit.worker.engine.tree import Expression
+from tablehit.worker.engine.tree.functions import COUNTS
 
 SAMPLED_CELLS = 50
+MOST_SHOWN = 5
 
-_CODES = names("""
-    aed ars aud bdt bgn brl cad chf clp cny cop czk dkk egp eur gbp hkd huf idr ils inr isk jpy kes krw kwd mxn myr ngn
-    nok nzd php pkr pln qar rmb ron rub sar sek sgd thb try twd uah usd vnd zar
-    $ € £ ¥ ￥ ₹ ₩ ₽ 人民币 美元 欧元 港币 港元 日元 英镑
-""")
 _HEADING = re.compile(
-    r"currenc|\b(ccy|curr)\b|währung|devise|divisa|moneda|moeda|valuta|waluta|валюта|[币幣][种種别別]|货币|通貨|통화"
+    r"\b(currency|currencies|ccy|curr|devise|divisa|moneda|moeda|valuta|waluta|валюта)(code)?\b"
+    r"|währung|[币幣][种種别別]|货币|通貨|통화"
+)
+_MONEY = re.compile(
+    r"\b(amount|amt|(sub)?total|price|costs?|fees?|value|revenue|sales|spend|salary|pay|paid|payment|balance|budget"
+    r"|income|profit|expenses?|net|gross|tax|vat|debit|credit|charges?|refunds?|montant|importe|valor)\b"
+    r"|betrag|preis|umsatz|kosten|[额額价價费費款]|收入|支出|成本|工资|货值"
 )
 _NOT_MONEY = re.compile(
-    r"\b(qty|quantity|count|units|items|shares|days|hours|minutes|seconds|duration|weight|age|score|rating|percent|pct"
-    r"|menge|anzahl)\b|[数數]量|件数|笔数"
+    r"\b(days?|hours?|minutes|seconds|duration|weight|kg|age|score|rating|percent|pct|number|rate|id)\b|[率量]"
 )
-_RATE = re.compile(r"\b(rate|fx|kurs)\b|[汇匯]率")
+_CONVERTED = re.compile(r"\b(base|home|functional|reporting|converted|equivalent)\b|本位?币|折[合算]|人民币|美元")
+_EXCHANGE_RATE = re.compile(r"\b(fx|exchange|exch|conversion|xrate)\b|kurs|[汇匯]率|^rate( to \w+)?$")
+_OTHER_FACTOR = re.compile(r"\b(tax|vat|discount|commission|margin|percent|pct|hours|days|weight)\b|税|折扣")
+
+_Conversion = Literal["none", "possible", "certain"]
 
 
 def mixed_currencies(query: BoundQuery) -> Iterator[Probe]:
     """Find sums of money whose rows differ in a currency column.
 
-    >>> print_notes("SELECT sum(fee) FROM t", t={"fee": [1, 2], "ccy": ["EUR", "USD"]})
-    Values of fee in different currencies are added together: ccy differs between the rows. Group or filter by it, or
-    convert first.
+    >>> t = {"fee": [1, 2], "ccy": ["EUR", "USD"]}
+    >>> print_notes("SELECT sum(fee) FROM t", t=t)
+    proven: Values of fee in different currencies are added together, since ccy differs between the rows: "EUR", "USD".
+    >>> print_notes("SELECT sum(fee * CASE ccy WHEN 'EUR' THEN 1.1 ELSE 1 END) FROM t", t=t)
     """
     for total in query.sums:
-        if not (found := _currency_column(total)):
+        money = [column for column in total.columns if _may_be_money(column.field)]
+        found = next(((each, places) for each in money if (places := _currency_columns(each, total))), None)
+        if found is None:
             continue
-        if currency := query.hidden.expose(found.path, build.column(found.from_item.alias, found.field.name or "")):
-            text = (
-                f"Values of {' and '.join(total.column_names)} in different currencies are added together: "
-                f"{found.field.name} differs between the rows. Group or filter by it, or convert first."
-            )
-            table = found.from_item.relation.name if found.from_item.relation else None
-            note = Note(text, total.column_names, code="mixed_currencies", table=table)
-            yield total.probe(total.varies(currency), note, query.session)
+        amount, [currency, *others] = found
+        conversion = _conversion(total, amount.field, currency.field)
+        keys = {origin for key in total.keys for origin in origins(key)}
+        if conversion != "certain" and not any(keys.intersection(origins(each.field)) for each in found[1]):
+            is_certain = conversion == "none" and not others and _is_in_that_currency(amount, currency)
+            if label := query.hidden.expose(currency.path, reference_to(currency.field)):
+                yield partial(_probe, total, amount.field, currency.field, label, is_certain, query.session)
 
 
-def _currency_column(total: Sum) -> ColumnPath | None:
-    """Find the column that gives the currency of what is summed, unless the query allows for it."""
-    money = [column for column in total.columns if _may_be_money(column.field)]
-    if not money or any(_RATE.search(_words(column.field.name)) for column in total.columns):
-        return None
-    nearby = [
-        (money[0].path, money[0].from_item),
-        *(((), from_item) for from_item in total.block.from_items if from_item.visible),
+def _probe(
+    total: Sum, amount: Field, currency: Field, label: Expression, is_certain: bool, session: Session
+) -> Iterator[Note]:
+    names, table = (amount.name or "a column",), next(origins(currency)).relation.name
+    mixtures = total.mixtures(label, session)
+    if mixtures is None:
+        text = f"Values of {names[0]} may be in different currencies, which could not be checked in this query."
+        yield Note(text, names, code="unchecked_currencies", table=table)
+    different = [labels for labels in mixtures or () if are_different(labels)]
+    for labels in (different or list(filter(_may_be_different, mixtures or ())))[:1]:
+        yield Note(
+            f"Values of {names[0]} in different currencies are added together, "
+            f"since {currency.name} differs between the rows.",
+            names,
+            tuple(map(shortened, labels[:MOST_SHOWN])),
+            code="mixed_currencies",
+            severity=total.severity(is_certain and bool(different)),
+            advice=f"Group or filter by {currency.name}, or convert each row at a stated rate.",
+            table=table,
+        )
+
+
+def _may_be_different(labels: list[str]) -> bool:
+    """Return whether labels hold a code or two names that are not known here, and so may be further currencies."""
+    unknown = {label.strip().casefold() for label in labels if not currency_of(label) and label.strip().isalpha()}
+    return len(unknown) > 1 or (any(len(label) == 3 for label in unknown) and any(map(currency_of, labels)))
+
+
+def _currency_columns(amount: ColumnPath, total: Sum) -> list[ColumnPath]:
+    """Find the columns that may give an amount's currency: those beside it, nearest first, or else joined ones."""
+    beside = amount.from_item.fields
+    if own := [field for field in beside if _is_currency(field)]:
+        own.sort(key=lambda field: abs(beside.index(field) - beside.index(amount.field)))
+        is_near = abs(beside.index(own[0]) - beside.index(amount.field)) == 1
+        return [amount._replace(field=field) for field in own] if is_near or _looks_like_money(amount.field) else []
+    joined = [each for each in total.block.from_items if each.visible and _looks_like_money(amount.field)]
+    return [ColumnPath((), each, field) for each in joined for field in each.fields if _is_currency(field)]
+
+
+def _is_in_that_currency(amount: ColumnPath, currency: ColumnPath) -> bool:
+    """Return whether an amount is surely in its row's currency. Beside a rate of exchange, it may be converted."""
+    sources = _figures_behind(amount.field)
+    if amount.from_item is not currency.from_item or not any(_MONEY.search(_words(each)) for each in sources):
+        return False
+    siblings = [_words(Origin(each.relation, column)) for each in sources for column in each.relation.columns]
+    has_twin = any(_MONEY.search(name) and _is_converted(name) for name in siblings)
+    return has_twin or not any(map(_EXCHANGE_RATE.search, siblings))
+
+
+def _conversion(total: Sum, amount: Field, currency: Field) -> _Conversion:
+    """Say whether the summed value brings its rows to one currency, here or in a subquery."""
+    behind = list(nodes_behind(total.value))
+    fields = [part for part in behind if isinstance(part, Field)]
+    nodes = [part for part in behind if isinstance(part, Expression)]
+    figures = _figures_behind(total.value)
+    if any(node.alternatives for node in nodes) and any(_is_converted(_words(each)) for each in figures):
+        return "certain"  # it takes a converted amount where there is one
+    products = [node for node in nodes if node.function in ("*", "/")]
+    if not products:
+        return "none"
+    is_stacked = any(len(field.inputs) > 1 and field.expression is None for field in fields)
+    is_looked_up = any(node.kind == "column" and not field_of(node) for node in nodes)  # as in VALUES
+    if is_stacked or is_looked_up or any(_is_currency(field) for field in fields):
+        return "certain"
+    own = {each.relation for each in origins(currency)}
+    factors = [
+        each for each in figures if not (_is_no_rate(each) or (each.relation in own and _MONEY.search(_words(each))))
     ]
-    columns = (
-        ColumnPath(path, from_item, field)
-        for path, from_item in nearby
-        for field in from_item.fields
-        if _is_currency(field)
-    )
-    found = next(columns, None)
-    return None if found is None or _is_allowed_for(found.field, total) else found
+    if any(_EXCHANGE_RATE.search(_words(each)) or each.relation not in own for each in factors):
+        return "certain"
+    is_chosen = any(node.alternatives and not any(map(reads_columns, node.alternatives)) for node in nodes)
+    return "possible" if is_chosen or len(factors) > (not _MONEY.search(_name(amount))) else "none"
 
 
-def _is_allowed_for(currency: Field, total: Sum) -> bool:
-    """Return whether the query groups by the currency, or converts by it."""
-    parts = list(total.value.walk())
-    scaled = any(part.function in ("*", "/") for part in parts) and any(part.alternatives for part in parts)
-    fields = total.keys + (fields_in(total.value) if scaled else [])
-    return not set(origins(currency)).isdisjoint(origin for field in fields for origin in origins(field))
+def _is_no_rate(origin: Origin) -> bool:
+    return origin.column.unit == FRACTION or is_count(origin.column.name) or bool(_OTHER_FACTOR.search(_words(origin)))
 
 
-def _words(name: str | None) -> str:
-    return " ".join(words(name or ""))
+def _figures_behind(value: Expression | Field) -> list[Origin]:
+    found = (part.base for part in nodes_behind(value) if isinstance(part, Field) and part.base)
+    return list(dict.fromkeys(each for each in found if each.column.type in ("integer", "decimal", "float")))
+
+
+def _name(field: Field) -> str:
+    return " ".join(words(field.name or ""))
+
+
+def _words(origin: Origin) -> str:
+    """Return the words of a column's name, and any sign of a currency in it."""
+    name = origin.column.name
+    return " ".join([*words(name), *(sign for sign in name if not sign.isalnum() and currency_of(sign))])
+
+
+def _is_converted(name: str) -> bool:
+    """Return whether a column's name gives it one currency for all its rows."""
+    return bool(_CONVERTED.search(name)) or any(currency_of(word) for word in name.split() if len(word) != 2)
 
 
 def _may_be_money(field: Field) -> bool:
     """Return whether a column may be money in any currency: it is no count, and has no unit of its own."""
-    name = _words(field.name)
-    if field.origin and (field.origin.column.unit or field.origin.column.type not in ("integer", "decimal", "float")):
+    if any(isinstance(part, Expression) and part.function in COUNTS for part in nodes_behind(field)):
         return False
-    return not _NOT_MONEY.search(name) and _CODES.isdisjoint(name.split())
+    return any(
+        not (
+            each.column.unit
+            or is_count(each.column.name)
+            or _NOT_MONEY.search(_words(each))
+            or _is_converted(_words(each))
+        )
+        for each in _figures_behind(field)
+    )
+
+
+def _looks_like_money(field: Field) -> bool:
+    return any(_MONEY.search(_words(each)) or each.column.type == "decimal" for each in _figures_behind(field))
 
 
 def _is_currency(field: Field) -> bool:
@@ -98,6 +189,7 @@ def _is_currency(field: Field) -> bool:
 
 
 def _names_currencies(origin: Origin) -> bool:
+    """Return whether a column's header says that it holds currencies, or its first cells are all currencies."""
     relation, column = origin
-    cells = {cell.strip().casefold() for cell in relation.data[column.name][:SAMPLED_CELLS].to_pylist() if cell}
-    return bool(_HEADING.search(_words(column.name)) or (cells and cells <= _CODES))
+    cells = list(filter(None, relation.data[column.name][:SAMPLED_CELLS].to_pylist()))
+    return bool(_HEADING.search(_words(origin)) or (cells and all(map(currency_of, cells))))

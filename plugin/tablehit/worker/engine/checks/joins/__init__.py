@@ -1,0 +1,1 @@
+"""Checks that a join finds the rows that it should."""

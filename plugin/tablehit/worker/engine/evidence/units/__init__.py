@@ -1,0 +1,1 @@
+"""Follows each column's unit and scale through a query's arithmetic to its result."""
