@@ -12,25 +12,16 @@ def total(analyst, build, cells):
     return analyst.sql("SELECT sum(amount) FROM t", File(f"t.{build.__name__}", build(cells))).rows
 
 
-def test_xlsx_is_answered_whatever_stands_at_its_far_corner(small):
-    assert total(small, xlsx, PRICES | {(LAST_ROW, LAST_COLUMN): "x1"}) == [["3.5"]]
+@pytest.mark.parametrize("build", [xlsx, ods, xls])
+def test_a_sheet_is_answered_whatever_stands_at_its_far_corner(small, build):
+    corner = (65_535, 255) if build is xls else (LAST_ROW, LAST_COLUMN)
+    assert total(small, build, PRICES | {corner: "x1"}) == [["3.5"]]
 
 
-@pytest.mark.parametrize("build", [xlsb, ods])
 @pytest.mark.parametrize("column", [90, LAST_COLUMN])
-def test_a_far_corner_is_refused_by_name_where_the_rectangle_would_be_allocated(refusal, build, column):
-    error = refusal(f"t.{build.__name__}", build(PRICES | {(LAST_ROW, column): "x1"}))
+def test_a_far_corner_is_refused_by_name_where_the_rectangle_would_be_allocated(refusal, column):
+    error = refusal("t.xlsb", xlsb(PRICES | {(LAST_ROW, column): "x1"}))
     assert (error.code, "stray far cells" in error.message) == ("limit_exceeded", True)
-
-
-def test_the_far_corner_of_xls_is_a_matter_of_memory(refusal, small):
-    cells = PRICES | {(65_535, 255): "x1"}
-    assert refusal("t.xls", xls(cells)).code == "limit_exceeded"
-    assert total(small.with_options(worker_memory=2 << 30), xls, cells) == [["3.5"]]
-
-
-def test_an_ods_too_large_for_the_memory_is_not_called_damaged(refusal):
-    assert refusal("t.ods", ods(PRICES | {(LAST_ROW, 25): "x1"})).code == "limit_exceeded"
 
 
 @pytest.mark.parametrize("build", [xlsx, xlsb, ods])

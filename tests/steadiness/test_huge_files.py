@@ -89,10 +89,10 @@ def test_a_few_repeats_in_ods_are_data(small):
     assert small.sql("SELECT sum(a + b) FROM t", File("t.ods", content)).rows == [["200"]]
 
 
-@pytest.mark.parametrize(("build", "said"), [(xlsb, "max_file_bytes"), (xls, "memory")])
-def test_a_shared_string_counts_for_each_cell_that_shows_it(refusal, build, said):
+@pytest.mark.parametrize("build", [xlsb, xls])
+def test_a_shared_string_counts_for_each_cell_that_shows_it(refusal, build):
     error = refusal(f"a.{build.__name__}", build({(row, 0): LONG_TEXT for row in range(40_000)}))
-    assert (error.code, said in error.message) == ("limit_exceeded", True)
+    assert (error.code, "max_file_bytes" in error.message) == ("limit_exceeded", True)
 
 
 def one_long_value():

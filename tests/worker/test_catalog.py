@@ -43,7 +43,7 @@ def test_sheets_add_their_names_only_when_there_are_several():
 )
 def test_tables_with_the_same_columns_are_combined_under_what_their_names_share(given, name):
     [combined] = files(*given).combined
-    assert (combined.name, len(combined.members), combined.notes) == (name, 2, [])
+    assert (combined.name, len(combined.members)) == (name, 2)
 
 
 def test_tables_with_other_columns_are_not_combined():

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-_FORMULA = re.compile(r"(?![-+]?[\d,]*\.?\d*\Z)\s*[-=+@]|[\t\r]")
+_FORMULA = re.compile(r"(?![-+]?[\d,]*+\.?\d*+\Z)\s*[-=+@]|[\t\r]")
 
 
 def csv_text(cell: str) -> str:

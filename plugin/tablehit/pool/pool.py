@@ -11,7 +11,7 @@ from typing import Any, Generic, cast
 
 from tablehit.common.protocol.job import HELLO, JobType, ReplyT, RequestT, StaleEntryError
 from tablehit.common.protocol.memory import MEMORY_EXIT, out_of_memory_message
-from tablehit.common.protocol.wire import JobMessage, OutcomeMessage
+from tablehit.common.protocol.wire import JobFile, JobMessage, OutcomeMessage
 from tablehit.errors import TablehitError
 from tablehit.pool.process import WorkerDiedError, WorkerProcess
 from tablehit.pool.spawn import usable_cores
@@ -35,7 +35,7 @@ class Job(Generic[RequestT, ReplyT]):
     seconds: float
     """After this the worker is killed."""
     timeout_message: str
-    files: Sequence[tuple[str, str]] = ()
+    files: Sequence[JobFile] = ()
     blob: bytes = b""
     next_memory: int | None = None
 

@@ -84,6 +84,22 @@ class Cache:
         """Return the record that `put` stored, unless it has gone, expired or been damaged."""
         return _read_record(self.path(kind, name)) if self.use(kind, name) else None
 
+    def peek(self, kind: Kind, name: str) -> dict[str, Any] | None:
+        """Return a record even if it has expired, without counting it as used."""
+        return _read_record(self.path(kind, name))
+
+    def last_change(self, kind: Kind) -> int:
+        """Return when an entry of that kind was last added, replaced or removed."""
+        try:
+            return (self.root / kind).stat().st_mtime_ns
+        except OSError:
+            return 0
+
+    def has_all(self, kind: Kind, names: Iterable[str]) -> bool:
+        """Return whether all these entries are there."""
+        folder = self.root / kind
+        return all((folder / name).exists() for name in names)
+
     def put(self, kind: Kind, name: str, record: dict[str, Any]) -> None:
         """Store a record, if the disk allows. `record["hashes"]` lists the contents that it is about, for `forget`."""
         text = json.dumps(record).encode()
@@ -103,26 +119,37 @@ class Cache:
         return due
 
     def sweep(self, in_use: Container[str] = ()) -> None:
-        """Remove what expired, then the least recently used until a tenth is free for what comes next."""
+        """Remove what expired, then the least recently used until a tenth is free for what comes next.
+
+        A pointer stays for as long as anything that it points to does, since `forget` finds that by it.
+        """
         kept, now = 0, time.time()
+        staying: list[Path] = []
+        pointers: list[Path] = []
         for path, status in sorted(self._entries(), key=lambda entry: -entry[1].st_atime):
             size = max(status.st_size, _BLOCK)
             if path.suffix == ".part":
                 unwanted = now - status.st_mtime > _DRAFT_SECONDS
             else:
                 unwanted = now - status.st_atime > self._life(path.parent.name) or kept + size > self._max_bytes * 0.9
-            if not unwanted or path.name in in_use or not _remove(path):
+            if unwanted and path.parent.name == "refs":
+                pointers.append(path)
+            elif not unwanted or path.name in in_use or not _remove(path):
                 kept += size
+                staying += [path] if path.parent.name != "refs" else []
+        held = {sha256 for path in staying for sha256 in _hashes_of(path)} if pointers else set()
+        kept += _BLOCK * sum(not (held.isdisjoint(_hashes_of(path)) and _remove(path)) for path in pointers)
         if kept > self._max_bytes:
             self._room = -1
 
     def forget(self, hashes: set[str]) -> None:
-        """Remove the tables of these contents and then, since a second try needs them, the records about them."""
-        paths = [path for path, _ in self._entries()]
-        tables = {path for path in paths if path.parent.name == "tables"}
-        records = [path for path in paths if path.parent.name not in ("tables", "indexes")]
-        _remove_all(path for path in tables if path.name[:64] in hashes)
-        _remove_all(path for path in records if hashes.intersection((_read_record(path) or {}).get("hashes", ())))
+        """Remove all that is about these contents, in one pass. The pointers go last, since a second try needs them.
+
+        A record that names no contents, being damaged, goes too: it may be about anything.
+        """
+        for kind in sorted(set(get_args(Kind)) - {"indexes"}, key=lambda kind: kind == "refs"):
+            about = {path: _hashes_of(path) for path, _ in self._entries([kind])}
+            _remove_all(path for path, own in about.items() if not own or not hashes.isdisjoint(own))
 
     def clear(self) -> None:
         """Remove every entry."""
@@ -144,9 +171,9 @@ class Cache:
     def _life(self, kind: str) -> float:
         return max(self._max_seconds, _LEAST_LIFE.get(kind, 0))
 
-    def _entries(self) -> Iterator[tuple[Path, os.stat_result]]:
+    def _entries(self, kinds: Iterable[str] = get_args(Kind)) -> Iterator[tuple[Path, os.stat_result]]:
         """Yield only the files that tablehit named: `cache_dir` may be a folder that holds other things."""
-        for kind in get_args(Kind):
+        for kind in kinds:
             with suppress(OSError):
                 for path in (self.root / kind).iterdir():
                     with suppress(OSError):
@@ -187,6 +214,13 @@ def _read_record(path: Path) -> dict[str, Any] | None:
         return None
     check, text = content[:32], content[32:]
     return dict(json.loads(text)) if hashlib.sha256(text).digest() == check else None
+
+
+def _hashes_of(path: Path) -> list[str]:
+    """Return the hashes of the contents that an entry is about."""
+    if path.parent.name in ("tables", "indexes"):
+        return [path.name[:64]]
+    return list((_read_record(path) or {}).get("hashes", ()))
 
 
 def _remove(path: Path) -> bool:

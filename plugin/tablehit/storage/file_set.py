@@ -1,24 +1,34 @@
 """The files of one question, and the jobs that workers do on them."""
 
 import asyncio
-from collections import Counter
-from collections.abc import AsyncIterator
+import os
+import time
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
-from tablehit.common.protocol.evidence import NearMiss
-from tablehit.common.protocol.job import JobType, ReplyT, RequestT
-from tablehit.common.protocol.query import QUERY, ExportTarget, QueryFields, QueryRequest
+from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
+from tablehit.common.protocol.query import QUERY, ExportTarget, LabelledTexts, QueryFields, QueryRequest
+from tablehit.common.protocol.read import COUNT_FILES
+from tablehit.common.protocol.wire import JobFile
 from tablehit.errors import TablehitError
 from tablehit.files import File
 from tablehit.pool.pool import Job, Pool
+from tablehit.pool.spawn import usable_cores
 from tablehit.progress import OnProgress, Progress
 from tablehit.results import SqlResult
 from tablehit.settings import Settings
+from tablehit.storage.cache import Kind
 from tablehit.storage.loader import Loader
 from tablehit.storage.stale import retry_if_stale
 
+MOST_FILES = 10_000
+"""For one question, however few series they make. A worker maps each one."""
+
+_FETCHES = 16
+_MOST_COUNTS = 1000
 _GRACE = 1.0
 """Seconds for DuckDB to stop a query by itself, which spares the worker."""
 
@@ -34,28 +44,57 @@ class FileSet:
     entries: dict[File, str] = field(default_factory=dict)
     """The name of the cache entry of each file that was read."""
     unread: dict[File, TablehitError] = field(default_factory=dict)
+    _started: float = field(default_factory=time.monotonic)
 
     @asynccontextmanager
-    async def opened(self, files: list[File], *, skip_unreadable: bool = False) -> AsyncIterator[None]:
-        """Read the files, and keep their entries from being evicted until the block ends."""
-        if not files:
+    async def opened(
+        self, files: list[File], *, skip_unreadable: bool = False, may_be_empty: bool = False
+    ) -> AsyncIterator[None]:
+        """Read the files, and keep their entries, and those that are added, from being evicted until the block ends."""
+        if not files and not may_be_empty:
             raise TablehitError("invalid_argument", "No file was given.")
-        if len(files) > self.settings.max_files:
-            message = f"{len(files)} files were given, and the limit is {self.settings.max_files} (max_files)."
-            raise TablehitError("limit_exceeded", message)
         try:
-            await (self._add(files[0]) if len(files) == 1 else asyncio.gather(*map(self._add, files)))
-            self.entries = {file: self.entries[file] for file in files if file in self.entries}
-            if self.unread and not (skip_unreadable and self.entries):
+            await self.add(files)
+            if self.unread and not (skip_unreadable and (self.entries or may_be_empty)):
                 raise next(self.unread[file] for file in files if file in self.unread)
             yield
         finally:
-            self.loader.in_use -= Counter(self.entries.values())
+            self._let_go(self.entries.values())
             if not ((task := asyncio.current_task()) and task.cancelling()):
                 await self.loader.tidy()
 
-    async def job(self, name: str, arguments: Any, seconds: float | None = None) -> Any:
-        return await self.run(JobType[Any, Any](name), arguments.get("wanted", arguments), seconds)
+    async def add(self, files: list[File]) -> None:
+        """Read more files, inside `opened`. One whose name is open is skipped; one that fails goes to `unread`.
+
+        If that makes too many, none is added. Only their columns can tell that files are a series, so a long list is
+        read in growing steps, and refused after the first that shows too many.
+        """
+        known = {file.name for file in (*self.entries, *self.unread)}
+        new = list({file.name: file for file in files if file.name not in known}.values())
+        try:
+            if len(known) + len(new) > MOST_FILES:
+                raise TablehitError("limit_exceeded", f"More than {MOST_FILES:,} files were given, series or not.")
+            self._check_count(_count_series([*self.entries, *new]))
+            for file, entry in self.loader.recent_entries(new, self.settings).items():
+                self._hold(file, entry)
+            step, unknown = 2 * self.settings.max_files, [file for file in new if file not in self.entries]
+            while True:
+                await self._read(unknown[:step])
+                unknown, step = unknown[step:], 8 * step
+                read = {file: self.entries.pop(file) for file in new if file in self.entries}
+                self.entries |= read  # in the caller's order
+                await self._check_plain_files()
+                if not unknown:
+                    break
+        except TablehitError:
+            self._let_go([self.entries.pop(file) for file in new if file in self.entries])
+            raise
+
+    async def refresh(self) -> bool:
+        """Take the entries that the open files have now, as after a review, and return whether any has changed."""
+        before = dict(self.entries)
+        await self._read_again()
+        return self.entries != before
 
     async def run(self, job_type: JobType[RequestT, ReplyT], request: RequestT, seconds: float | None = None) -> ReplyT:
         """Run a job on the files' tables. With no `seconds`, it has the time and the message of a query."""
@@ -65,12 +104,25 @@ class FileSet:
         allowed = seconds or self.settings.query_timeout + _GRACE
 
         async def attempt(missed: str | None) -> ReplyT:
-            for file in [file for file in self.entries if missed and self._path(file) == missed]:
-                self._hold(file, await self.loader.entry(file, self.settings, self.progress, damaged=True))
-            files = [(file.name, self._path(file)) for file in self.entries]
+            self._check_not_forgotten()
+            if missed:
+                await self._read_again(missed)
+            files = self._job_files()
             return await self.pool.run(Job(job_type, request, self.settings.worker_memory, allowed, late, files))
 
         return await retry_if_stale(attempt, len(self.entries))
+
+    def remember(self, kind: Kind, name: str, record: dict[str, Any], files: Iterable[File] | None = None) -> None:
+        """Store what a model said of these files, or of all open ones, until any of them is forgotten.
+
+        If one has been already, by this process or another, nothing is stored: the record may quote its cells. The
+        contents that `record["hashes"]` lists count as well.
+        """
+        cache = self.loader.cache
+        entries = list(self.entries.values()) if files is None else [self.entries[file] for file in files]
+        if not self.loader.was_forgotten(entries, self._started) and cache.has_all("tables", entries):
+            hashes = {*record.get("hashes", ()), *(entry.partition("-")[0] for entry in entries)}
+            cache.put(kind, name, {**record, "hashes": sorted(hashes)})
 
     async def query(
         self,
@@ -79,38 +131,109 @@ class FileSet:
         limit: int,
         offset: int = 0,
         needs_table: bool = False,
-        export: ExportTarget | list[str] | None = None,
-    ) -> tuple[SqlResult, list[NearMiss]]:
-        """Run a query, and return its result and the text filters that nearly match."""
-        if isinstance(export, list):
-            export = ExportTarget(path=export[0], format=export[1])  # type: ignore[typeddict-item]
+        labels: Sequence[LabelledTexts] = (),
+        export: ExportTarget | None = None,
+    ) -> SqlResult:
+        """Run a query, and return a page of its result."""
         settings = self.settings
         seconds = settings.read_timeout if export else None
-        query: QueryFields = {
-            "sql": sql,
-            "limit": limit,
-            "offset": offset,
-            "timeout": seconds or settings.query_timeout,
-            "max_result_bytes": settings.max_result_bytes,
-            "as_of": settings.as_of.isoformat() if settings.as_of else None,
-            "needs_table": needs_table,
-        }
+        query = self.query_fields(sql, labels) | {"limit": limit, "offset": offset, "needs_table": needs_table}
+        query["timeout"] = seconds or query["timeout"]
         self.progress(Progress("querying", "Running the query"))
         reply = await self.run(QUERY, QueryRequest(query=query, export=export), seconds and seconds + _GRACE)
-        return SqlResult.model_validate(reply["result"]), reply["misses"]
+        return SqlResult.model_validate(reply["result"])
 
-    async def _add(self, file: File) -> None:
-        try:
-            self._hold(file, await self.loader.entry(file, self.settings, self.progress))
-        except TablehitError as error:
-            self.unread[file] = error
+    def query_fields(self, sql: str, labels: Sequence[LabelledTexts]) -> QueryFields:
+        """Return a query for a worker, under the settings' limits, that asks for no rows."""
+        settings = self.settings
+        return {
+            "sql": sql,
+            "limit": 0,
+            "offset": 0,
+            "timeout": settings.query_timeout,
+            "max_result_bytes": settings.max_result_bytes,
+            "as_of": settings.as_of.isoformat() if settings.as_of else None,
+            "needs_table": False,
+            "labels": list(labels),
+        }
 
-    def _path(self, file: File) -> str:
-        return str(self.loader.cache.path("tables", self.entries[file]))
+    async def _read(self, files: list[File], damaged: str | None = None) -> None:
+        """Give each file its entry, or its error in `unread`. Few are read at once, so other questions get a turn."""
+        queue = iter(files)
+
+        async def read() -> None:
+            for file in queue:
+                try:
+                    is_damaged = file in self.entries and self.entries[file] == damaged
+                    self._hold(file, await self.loader.entry(file, self.settings, self.progress, damaged=is_damaged))
+                except TablehitError as error:
+                    self.unread[file] = error
+
+        readers = min(len(files), _FETCHES if any(file.load for file in files) else 2 * usable_cores())
+        await (read() if readers < 2 else asyncio.gather(*(read() for _ in range(readers))))
+
+    async def _read_again(self, missed: str = "") -> None:
+        """Make the entry at the path `missed` again, and any other that has gone: a cache is seldom lost in part."""
+        self._check_not_forgotten()
+        await self._read(list(self.entries), damaged=Path(missed).name)
+        if error := next((self.unread.pop(file) for file in self.entries if file in self.unread), None):
+            raise error
+
+    def _check_not_forgotten(self) -> None:
+        if self.loader.was_forgotten(self.entries.values(), self._started):
+            raise TablehitError("file_unavailable", "A file was forgotten while this question was being answered.")
+
+    async def _check_plain_files(self) -> None:
+        """Have a worker count the files, if there may be too many and no collection has said which are a series."""
+        if len(self.entries) + len(self.unread) > self.settings.max_files and not all(
+            file.table_names for file in (*self.entries, *self.unread)
+        ):
+            counts = self.loader.file_counts
+            key = hash(tuple((file.location, entry) for file, entry in self.entries.items()))
+            if (count := counts.get(key)) is None:
+                count = (await self.run(COUNT_FILES, Empty(), self.settings.read_timeout))["files"]
+                if len(counts) > _MOST_COUNTS:
+                    counts.clear()
+                counts[key] = count
+            self._check_count(count + len(self.unread))
+
+    def _check_count(self, count: int) -> None:
+        if count > (most := self.settings.max_files):
+            message = (
+                f"At least {count} files were given, a series counting as one, and the limit is {most} (max_files)."
+            )
+            raise TablehitError("limit_exceeded", message)
+
+    def _job_files(self) -> list[JobFile]:
+        folder = f"{self.loader.cache.root / 'tables'}{os.sep}"
+        return [
+            {"name": file.name, "entry": folder + entry, "table_names": file.table_names}
+            if file.table_names
+            else {"name": file.name, "entry": folder + entry, "location": file.location}
+            for file, entry in self.entries.items()
+        ]
 
     def _hold(self, file: File, entry: str) -> None:
         """Take `entry` as the file's, and keep it from being evicted."""
         if file in self.entries:
-            self.loader.in_use -= Counter([self.entries[file]])
+            self._let_go([self.entries[file]])
         self.entries[file] = entry
         self.loader.in_use[entry] += 1
+
+    def _let_go(self, entries: Iterable[str]) -> None:
+        in_use = self.loader.in_use
+        for entry in entries:
+            in_use[entry] -= 1
+            if in_use[entry] <= 0:
+                del in_use[entry]
+
+
+def _count_series(files: list[File]) -> int:
+    """Return how many of the files are from a collection, if all those of a series count as one."""
+    return len(
+        {
+            next((table.series for table in file.table_names if table.series), file.name)
+            for file in files
+            if file.table_names
+        }
+    )

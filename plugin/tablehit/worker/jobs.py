@@ -1,6 +1,5 @@
 """The handler of each job. Most import their work when first called, so that a plain query starts sooner."""
 
-import gc
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,12 +15,28 @@ from tablehit.common.protocol.csv_tools import (
     CsvQueryRequest,
 )
 from tablehit.common.protocol.describe import DESCRIBE, DescribeReply, DescribeRequest
+from tablehit.common.protocol.index import (
+    SUMMARIZE_ENTRY,
+    SUMMARIZE_FILES,
+    FileSummary,
+    SummarizeEntryRequest,
+    SummarizeFilesReply,
+    SummarizeFilesRequest,
+)
 from tablehit.common.protocol.inspect import INSPECT, InspectReply
 from tablehit.common.protocol.job import HELLO, WARM_UP, Empty, JobType, ReplyT, RequestT
 from tablehit.common.protocol.memory import USUAL_MEMORY
-from tablehit.common.protocol.query import QUERY, QueryReply, QueryRequest
-from tablehit.common.protocol.read import READ, UNMAP, ReadReply, ReadRequest, UnmapRequest
-from tablehit.common.protocol.wire import JobMessage
+from tablehit.common.protocol.query import FIND_TEXTS, QUERY, FindTextsReply, FindTextsRequest, QueryReply, QueryRequest
+from tablehit.common.protocol.read import COUNT_FILES, READ, UNMAP, CountReply, ReadReply, ReadRequest, UnmapRequest
+from tablehit.common.protocol.review import (
+    REVIEW_CHECK,
+    REVIEW_VIEWS,
+    CheckReply,
+    CheckRequest,
+    ViewsReply,
+    ViewsRequest,
+)
+from tablehit.common.protocol.wire import JobFile, JobMessage
 from tablehit.worker.catalog import Catalog
 from tablehit.worker.engine import Engine
 from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
@@ -30,6 +45,7 @@ from tablehit.worker.inspect_job import inspect
 from tablehit.worker.open_files import OpenFiles
 from tablehit.worker.profile.near_misses import check_spellings
 from tablehit.worker.read_job import read_file
+from tablehit.worker.review_job import review_check, review_views
 
 _open_files = OpenFiles()
 _opener = ThreadPoolExecutor(1)
@@ -39,7 +55,7 @@ _opener = ThreadPoolExecutor(1)
 class JobContext:
     """What a handler has besides its request."""
 
-    files: Sequence[tuple[str, str]]
+    files: Sequence[JobFile]
     memory: int
     blob: bytes
 
@@ -61,6 +77,7 @@ _handlers: dict[str, Handler[Any, Any]] = {}
 def run_job(message: JobMessage, blob: bytes) -> Mapping[str, object]:
     """Call the handler of the job that `message` names, and return its reply."""
     context = JobContext(message.get("files", ()), message.get("memory", USUAL_MEMORY), blob)
+    _open_files.make_room(context.memory, (file["entry"] for file in context.files))
     reply: Mapping[str, object] = _handlers[message["job"]](message["request"], context)
     return reply
 
@@ -99,9 +116,13 @@ def _read(request: ReadRequest, job: JobContext) -> ReadReply:
 
 @_handles(UNMAP)
 def _unmap(request: UnmapRequest, _job: JobContext) -> Empty:
-    _open_files.unmap(tuple(request["prefixes"]))
-    gc.collect()  # a query's tree has cycles, and holds its tables
+    _open_files.unmap(request["prefixes"])
     return {}
+
+
+@_handles(COUNT_FILES)
+def _count_files(_request: Empty, job: JobContext) -> CountReply:
+    return {"files": job.catalog.count_files()}
 
 
 @_handles(INSPECT)
@@ -124,12 +145,41 @@ def _query(request: QueryRequest, job: JobContext) -> QueryReply:
     return {"result": outcome.result | {"notes": [*outcome.result["notes"], *notes]}, "misses": misses}
 
 
+@_handles(FIND_TEXTS)
+def _find_texts(request: FindTextsRequest, job: JobContext) -> FindTextsReply:
+    return {"unlabelled": job.engine.find_texts(job.catalog, Query(**request["query"]), request["most"])}
+
+
+@_handles(REVIEW_VIEWS)
+def _review_views(request: ViewsRequest, job: JobContext) -> ViewsReply:
+    return review_views([file.parsed for file in job.catalog.files], request)
+
+
+@_handles(REVIEW_CHECK)
+def _review_check(request: CheckRequest, job: JobContext) -> CheckReply:
+    return review_check([file.parsed for file in job.catalog.files], request)
+
+
+@_handles(SUMMARIZE_FILES)
+def _summarize_files(request: SummarizeFilesRequest, _job: JobContext) -> SummarizeFilesReply:
+    from tablehit.worker.index_job import summarize_files
+
+    return summarize_files(request)
+
+
+@_handles(SUMMARIZE_ENTRY)
+def _summarize_entry(request: SummarizeEntryRequest, _job: JobContext) -> FileSummary:
+    from tablehit.worker.index_job import summarize
+
+    return summarize(_open_files.parsed(request["entry"]), request["share_values"])
+
+
 @_handles(CSV_INSPECT)
 def _csv_inspect(request: CsvInspectRequest, job: JobContext) -> CsvInspectReply:
     from tablehit.worker.csv_tools.rows import Rows
     from tablehit.worker.csv_tools.survey import csv_inspect
 
-    return csv_inspect(Rows.of(job.catalog, request["table"]), _open_files.parsed(job.files[0][1]).size, request)
+    return csv_inspect(Rows.of(job.catalog, request["table"]), job.catalog.files[0].parsed.size, request)
 
 
 @_handles(CSV_QUERY)

@@ -1,22 +1,39 @@
-"""The cache files that this worker has mapped, kept between jobs while they stay as they were."""
+"""The cache files that this worker has mapped, kept between jobs while they stay as they were and there is room."""
 
+import gc
+import os
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
 
 from tablehit.common.protocol import StaleEntryError
+from tablehit.common.protocol.wire import JobFile
+from tablehit.common.table_names import TableName
 from tablehit.worker import cache_format
-from tablehit.worker.catalog import Catalog
+from tablehit.worker.catalog import Catalog, CatalogFile
 from tablehit.worker.tables import ParsedFile
 
-_MOST_FILES = 64
 _MOST_CATALOGS = 32
+_HEAP_SHARE = 8
+"""What is kept for later jobs may take one part in so many of the worker's memory."""
+_BYTES_A_COLUMN = 3000
+"""About what Python's objects take for each column of a mapped table."""
+
+
+class _Mapped(NamedTuple):
+    identity: tuple[int, int, int] | None
+    parsed: ParsedFile
+    overhead: int
+    """The memory that it takes outside of Arrow."""
 
 
 def _identity(path: str) -> tuple[int, int, int] | None:
     """Return what changes when an entry is replaced, but not when it is merely used."""
     try:
-        status = Path(path).stat()
+        status = os.stat(path)  # noqa: PTH116 (a series has thousands, and making a Path takes longer)
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
@@ -26,20 +43,24 @@ class OpenFiles:
     """The most recently used cache entries, and the catalogs that were made of them."""
 
     def __init__(self) -> None:
-        self._files: OrderedDict[str, tuple[object, ParsedFile]] = OrderedDict()
-        self._catalogs: OrderedDict[tuple[tuple[str, ParsedFile], ...], Catalog] = OrderedDict()
+        self._files: OrderedDict[str, _Mapped] = OrderedDict()
+        self._catalogs: list[tuple[Sequence[JobFile], list[ParsedFile], Catalog]] = []
+        self._mapped_bytes = self._overhead = 0
 
     def parsed(self, path: str, *, verify: bool = True) -> ParsedFile:
         """Return the tables of the entry at `path`, mapping it if it is new or has changed.
 
         That is checked on every use: touching the map of a file that was cut short would end the process.
         """
-        identity = _identity(path)
-        if path not in self._files or self._files[path][0] != identity:
-            self.unmap()
-            self._files[path] = identity, cache_format.load(Path(path), verify=verify)
+        identity, mapped = _identity(path), self._files.get(path)
+        if mapped is None or mapped.identity != identity:
+            self._drop([path] if mapped else [])
+            parsed = cache_format.load(Path(path), verify=verify)
+            overhead = _BYTES_A_COLUMN * sum(len(table.columns) + 5 for table in parsed.tables)
+            mapped = self._files[path] = _Mapped(identity, parsed, overhead)
+            self._count(mapped, +1)
         self._files.move_to_end(path)
-        return self._files[path][1]
+        return mapped.parsed
 
     def can_map(self, path: str) -> bool:
         """Return whether the entry at `path` is there and whole."""
@@ -49,21 +70,61 @@ class OpenFiles:
             return False
         return True
 
-    def catalog(self, files: Sequence[tuple[str, str]]) -> Catalog:
-        """Return the catalog of `files`, which are pairs of a name and an entry's path."""
-        key = tuple((name, self.parsed(path)) for name, path in files)
-        catalog = self._catalogs[key] = self._catalogs.pop(key) if key in self._catalogs else Catalog(list(key))
-        if len(self._catalogs) > _MOST_CATALOGS:
-            self._catalogs.popitem(last=False)
-        return catalog
+    def catalog(self, files: Sequence[JobFile]) -> Catalog:
+        """Return the catalog of a job's files."""
+        contents = [self.parsed(file["entry"]) for file in files]
+        known = next((each for each in self._catalogs if each[1] == contents and each[0] == files), None)
+        known = known or (files, contents, Catalog(map(_catalog_file, files, contents)))
+        self._catalogs = [known, *(each for each in self._catalogs if each is not known)][:_MOST_CATALOGS]
+        return known[2]
 
-    def unmap(self, prefixes: tuple[str, ...] = ()) -> None:
-        """Let go of entries whose names start so, those deleted or changed, and the oldest if there are too many."""
-        recent = [item for item in self._files.items() if not Path(item[0]).name.startswith(prefixes)][-_MOST_FILES:]
-        self._files = OrderedDict((path, held) for path, held in recent if _identity(path) == held[0])
-        parsed_files = {parsed for _, parsed in self._files.values()}
-        self._catalogs = OrderedDict(
-            (key, catalog)
-            for key, catalog in self._catalogs.items()
-            if all(parsed in parsed_files for _, parsed in key)
+    def unmap(self, prefixes: Collection[str]) -> None:
+        """Let go of entries whose names start so, and of those that were deleted or changed."""
+        lengths, wanted = set(map(len, prefixes)), set(prefixes)
+        self._drop(
+            [
+                path
+                for path, mapped in self._files.items()
+                if any(Path(path).name[:length] in wanted for length in lengths) or _identity(path) != mapped.identity
+            ]
         )
+        gc.collect()  # a query's tree has cycles, and holds its tables
+
+    def make_room(self, memory: int, keep: Iterable[str]) -> None:
+        """Let go of the least recently used entries, but not those in `keep`, until the rest suit the memory cap.
+
+        Profiles and stacked series go with their files. Arrow's count of its allocations measures them.
+        """
+
+        def is_full() -> bool:
+            return self._mapped_bytes > memory or pa.total_allocated_bytes() + self._overhead > memory // _HEAP_SHARE
+
+        if not is_full():
+            return
+        kept = set(keep)
+        others = [path for path in self._files if path not in kept]
+        while others and is_full():
+            older = (len(others) + 3) // 4
+            self._drop(others[:older])
+            del others[:older]
+            gc.collect()
+        if is_full() and len(self._catalogs) > 1:
+            del self._catalogs[1:]
+            gc.collect()
+
+    def _drop(self, paths: list[str]) -> None:
+        gone = set()
+        for path in paths:
+            mapped = self._files.pop(path)
+            self._count(mapped, -1)
+            gone.add(mapped.parsed)
+        self._catalogs = [each for each in self._catalogs if not gone or gone.isdisjoint(each[1])]
+
+    def _count(self, mapped: _Mapped, sign: int) -> None:
+        self._mapped_bytes += sign * (mapped.identity[1] if mapped.identity else 0)
+        self._overhead += sign * mapped.overhead
+
+
+def _catalog_file(file: JobFile, parsed: ParsedFile) -> CatalogFile:
+    names = [TableName(*name) for name in file.get("table_names", ())]
+    return CatalogFile(file["name"], parsed, file.get("location", ""), names)

@@ -1,6 +1,6 @@
 """The describe job: all that a prompt might say about the tables. The host picks what fits."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from tablehit.common.protocol.job import JobType
 from tablehit.options import ColumnType
@@ -15,6 +15,8 @@ class DescribeRequest(TypedDict):
     """If false, no cell leaves the worker."""
     most_cells: int
     """The size up to which a table's rows are all given."""
+    only: NotRequired[list[str] | None]
+    """The names of the tables and series to describe, if not all."""
 
 
 class ColumnSummary(TypedDict, total=False):
@@ -33,6 +35,9 @@ class ColumnDescription(ColumnSummary):
     name: str
     type: ColumnType
     unit: str | None
+    scale: int
+    zone: str | None
+    """The time zone of a timestamp that has one."""
     letter: str
     blanks: int
     matches: list[str]
@@ -60,6 +65,9 @@ class TableDescription(TableCells):
     name: str
     file: str
     sheet: str | None
+    title: str | None
+    series: str | None
+    """For a combined table that is described in place of its members: how many they are, and what they span."""
     row_count: int
     notes: list[str]
     aside_count: int

@@ -1,6 +1,6 @@
 """The inspect job: what was read, decided and set aside. Each `...Data` is a model in `results` as JSON."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from tablehit.common.notes import NoteData
 from tablehit.common.protocol.job import Empty, JobType
@@ -13,6 +13,7 @@ class ColumnInfoData(TypedDict):
     type: ColumnType
     null_count: int
     unit: str | None
+    scale: int
 
 
 class SetAsideData(TypedDict):
@@ -33,12 +34,28 @@ class TableInfoData(TypedDict):
     columns: list[ColumnInfoData]
     decisions: dict[str, str | int | bool]
     set_aside: list[SetAsideData]
+    title: str | None
+    period: str | None
+    layout: dict[str, Any]
+    """The fields of a `TableLayout`."""
+
+
+class MemberInfoData(TypedDict):
+    table: str
+    period: str | None
+    site: str | None
+    left_out: str | None
 
 
 class CombinedTableData(TypedDict):
     name: str
     tables: list[str]
     source_column: str
+    columns: list[ColumnInfoData]
+    row_count: int
+    summary: str
+    members: list[MemberInfoData]
+    missing: list[str]
     notes: list[str]
     note_details: list[NoteData]
 

@@ -1,4 +1,4 @@
-"""The jobs that put a file's tables into the cache, and let go of them."""
+"""The jobs that put a file's tables into the cache, count them, and let go of them."""
 
 from typing import Any, TypedDict
 
@@ -40,5 +40,11 @@ class UnmapRequest(TypedDict):
     """How the names of the entries start."""
 
 
+class CountReply(TypedDict):
+    files: int
+    """How many files the job has, if all those of a series count as one."""
+
+
 READ = JobType[ReadRequest, ReadReply]("read")
 UNMAP = JobType[UnmapRequest, Empty]("unmap")
+COUNT_FILES = JobType[Empty, CountReply]("count_files")

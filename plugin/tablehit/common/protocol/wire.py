@@ -5,9 +5,20 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import IO, Any, NotRequired, TypedDict
 
+from tablehit.common.table_names import TableName
 from tablehit.errors import ErrorCode
 
 _SIZES = struct.Struct("<QQ")
+
+
+class JobFile(TypedDict):
+    """One of the files whose tables a job works on."""
+
+    name: str
+    entry: str
+    """The path of its cache entry."""
+    location: NotRequired[str]
+    table_names: NotRequired[Sequence[TableName]]
 
 
 class JobMessage(TypedDict):
@@ -20,8 +31,7 @@ class JobMessage(TypedDict):
     """The worker's memory cap from now on."""
     next_memory: NotRequired[int | None]
     """The lower cap that later jobs will have, if this one's is raised."""
-    files: NotRequired[Sequence[tuple[str, str]]]
-    """The name and the cache entry's path of each file whose tables the job works on."""
+    files: NotRequired[Sequence[JobFile]]
 
 
 class OutcomeMessage(TypedDict, total=False):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from tablehit.common.series.paths import read_part
@@ -28,6 +28,7 @@ _OPPOSITES = (
     ("actual actuals ist", "budget forecast plan planned target soll"),
     ("in received debit opening start min from", "out issued credit closing end max to"),
 )
+_MOST_POOLED = 12
 _MOST_RATIO = 3
 """How far apart the averages of a renamed column may be before and after, if nothing but its place speaks for it."""
 
@@ -41,17 +42,20 @@ class SeriesColumn:
     """What it is in each table, or None where the table lacks it."""
 
 
-def line_up(shapes: Sequence[TableShape], order: Sequence[int], *, renames: bool) -> list[SeriesColumn]:
+def line_up(shapes: Sequence[TableShape], order: Sequence[int]) -> list[SeriesColumn]:
     """Return the columns of a series, each under its earliest name. `order` lists `shapes` from earliest to latest."""
     names: list[str] = []
     sources: list[list[ColumnShape | None]] = []
     known: dict[str, int] = {}
+    layouts: dict[frozenset[str], list[TableShape]] = {}
+    for at in order:
+        layouts.setdefault(shapes[at].signature, []).append(shapes[at])
     previous = shapes[order[0]]
     for at in order:
         shape = shapes[at]
         if not shape.signature <= known.keys():
             taken = {known[name] for name in shape.signature if name in known}
-            for old, new in renamed_columns(previous, shape, by_place=renames):
+            for old, new in renamed_columns(pooled(layouts[previous.signature]), pooled(layouts[shape.signature])):
                 if new.name.casefold() not in known and (index := known[old.name.casefold()]) not in taken:
                     known[new.name.casefold()] = index
                     names[index] = _without_period(names[index], new.name) or names[index]
@@ -65,6 +69,23 @@ def line_up(shapes: Sequence[TableShape], order: Sequence[int], *, renames: bool
             sources[index][at] = column
         previous = shape
     return [SeriesColumn(name, tuple(columns)) for name, columns in zip(names, sources, strict=True)]
+
+
+def pooled(shapes: Sequence[TableShape]) -> TableShape:
+    """Return one shape with the measures of several that have the same columns, so that no odd one decides."""
+    alike: dict[str, list[ColumnShape]] = {}
+    for column in (column for shape in shapes[-_MOST_POOLED:] for column in shape.columns):
+        alike.setdefault(column.name.casefold(), []).append(column)
+    columns = (
+        replace(
+            max(parts, key=lambda part: part.filled),
+            filled=sum(part.filled for part in parts),
+            total=sum(part.total or 0 for part in parts),
+            marks=tuple({mark for part in parts for mark in part.marks}),
+        )
+        for parts in alike.values()
+    )
+    return replace(shapes[-1], columns=tuple(columns))
 
 
 def renamed_columns(

@@ -11,7 +11,7 @@ from datetime import date
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
-from tablehit.common.series.columns import renamed_columns
+from tablehit.common.series.columns import pooled, renamed_columns
 from tablehit.common.series.paths import Place, read_places
 from tablehit.common.series.periods.period import NamedPeriod
 from tablehit.common.series.shapes import TableShape
@@ -54,6 +54,11 @@ class Strand:
     def subject(self) -> Words:
         """The words of its stem that say something."""
         return tuple(word for word in self.pattern.stem if word not in FILLERS)
+
+    @property
+    def layout(self) -> TableShape:
+        """Its latest columns, with the measures of the tables that have them."""
+        return pooled([shape for shape in self.shapes if shape.signature == self.shapes[-1].signature])
 
     @property
     def specific_columns(self) -> int:
@@ -164,7 +169,7 @@ def _suffice(names: int, are_all: bool, specific_columns: int, folders: tuple[Wo
 
 def _continues(earlier: Strand, later: Strand) -> bool:
     """Return whether `later` is `earlier` with columns added, dropped or renamed."""
-    old, new = earlier.shapes[-1], later.shapes[0]
+    old, new = earlier.layout, later.layout
     shared = len(old.signature & new.signature)
     fewer, more = sorted((len(old.columns), len(new.columns)))
     are_periods = bool(earlier.periods and later.periods and len(earlier.periods | later.periods) > 1)
@@ -237,8 +242,24 @@ def _with_same_columns(strands: list[Strand], are_sites: Callable[[list[Strand]]
         alike = _with_own_words(alike)
         if len(alike) > 1 and not _differ_in_subject(alike) and are_sites(alike):
             near = [s for s in by_first_column[_first_column(alike[0])] if _is_near(signature, s.shapes[-1].signature)]
-            whole = [*alike, *near]
-            yield whole if len(near) <= len(alike) and _with_own_words(whole) == whole and are_sites(whole) else alike
+            whole = [*alike, *near, *_under_other_names(alike, by_signature.values(), len(strands))]
+            yield (
+                whole
+                if len(whole) <= 2 * len(alike) and _with_own_words(whole) == whole and are_sites(whole)
+                else alike
+            )
+
+
+def _under_other_names(alike: list[Strand], layouts: Iterable[list[Strand]], neighbours: int) -> Iterator[Strand]:
+    """Yield sites that report the same as `alike` under other headers, if `alike` are most of their neighbours."""
+    if 2 * len(alike) < neighbours:
+        return
+    usual = pooled([strand.layout for strand in alike if strand.shapes[-1].signature == alike[0].shapes[-1].signature])
+    for others in (others for others in layouts if others[0] not in alike):
+        layout = pooled([strand.layout for strand in others])
+        shared = len(usual.signature & layout.signature)
+        if (shared or len(others) > 1) and len(layout.columns) == len(usual.columns):
+            yield from others if shared + len(renamed_columns(usual, layout)) == len(usual.columns) else ()
 
 
 def _first_column(strand: Strand) -> str:

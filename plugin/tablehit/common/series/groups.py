@@ -5,25 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from os.path import commonprefix
-from typing import NamedTuple
 
 from tablehit.common.series.grouping import find_series
-from tablehit.common.series.names import COMPANIONS, distinct_names, natural_names, qualified_names, series_name
-from tablehit.common.series.paths import split_path
+from tablehit.common.series.names import qualified_names, series_name
 from tablehit.common.series.series import Series, build_series
 from tablehit.common.series.shapes import TableShape
 from tablehit.common.series.summary import lone_summary, series_summary
 from tablehit.common.series.vocabulary import is_filler_name
-
-
-class TableName(NamedTuple):
-    """What a collection calls one table of a file. A worker that opens the file uses the same names."""
-
-    sheet: str | None
-    name: str
-    series: str | None = None
-    series_size: int = 0
-    """How many tables the series has, so that a part of it is never taken for the whole."""
+from tablehit.common.table_names import COMPANIONS, TableName, distinct_names, natural_names, split_path
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,30 +1,14 @@
-"""The names by which queries know tables and series."""
+"""Naming series, and telling apart the tables of a collection that have one name."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os.path import commonprefix
 
-from tablehit.common.series.paths import split_path
 from tablehit.common.series.version_marks import without_copy_of
-
-ROWS = "__rows"
-CELLS = "__cells"
-LONG = "__long"
-COMPANIONS = ("", ROWS, CELLS, LONG)
-"""The endings that make of a table's name those of the relations that go with it."""
+from tablehit.common.table_names import split_path
 
 _SEPARATORS = " _-.("
 _NOTHING_SHARED = "all_files"
-
-
-def natural_names(file: str, sheets: Sequence[str | None]) -> list[str]:
-    """Return the name of each table of a file, given their sheets: its stem, and the sheet if there are several.
-
-    >>> natural_names("2026/plan.xlsx", ["Q1", "Q2"]), natural_names("plan.xlsx", ["Q1"])
-    (['plan_Q1', 'plan_Q2'], ['plan'])
-    """
-    stem, several = split_path(file)[-1], len(set(sheets)) > 1
-    return [f"{stem}_{sheet}" if several else stem for sheet in sheets]
 
 
 def series_name(files: Iterable[str]) -> str:
@@ -65,28 +49,4 @@ def qualified_names(wanted: Sequence[str], folders: Sequence[Sequence[str]], *, 
         for at in (at for at in clash if own[at]):
             start = wanted[at].removesuffix("_all").removeprefix(_NOTHING_SHARED) if of_series else wanted[at]
             names[at] = "_".join(filter(None, [start, *own[at][-depth:], "all" * of_series]))
-    return names
-
-
-def distinct_names(wanted: Sequence[str], suffixes: Iterable[str] = ("",)) -> list[str]:
-    """Return the names with each repeat numbered, never as another is called. Each also claims its `suffixes`.
-
-    >>> distinct_names(["a", "A", "a_2"])
-    ['a', 'A_3', 'a_2']
-    """
-    suffixes = tuple(suffixes)
-    claimed = {(name + suffix).casefold() for name in wanted for suffix in suffixes if suffix}
-    reserved = claimed | {name.casefold() for name in wanted}
-    numbers: dict[str, int] = {}
-    names = []
-    for name in wanted:
-        key = name.casefold()
-        if key in claimed:
-            number = numbers.get(key, 2)
-            while not reserved.isdisjoint(f"{key}_{number}{suffix}" for suffix in suffixes):
-                number += 1
-            name, numbers[key] = f"{name}_{number}", number
-            reserved.update((name + suffix).casefold() for suffix in suffixes)
-        claimed.add(name.casefold())
-        names.append(name)
     return names

@@ -14,6 +14,7 @@ from tablehit.common.series.periods.words import PRINTED
 from tablehit.common.series.shapes import TableShape
 from tablehit.common.series.version_marks import Version, find_version
 from tablehit.common.series.vocabulary import END, FILLERS, SITES, START, folded
+from tablehit.common.table_names import split_path
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _JOINT = "\x1f"
@@ -52,12 +53,6 @@ class Place:
     @property
     def parts(self) -> tuple[Part, ...]:
         return (*self.folders, self.stem, self.sheet)
-
-
-def split_path(file: str) -> list[str]:
-    """Return the names of a file's folders, then its own without the suffix."""
-    *folders, name = file.split("/")
-    return [*folders, name.rpartition(".")[0] or name]
 
 
 def read_places(shapes: Sequence[TableShape]) -> list[Place]:

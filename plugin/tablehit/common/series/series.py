@@ -1,13 +1,13 @@
 """What the tables of one group are together: which count, for what period and site, with which columns and gaps."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 from tablehit.common.series.columns import SeriesColumn, line_up
-from tablehit.common.series.names import distinct_names
-from tablehit.common.series.paths import Place, read_places, split_path
+from tablehit.common.series.paths import Place, read_places
 from tablehit.common.series.periods.gaps import Gap, Slot, find_gaps
 from tablehit.common.series.periods.period import NamedPeriod, Period
 from tablehit.common.series.periods.timeline import is_usual, settle_periods
@@ -15,6 +15,7 @@ from tablehit.common.series.shapes import TableShape
 from tablehit.common.series.sites import as_sites, remarks_in_names, remarks_in_titles
 from tablehit.common.series.snapshots import Snapshots, find_snapshots
 from tablehit.common.series.versions import Compare, Duplicate, Duplicates
+from tablehit.common.table_names import distinct_names, split_path
 
 
 class Member(NamedTuple):
@@ -78,11 +79,11 @@ def build_series(shapes: Sequence[TableShape], compare: Compare | None = None) -
         remarks = sites = titled
 
     by_name = sorted(range(len(shapes)), key=lambda at: (_start(in_paths[at] or in_titles[at]), shapes[at].file))
-    timeline = settle_periods(in_paths, in_titles, line_up(shapes, by_name, renames=True), sites)
+    timeline = settle_periods(in_paths, in_titles, line_up(shapes, by_name), sites)
     order = list(range(len(shapes)))
     if timeline.varies:
         order.sort(key=lambda at: (_start(timeline.periods[at]), sites[at] or "", shapes[at].file))
-    columns = line_up(shapes, order, renames=True)
+    columns = line_up(shapes, order if timeline.varies else _commonest_first(shapes))
     duplicates = Duplicates(shapes, places, remarks, sites, timeline, columns, compare).find()
     left_out = {duplicate.at for duplicate in duplicates if not duplicate.is_counted}
     counted = [at for at in order if at not in left_out]
@@ -120,6 +121,11 @@ def _periods_in_paths(places: Sequence[Place]) -> list[NamedPeriod | None]:
     """Return the periods that paths give, if most give one. A rare one is more likely a store's number, or a Jan."""
     periods = [place.period for place in places]
     return periods if is_usual(periods) else [None] * len(periods)
+
+
+def _commonest_first(shapes: Sequence[TableShape]) -> list[int]:
+    uses = Counter(shape.signature for shape in shapes)
+    return sorted(range(len(shapes)), key=lambda at: -uses[shapes[at].signature])
 
 
 def _start(period: NamedPeriod | None) -> date:

@@ -17,14 +17,19 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
 def remarks_in_names(shapes: Sequence[TableShape], places: Sequence[Place], *, with_periods: bool) -> list[str | None]:
     """Return the words that tell each table's path and sheet from the others'. They are its site, or a remark.
 
-    Without `with_periods`, what looked like periods are not, and are among the words.
+    Without `with_periods`, what looked like periods are not, and are among the words. Where each period's file has
+    a folder to itself, as uploads do, the folders' names say nothing.
     """
     sheets: dict[str, set[str | None]] = {}
     for shape in shapes:
         sheets.setdefault(shape.file, set()).add(shape.sheet)
+    periods = len({place.period for place in places})
+    is_a_folder_each = len({file.rpartition("/")[0] for file in sheets}) == len(sheets)
+    has_storage_folders = with_periods and is_a_folder_each and periods > 1 and 3 * periods >= 2 * len(sheets)
     names = []
     for shape, place in zip(shapes, places, strict=True):
         parts = place.parts if len(sheets[shape.file]) > 1 else place.parts[:-1]
+        parts = parts[len(place.folders) :] if has_storage_folders else parts
         names.append([word for part in parts for word in (part.words if with_periods else part.all_words)])
     return _differences(names)
 

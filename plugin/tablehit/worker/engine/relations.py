@@ -1,17 +1,22 @@
-"""Everything that a query can name in FROM: tables, their companions and combined tables."""
+"""Everything that a query can name in FROM: tables, combined tables, and the companions of both."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tablehit.common.notes import Note
-from tablehit.worker.catalog import CELLS, ROWS, Catalog, Combined, NamedTable
-from tablehit.worker.engine.stacking import stack, with_aside
-from tablehit.worker.tables import KIND, ROW, Column
+from tablehit.common.protocol.query import SourceData
+from tablehit.worker.catalog import CELLS, ROWS, Catalog, NamedTable
+from tablehit.worker.catalog.stacking import concatenate, repeated
+from tablehit.worker.tables import KIND, ROW, Column, Table
+
+if TYPE_CHECKING:
+    from tablehit.worker.catalog.combined import Combined
 
 T = TypeVar("T")
 
@@ -21,20 +26,51 @@ class Relation:
     """Something that a query can name in FROM."""
 
     name: str
-    kind: Literal["table", "combined", "rows", "cells"]
+    kind: Literal["table", "combined", "rows", "cells", "long"]
     members: list[NamedTable]
     """The files' tables that its rows come from."""
     columns: list[Column]
     notes: list[Note]
     load: Callable[[], pa.Table]
     """Returns `columns` and then each row's place in its file."""
-    labels: list[str] = field(default_factory=list)
-    """A combined table's source value for each of `members`."""
+    combined: "Combined | None" = None
+    """The combined table that it is, or is a companion of."""
     _facts: dict[object, Any] = field(default_factory=dict)
 
     @property
-    def entries(self) -> list[NamedTable]:
-        return self.members
+    def labels(self) -> list[str]:
+        """A combined table's source value for each of `members`."""
+        return self.combined.labels if self.kind == "combined" and self.combined else []
+
+    @cached_property
+    def sources(self) -> list[SourceData]:
+        """What a result says of each of `members`."""
+        periods = [member.period for member in self.members] if not self.combined else [
+            member.period.label if member.period else None for member in self.combined.series.members
+        ]  # fmt: skip
+        return [
+            {
+                "file": member.file,
+                "sheet": member.table.sheet,
+                "sha256": member.sha256,
+                "table": member.name,
+                "title": member.table.title,
+                "period": period,
+                "combined": self.name if self.combined else None,
+            }
+            for member, period in zip(self.members, periods, strict=True)
+        ]
+
+    @cached_property
+    def period_range(self) -> tuple[str, str] | None:
+        """The first and last period of a series; or the first and last day in a table's only column of dates."""
+        if self.combined and self.combined.series.period_column and (span := self.combined.series.span):
+            return span[0].label, span[1].label
+        dated = [at for at, column in enumerate(self.columns) if column.type in ("date", "timestamp")]
+        if len(dated) != 1 or any(source["period"] for source in self.sources):
+            return None
+        ends = pc.min_max(self.data[dated[0]])
+        return (str(ends["min"])[:10], str(ends["max"])[:10]) if ends["min"].is_valid else None
 
     @cached_property
     def data(self) -> pa.Table:
@@ -69,58 +105,78 @@ def _table(named: NamedTable) -> Relation:
     return Relation(named.name, "table", [named], table.columns, table.notes, lambda: table.data)
 
 
+def _combined(combined: "Combined") -> Relation:
+    table = combined.table
+
+    def load() -> pa.Table:
+        return table.data.drop_columns(ROW).append_column("", combined.places(lambda table: table.data))
+
+    return Relation(combined.name, "combined", combined.members, table.columns, table.notes, load, combined)
+
+
 def _rows(named: NamedTable) -> Relation:
     table = named.table
-    columns = [*table.columns, Column(ROW, None, "integer", 0, ""), Column(KIND, None, "text", 0, "")]
-    notes = [note for note in table.notes if note.columns]  # the others are mostly about the rows that it brings back
-    return Relation(named.name + ROWS, "rows", [named], columns, notes, lambda: _with_places(with_aside(table)))
+    load = partial(_with_aside, table, table.data[ROW], table.aside[ROW])
+    return Relation(named.name + ROWS, "rows", [named], _row_columns(table), _column_notes(table), load)
+
+
+def _combined_rows(combined: "Combined") -> Relation:
+    table = combined.table
+
+    def load() -> pa.Table:
+        return _with_aside(table, combined.places(lambda table: table.data), combined.places(lambda table: table.aside))
+
+    notes = list(dict.fromkeys([*combined.notes, *_column_notes(table)]))
+    return Relation(combined.name + ROWS, "rows", combined.members, _row_columns(table), notes, load, combined)
+
+
+def _row_columns(table: Table) -> list[Column]:
+    return [*table.columns, Column(ROW, None, "integer", 0, ""), Column(KIND, None, "text", 0, "")]
+
+
+def _column_notes(table: Table) -> list[Note]:
+    """Return the notes on columns. The others are mostly about the rows that `__rows` brings back."""
+    return [note for note in table.notes if note.columns]
+
+
+def _with_aside(table: Table, places: pa.ChunkedArray, aside_places: pa.ChunkedArray) -> pa.Table:
+    """Return the data rows and the rows set aside, in the order of their places."""
+    data = table.data.append_column(KIND, repeated(["data"], [table.data.num_rows])).append_column("", places)
+    if not table.aside.num_rows:
+        return data
+    pairs = zip(data.columns, [*table.aside.columns, aside_places], strict=True)
+    rows = pa.table([concatenate(pair) for pair in pairs], names=data.column_names)
+    return rows.take(pc.sort_indices(rows[-1]))
 
 
 def _cells(named: NamedTable) -> Relation:
     cells = named.table.cells
     columns = [Column(name, None, "integer" if name == ROW else "text", 0, name) for name in cells.column_names]
-    return Relation(named.name + CELLS, "cells", [named], columns, [], lambda: _with_places(cells))
-
-
-def _with_places(rows: pa.Table) -> pa.Table:
-    return rows.append_column("", rows[ROW])
-
-
-def _combined(combined: Combined) -> Relation:
-    owners: dict[Note, list[str]] = {}
-    for member in combined.members:
-        for note in member.table.notes:
-            owners.setdefault(note, []).append(member.name)
-    notes = [replace(note, text=f"{', '.join(tables)}: {note.text}") for note, tables in owners.items()]
-    return Relation(
-        combined.name,
-        "combined",
-        combined.members,
-        combined.columns,
-        combined.notes + notes,
-        lambda: stack(combined),
-        combined.labels,
-    )
+    return Relation(named.name + CELLS, "cells", [named], columns, [], lambda: cells.append_column("", cells[ROW]))
 
 
 class Relations:
     """A catalog's relations by name, each built when a query first names it."""
 
     def __init__(self, catalog: Catalog) -> None:
-        self.listed = [named.name for named in catalog.tables] + [combined.name for combined in catalog.combined]
-        self._built = {combined.name.casefold(): _combined(combined) for combined in catalog.combined}
-        self._recipes = {
-            (named.name + suffix).casefold(): (build, named)
+        names = [named.name for named in catalog.tables]
+        combined = [each.name for each in catalog.combined]
+        self.listed = names + combined if len(names) < 20 else combined + names
+        self._built: dict[str, Relation] = {}
+        self._recipes: dict[str, Callable[[], Relation]] = {
+            (named.name + suffix).casefold(): partial(build, named)
             for named in catalog.tables
             for suffix, build in (("", _table), (ROWS, _rows), (CELLS, _cells))
         }
+        for each in catalog.combined:
+            self._recipes[each.name.casefold()] = partial(_combined, each)
+            self._recipes[(each.name + ROWS).casefold()] = partial(_combined_rows, each)
 
     def find(self, name: str) -> Relation | None:
         """Return the relation of that name, in any case."""
         key = name.casefold()
         if key not in self._built and key in self._recipes:
-            build, named = self._recipes[key]
-            self._built[key] = build(named)
+            self._built[key] = self._recipes[key]()
         return self._built.get(key)
 
 

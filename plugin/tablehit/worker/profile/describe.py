@@ -1,8 +1,10 @@
 """The describe job: all that a prompt might say about the tables. The host picks what fits."""
 
 from itertools import pairwise
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from tablehit.common.notes import Note
 from tablehit.common.protocol.describe import (
     ColumnDescription,
     CombinedDescription,
@@ -11,32 +13,40 @@ from tablehit.common.protocol.describe import (
     TableDescription,
     TextRow,
 )
-from tablehit.worker.catalog import Catalog, Combined, NamedTable
+from tablehit.worker.catalog import Catalog, NamedTable
 from tablehit.worker.engine.evidence.ranges import runs
 from tablehit.worker.profile.columns import cell_text, profile_of, text_rows
 from tablehit.worker.profile.joins import likely_joins
 from tablehit.worker.profile.mentions import Mentions
 from tablehit.worker.tables import KIND, ROW, Table
 
+if TYPE_CHECKING:
+    from tablehit.worker.catalog.combined import Combined
+
 _SAMPLE_ROWS = 3
-_ASIDE_ROWS = 12
+_ASIDE_ROWS = 80
 _CAPTIONS = 8
 _SHORT_BYTES = 11
 _MOST_PROFILED = 400
 """Columns beyond this many, the least relevant, are only named: no prompt has room for their values."""
+_FEW_MEMBERS = 3
+"""A combined table of no more tables than this is described by them, unless they are for different periods."""
 
-_joins: WeakKeyDictionary[Catalog, list[list[str]]] = WeakKeyDictionary()
+_joins: WeakKeyDictionary[Catalog, dict[tuple[str, ...], list[list[str]]]] = WeakKeyDictionary()
 
 
-def describe(catalog: Catalog, question: str, share_values: bool, most_cells: int) -> DescribeReply:
+def describe(
+    catalog: Catalog, question: str, share_values: bool, most_cells: int, only: list[str] | None = None
+) -> DescribeReply:
     """Describe the tables, and rate each by how much of it the question mentions.
 
-    Without `share_values`, no cell leaves the worker.
+    A series is described once, as one table. Without `share_values`, no cell leaves the worker.
     """
+    shown, series, combined = _choose(catalog, only)
     mentions = Mentions(question)
-    for named in catalog.tables if share_values else ():
+    for named in shown if share_values else ():
         profile_of(named.table).prepare()
-    tables = [_outline(named, mentions, share_values) for named in catalog.tables]
+    tables = [_outline(named, series.get(named), mentions, share_values) for named in shown]
     if share_values:
         ranked = sorted(
             (-column["relevance"], at, number)
@@ -45,29 +55,57 @@ def describe(catalog: Catalog, question: str, share_values: bool, most_cells: in
         )
         for _, at, number in ranked[:_MOST_PROFILED]:
             column = tables[number]["columns"][at]
-            summary = profile_of(catalog.tables[number].table).columns[column["name"]].summary
+            summary = profile_of(shown[number].table).columns[column["name"]].summary
             tables[number]["columns"][at] = {**column, **summary}
-        for number, named in enumerate(catalog.tables):
+        for number, named in enumerate(shown):
             known = profile_of(named.table).cells
             if most_cells not in known:
                 known[most_cells] = _cells(named.table, most_cells)
             tables[number] = {**tables[number], **known[most_cells]}
-    if catalog not in _joins:
-        _joins[catalog] = likely_joins(catalog)
-    return {"tables": tables, "combined": list(map(_combined, catalog.combined)), "joins": _joins[catalog]}
+    joins, names = _joins.setdefault(catalog, {}), tuple(named.name for named in shown)
+    if names not in joins:
+        joins[names] = likely_joins(shown)
+    return {"tables": tables, "combined": [_combined(each, share_values) for each in combined], "joins": joins[names]}
 
 
-def _combined(combined: Combined) -> CombinedDescription:
+def _choose(
+    catalog: Catalog, only: list[str] | None
+) -> "tuple[list[NamedTable], dict[NamedTable, Combined], list[Combined]]":
+    """Return the tables to describe, the series that some of them stand for, and the other combined tables."""
+    wanted = None if only is None else set(map(str.casefold, only))
+    series: dict[NamedTable, Combined] = {}
+    others: list[Combined] = []
+    shown_as: dict[NamedTable, NamedTable] = {}
+    for combined in catalog.combined:
+        if not combined.joins_others and (wanted is None or combined.name.casefold() in wanted):
+            if len(combined.tables) > _FEW_MEMBERS or combined.series.period_column:
+                series[combined.as_one] = combined
+                shown_as |= dict.fromkeys(combined.tables, combined.as_one)
+            else:
+                others.append(combined)
+                shown_as |= {named: named for named in combined.tables}
+    shown: list[NamedTable] = []
+    for named in catalog.tables:
+        shown += [shown_as[named]] if named in shown_as else []
+        shown += [named] if (named not in shown_as if wanted is None else named.name.casefold() in wanted) else []
+    return list(dict.fromkeys(shown)), series, others
+
+
+def _combined(combined: "Combined", share_values: bool) -> CombinedDescription:
     return {
         "name": combined.name,
         "tables": [member.name for member in combined.members],
         "source_column": combined.source_column,
         "labels": combined.labels,
-        "notes": [str(note) for note in combined.notes],
+        "notes": _sentences(combined.notes, share_values),
     }
 
 
-def _outline(named: NamedTable, mentions: Mentions, share_values: bool) -> TableDescription:
+def _sentences(notes: list[Note], share_values: bool) -> list[str]:
+    return [str(note) if share_values else note.text for note in notes]
+
+
+def _outline(named: NamedTable, series: "Combined | None", mentions: Mentions, share_values: bool) -> TableDescription:
     """Describe a table and its columns, without their summaries and cells."""
     table, profile = named.table, profile_of(named.table)
     name_share, *shares = mentions.share_of([named.name, *profile.columns])
@@ -80,6 +118,8 @@ def _outline(named: NamedTable, mentions: Mentions, share_values: bool) -> Table
                 "name": column.name,
                 "type": column.type,
                 "unit": column.unit,
+                "scale": column.scale,
+                "zone": getattr(profile.columns[column.name].data.type, "tz", None),
                 "letter": column.letter,
                 "blanks": column.null_count,
                 "matches": [cell_text(value) for _, value in matches],
@@ -87,12 +127,15 @@ def _outline(named: NamedTable, mentions: Mentions, share_values: bool) -> Table
                 "relevance": share + (matches[0][0] if matches else 0),
             }
         )
+    own_notes = series.note_periods if series else {}
     return {
         "name": named.name,
         "file": named.file,
         "sheet": table.sheet,
+        "title": cell_text(table.title) if table.title and share_values else None,
+        "series": series.summary(share_values) if series else None,
         "row_count": table.data.num_rows,
-        "notes": [str(note) if share_values else note.text for note in table.notes if note.severity != "detail"],
+        "notes": _sentences([n for n in table.notes if n.severity != "detail" or n in own_notes], share_values),
         "aside_count": table.aside.num_rows,
         "relevance": 2 * name_share + sum(sorted(column["relevance"] for column in columns)[-3:]),
         "columns": columns,
@@ -110,7 +153,7 @@ def _cells(table: Table, most_cells: int) -> TableCells:
         "captions": [cell_text(rows.text) for rows in captions[:_CAPTIONS]],
     }
     plain = table.cells.num_rows == data.num_rows + 1 and table.cells.num_columns == data.num_columns + 1
-    if not plain and table.cells.num_rows * table.cells.num_columns <= 2 * most_cells:
+    if not plain and 0 < table.cells.num_rows * table.cells.num_columns <= 2 * most_cells:
         view["grid"] = [table.cells.column_names, *map(_abridged, text_rows(table.cells))]
         view["data_rows"] = [list(run) for run in runs(table.data[ROW].to_pylist(), most=data.num_rows)]
     return view

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.common.name_words import words
-from tablehit.worker.catalog import Catalog, NamedTable
+from tablehit.worker.catalog import NamedTable
 from tablehit.worker.profile.columns import ColumnProfile, profile_of
 
 _TABLES = 30
@@ -63,11 +63,11 @@ class _Side:
         return _words(self.profile.column.name)
 
 
-def likely_joins(catalog: Catalog) -> list[list[str]]:
+def likely_joins(among: list[NamedTable]) -> list[list[str]]:
     """Return likely joins, each a table and its column, then the table and key that the column refers to."""
-    kinds = {frozenset(column.name for column in named.table.columns): named for named in reversed(catalog.tables)}
+    kinds = {frozenset(column.name for column in named.table.columns): named for named in reversed(among)}
     firsts = set(kinds.values())  # tables with the same columns are stacked, not joined
-    tables = [named for named in catalog.tables if named in firsts][:_TABLES]
+    tables = [named for named in among if named in firsts][:_TABLES]
     if len(tables) < 2:
         return []
     sides = {named: list(_sides(named)) for named in tables}

@@ -20,7 +20,9 @@ _MARK = r"[_./ -]"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _ANY_YEAR = r"(?P<year>(?:19|20)?\d\d)"
 _SHORT_YEAR = rf"(?:{_GAP}(?P<year>[1-3]\d)(?!\d))?"
-_MONTH = rf"{START}(?P<number>{'|'.join(sorted(words.MONTHS, key=len, reverse=True))}){END}"
+_MONTH_MARKS = "".join(map(chr, range(0xE001, 0xE00D)))
+_MONTH = rf"(?P<number>[{_MONTH_MARKS}])\x01*+"
+"""A month's name once `_with_months_marked` has replaced it."""
 _NUMBER = r"(?P<number>\d\d?)"
 _TWO = r"(?P<number>[01]\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er)?"
@@ -106,13 +108,16 @@ class Habits:
     def of(cls, names: Iterable[str]) -> Self:
         """Return the habits of folded names."""
         text = "\n".join(set(names))
+        used = set(re.findall("[a-z]+", text))
+        months = words.months_in_use(used)
+        text = _with_months_marked(text, months)
         before = set(_compiled(rf"(\d\d?){_GAP}{_MONTH}").findall(text))
         after = {int(number) for _, number in _compiled(rf"{_MONTH}{_GAP}(\d\d?)").findall(text)}
         pairs = {(int(year), int(two)) for year, two in _compiled(rf"{_YEAR}[_/–-](\d\d)(?![_./-]\d)").findall(text)}
         split = [two for year, two in pairs if (year + 1) % 100 == two]
         stamps = set(_compiled(r"\d{4}(?:\d\d)?").findall(text))
         return cls(
-            months=words.months_in_use(set(re.findall("[a-z]+", text))),
+            months=months,
             month_first=bool(
                 _compiled(r"(?<![\d_./-]\d[_./-])[01]?\d([_./-]?)(?:1[3-9]|[23]\d)\1 ?20\d\d").search(text)
             ),
@@ -124,7 +129,7 @@ class Habits:
             days_after_months=bool(after) and (min(after) < 10 or max(after) - min(after) > len(after)),
             short_stamps=len(stamps) > 3
             and all(re.fullmatch(r"(1\d|2[1-9]|3\d)(0[1-9]|1[0-2])([0-2]\d|3[01])?", stamp) for stamp in stamps)
-            and not SITES.found_in(re.findall("[a-z]+", text)),
+            and not SITES.found_in(used),
         )
 
 
@@ -144,14 +149,27 @@ def find_periods(text: str, habits: Habits) -> tuple[Mention, ...]:
     ['FY2026', 'Q3', '2026-03-02']
     """
     found: list[Mention] = []
+    text = _with_months_marked(text, habits.months)
     if not _compiled_as_is(rf"\d|{_MONTH}|[月季半期]|{words.QUARTER}|{words.HALF}").search(text):
         return ()
     for form in _FORMS:
         for match in _compiled(form.pattern).finditer(text) if not form.habit or getattr(habits, form.habit) else ():
-            if period := _period(form, match, habits):
+            if period := _period(form, match):
                 found.append(Mention(*match.span(), period))
                 text = text[: match.start()] + "\0" * len(match[0]) + text[match.end() :]
     return tuple(sorted([*found, *_lettered(text, found)], key=lambda mention: mention.start))
+
+
+def _with_months_marked(text: str, doubtful: frozenset[str]) -> str:
+    """Replace each month's name with a mark of the same length, which keeps the patterns short."""
+
+    def mark(match: re.Match[str]) -> str:
+        word = match[0]
+        if word not in words.MONTHS or (word in words.DOUBTFUL_MONTHS and word not in doubtful):
+            return word
+        return _MONTH_MARKS[words.MONTHS[word] - 1].ljust(len(word), "\x01")
+
+    return re.sub("[a-zа-я]{3,}", mark, text)
 
 
 def _lettered(text: str, others: list[Mention]) -> Iterator[Mention]:
@@ -159,17 +177,15 @@ def _lettered(text: str, others: list[Mention]) -> Iterator[Mention]:
     for match in _compiled(_LETTER_FORM).finditer(text) if all(m.period.grain == "year" for m in others) else ():
         letter, padded = match["letter"], len(match["number"]) == 2
         is_likely = (padded or bool(others)) if letter in "wp" else bool(others) and padded == (letter in "sm")
-        if is_likely and (period := _period(_Form(_LETTERS[letter], ""), match, Habits())):
+        if is_likely and (period := _period(_Form(_LETTERS[letter], ""), match)):
             yield Mention(*match.span(), period)
 
 
-def _period(form: _Form, match: re.Match[str], habits: Habits) -> NamedPeriod | None:
+def _period(form: _Form, match: re.Match[str]) -> NamedPeriod | None:
     """Return the period that `form` matched, or None if there is no such period."""
     parts = {name.rstrip("2"): text for name, text in match.groupdict().items() if text}
     written = parts.get("number", "1")
-    if written in words.DOUBTFUL_MONTHS and written not in habits.months:
-        return None
-    number = int(written) if written.isdecimal() else words.MONTHS.get(written) or words.NUMERALS[written]
+    number = int(written) if written.isdecimal() else _MONTH_MARKS.find(written) + 1 or words.NUMERALS[written]
     year = int(parts["year"]) if "year" in parts else None
     if year is not None and year < 100:
         year += 2000 if year < 70 else 1900

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from itertools import pairwise
 from typing import TypeVar
 
@@ -109,6 +110,8 @@ def _move_on(periods: Periods, dates: Dates) -> bool:
 def _checked_against(periods: Periods, dates: Dates) -> Periods | None:
     """Return the periods with the years that the dates give them, or None if the dates are of something else."""
     dated = [_dated(period, days) if days else period for period, days in zip(periods, dates, strict=True)]
+    known = [period.days.middle for period in dated if period and period.is_dated]
+    dated = [_near(period, known) if period and period.year is None and known else period for period in dated]
     pairs = [(period, days) for period, days in zip(dated, dates, strict=True) if period and period.is_dated and days]
     if 2 * sum(_agrees(period, days) for period, days in pairs) >= len(pairs):
         return dated
@@ -124,6 +127,13 @@ def _dated(period: NamedPeriod | None, days: DateRange) -> NamedPeriod:
     if period.is_dated or (period.fiscal and period.grain != "month") or period.grain == "fiscal_month":
         return period
     return dated if _agrees(dated := with_year(period, days.middle.year), days) else period
+
+
+def _near(period: NamedPeriod, known: list[date]) -> NamedPeriod:
+    """Return a period in the year that puts it nearest to the others of its series."""
+    middle = sorted(known)[len(known) // 2]
+    years = (with_year(period, middle.year + step) for step in (0, -1, 1))
+    return min(years, key=lambda dated: abs(dated.days.middle - middle))
 
 
 def _agrees(period: NamedPeriod, days: DateRange) -> bool:
