@@ -54,10 +54,22 @@ class TableInfo(Result):
     """What the reader settled, under the names of the options that override it."""
     set_aside: list[SetAside] = []
     title: str | None = None
+    period: str | None = None
+    """The period that its path, title or series gives it."""
     layout: TableLayout | None = None
     """Where the table is on its sheet, in the form that `ReadOptions.layout` takes."""
     note_details: list[Note] = []
     """`notes` as data."""
+
+
+class MemberInfo(Result):
+    """One of the tables that a combined table was made from."""
+
+    table: str
+    period: str | None = None
+    site: str | None = None
+    left_out: str | None = None
+    """Why its rows do not count: it is a `copy`, an earlier `version`, a `roll_up` of others, or a `part` of one."""
 
 
 class CombinedTable(Result):
@@ -66,6 +78,14 @@ class CombinedTable(Result):
     name: str
     tables: list[str]
     source_column: str
+    columns: list[ColumnInfo] = []
+    row_count: int = 0
+    summary: str = ""
+    """What it covers, in a few words."""
+    members: list[MemberInfo] = []
+    """Those of `tables`, and those that were left out."""
+    missing: list[str] = []
+    """The periods between its first and last that have no file."""
     notes: list[str] = []
     note_details: list[Note] = []
 
