@@ -1,1 +1,1 @@
-"""The embedded model: its weights, the process that serves it, and how to talk to a model this small."""
+"""The embedded model: the process that serves it, how it is asked, and when it is believed."""

@@ -1,4 +1,4 @@
-"""Converts a Llama-architecture safetensors checkpoint to a quantised GGUF file, with numpy alone."""
+"""Converts a Llama or SmolLM3 safetensors checkpoint to a quantised GGUF file, with numpy alone."""
 
 import json
 from pathlib import Path
@@ -15,6 +15,8 @@ from tablehit.progress import OnProgress, Progress
 _Type = gguf.GGMLQuantizationType
 # GGUF names a way of splitting text where tokenizer.json spells it out, so only known ones can be converted.
 _SPLITTERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
+_SMOLLM3_SPLITTER = "smaug-bpe"
+_ARCHITECTURES = ("llama", "smollm3")
 _NUMBERS = {"BF16": _Type.BF16, "F16": _Type.F16, "F32": _Type.F32}
 
 
@@ -29,8 +31,11 @@ class Checkpoint:
         self._rope = config.get("rope_parameters") or config
         splitter = self._tokenizer.get("pre_tokenizer") or {}
         self._splitter = _SPLITTERS.get(tuple(s.get("type") for s in splitter.get("pretokenizers", [splitter])))
-        if config.get("model_type") != "llama":
-            raise self._refusal(f"its architecture is {config.get('model_type')}, not llama")
+        self._architecture = config.get("model_type")
+        if self._architecture not in _ARCHITECTURES:
+            raise self._refusal(f"its architecture is {self._architecture}, not {' or '.join(_ARCHITECTURES)}")
+        if self._architecture == "smollm3":
+            self._splitter = _SMOLLM3_SPLITTER
         if config.get("rope_scaling") or self._rope.get("rope_type", "default") != "default":
             raise self._refusal("it scales its position encoding")
         if not self._splitter or self._tokenizer["model"].get("type") != "BPE":
@@ -39,7 +44,7 @@ class Checkpoint:
     def convert(self, shards: list[Path], progress: OnProgress) -> Path:
         """Write the GGUF file into the folder, holding one full-precision tensor in memory at a time."""
         target = self._folder / "converted.gguf"
-        writer = gguf.GGUFWriter(target, "llama")
+        writer = gguf.GGUFWriter(target, self._architecture)
         self._describe_network(writer)
         self._describe_tokenizer(writer)
         names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, self._config["num_hidden_layers"])

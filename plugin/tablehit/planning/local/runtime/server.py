@@ -78,7 +78,7 @@ class LocalServer:
             tail = " ".join(log.read().decode(errors="replace").split())[-_LOG_TAIL:]
         raise TablehitError(
             "model_unavailable",
-            "The embedded model stopped while starting. Check that the machine has memory to spare (3 GB for the "
+            "The embedded model stopped while starting. Check that the machine has memory to spare (4 GB for the "
             f"default model), or set another model. Its log ends: {tail or '(empty)'}",
         )
 

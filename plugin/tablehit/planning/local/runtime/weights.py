@@ -10,7 +10,7 @@ from tablehit.planning.local.runtime.convert import Checkpoint
 from tablehit.planning.local.runtime.hub import Repository
 from tablehit.progress import OnProgress, Progress
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 _QUANTISATIONS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")  # best trade of speed and accuracy first
 

@@ -1,1 +1,0 @@
-"""Prompts the embedded model under a grammar, and turns its reply into SQL."""
