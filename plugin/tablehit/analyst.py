@@ -12,7 +12,7 @@ from tablehit.collection.collection import Collection, FilesOrCollection
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol.inspect import INSPECT
 from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
-from tablehit.common.protocol.query import ExportFormat, ExportTarget
+from tablehit.common.protocol.query import ExportFormat, ExportTarget, may_judge_text
 from tablehit.errors import TablehitError
 from tablehit.files import Files, as_files
 from tablehit.planning.question import Hints, History, Passages, Question
@@ -75,7 +75,7 @@ class Analyst:
     async def sql_async(self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0) -> SqlResult:
         _check_query(sql, limit, offset)
         files = await self._files_for(sql, files)
-        return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, offset=offset)))[0]
+        return await self._query(sql, files, limit, offset)
 
     def export(
         self, sql: str, files: FilesOrCollection, path: str | os.PathLike[str], *, limit: int = 100
@@ -89,7 +89,7 @@ class Analyst:
         _check_query(sql, limit, 0)
         files = as_files(await self._files_for(sql, files))
         export = export_target(path, files)
-        return (await self._with_files(files, lambda opened: opened.query(sql, limit=limit, export=export)))[0]
+        return await self._query(sql, files, limit, export=export)
 
     def ask(
         self,
@@ -197,6 +197,23 @@ class Analyst:
         if not isinstance(files, Collection):
             return files
         return await self._on_loop(lambda _: self._indexes.files_for(sql, files, self.settings, self._report))
+
+    async def _query(
+        self, sql: str, files: Files, limit: int, offset: int = 0, export: ExportTarget | None = None
+    ) -> SqlResult:
+        """Run a query, after having the model label any texts that it passes to `ai_filter` or `ai_classify`."""
+
+        async def query(file_set: FileSet) -> SqlResult:
+            labels = []
+            if may_judge_text(sql):
+                from tablehit.planning.labels import label_texts
+
+                calls = self._model_calls()
+                async with calls.deadline.enforced():
+                    labels = await label_texts(sql, file_set, calls)
+            return await file_set.query(sql, limit=limit, offset=offset, export=export, labels=labels)
+
+        return await self._with_files(files, query)
 
     async def _with_files(self, files: Files, work: Callable[[FileSet], Awaitable[T]]) -> T:
         """Read the files, and run `work` on them."""

@@ -19,8 +19,6 @@ class Candidate:
     """The probability that the model gave the reply, where its server says."""
     results: list[SqlResult] = field(default_factory=list)
     """One for each of the plan's queries, once they have run."""
-    findings: list[Note] = field(default_factory=list)
-    """What the checks suspect or have proven to be wrong with those queries."""
     error: TablehitError | None = None
     """Why the reply or its query is of no use, where the model may do better."""
     looks: list[Look] = field(default_factory=list)
@@ -28,11 +26,19 @@ class Candidate:
     """The tables that the model had not seen in full, and will see from now on."""
     not_found: list[str] = field(default_factory=list)
     """The names and search words that led to no further table."""
+    was_misread: bool = False
+    """A review has changed the tables that the plan was written for, so it is void."""
 
     @property
     def tables_read(self) -> list[str]:
         """The names of the tables behind its results, with a series as one."""
         return list(dict.fromkeys(s.combined or s.table for result in self.results for s in result.sources))
+
+    @property
+    def findings(self) -> list[Note]:
+        """What the checks suspect, or have proven, to be wrong with its queries."""
+        notes = (note for result in self.results for note in result.note_details)
+        return [note for note in notes if note.severity in ("suspicion", "proven")]
 
     @property
     def proven_faults(self) -> list[Note]:

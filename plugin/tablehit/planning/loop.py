@@ -61,33 +61,39 @@ class AskLoop:
         )
 
     async def _open_and_choose(self) -> Candidate:
-        """Read the files, and return the cached plan if it still holds, or else the model's."""
+        """Find and read the question's tables, and return the candidate that answers it."""
         self._question.check()
         self._tables = tables = await self._find_tables()
         if tables is None:
             return Candidate()
         self._calls.prepare()
-        runner = PlanRunner(tables, self._file_set, self._calls)
         async with tables.opened():
-            builder = await self._builder(tables)
-            request = builder.request()
-            cache = PlanCache(self._file_set, request, self._calls.server, tables.version)
-            if plan := cache.get():
-                cached = await runner.run(Candidate(plan=plan), builder.shown, may_explore=False)
-                if not cached.error and not cached.proven_faults:
-                    return cached
-            earlier: list[Candidate] = []
-            while True:
-                may_explore = len(earlier) + 1 < self._settings.calls_allowed
-                candidate = await self._generate(builder, request)
-                candidate = await runner.run(candidate, builder.shown, may_explore=may_explore)
-                if chosen := builder.choose(candidate, earlier):
-                    cache.put(chosen.plan)
-                    return chosen
-                earlier.append(candidate)
-                if candidate.opened or candidate.plan.search:
-                    builder = await self._builder(tables)
-                request = builder.request(earlier)
+            return await self._choose(tables, PlanRunner(tables, self._file_set, self._calls))
+
+    async def _choose(self, tables: GivenTables, runner: PlanRunner) -> Candidate:
+        """Return the cached plan if it still holds, or else the first of the model's that is judged sound."""
+        builder = await self._builder(tables)
+        request = builder.request()
+        cache = PlanCache(self._file_set, request, self._calls.server, tables.version)
+        earlier: list[Candidate] = []
+        if plan := cache.get():
+            cached = await runner.run(Candidate(plan=plan), builder.shown, may_go_on=True)
+            if cached.was_misread:
+                return await self._choose(tables, runner)
+            if not cached.error and not cached.proven_faults:
+                return cached
+        while True:
+            candidate = await self._generate(builder, request)
+            candidate = await runner.run(
+                candidate, builder.shown, may_go_on=len(earlier) + 1 < self._settings.calls_allowed
+            )
+            if chosen := builder.choose(candidate, earlier):
+                cache.put(chosen.plan)
+                return chosen
+            earlier.append(candidate)
+            if candidate.opened or candidate.plan.search or candidate.was_misread:
+                builder = await self._builder(tables)
+            request = builder.request(earlier)
 
     async def _find_tables(self) -> GivenTables | None:
         """Return the tables that the question may use, or None if it is not worth a call to the model."""
@@ -114,6 +120,8 @@ class AskLoop:
         context = await tables.context()
         if self._settings.local_model is None:
             return PromptBuilder(self._settings, self._question, context)
+        if not context.tables:  # the embedded model cannot choose from a listing
+            raise TablehitError("unanswerable", "No table of the collection matches the question's words.")
         from tablehit.planning.local.sql.builder import LocalPromptBuilder
 
         return LocalPromptBuilder(self._settings, self._question, context)

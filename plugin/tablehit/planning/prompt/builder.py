@@ -112,6 +112,7 @@ class PromptBuilder:
             opened=candidate.opened,
             not_found=candidate.not_found,
             ran=bool(candidate.results),
+            was_misread=candidate.was_misread,
             is_last=is_last,
         )
 

@@ -64,8 +64,8 @@ class CollectionTables(GivenTables):
         self._view, self.version = view, view.version
         among_hits = [table.name for name in question.proposed for table in view.tables_of(name)]
         self._likeliest = _merged([match.name for match in matches], among_hits)
-        if len(view) <= _MOST_PROPOSED or not self._likeliest:
-            self._likeliest = _merged(self._likeliest, [table.name for table in view.tables()[:_MOST_PROPOSED]])
+        if len(view) <= _MOST_PROPOSED:
+            self._likeliest = _merged(self._likeliest, [table.name for table in view.tables()])
         self._proposed = self._likeliest[: min(_MOST_PROPOSED, max(1, self._settings.max_files // 4))]
 
     def unread(self, used: Iterable[str] = ()) -> dict[str, Failure]:
@@ -75,7 +75,7 @@ class CollectionTables(GivenTables):
 
     @asynccontextmanager
     async def opened(self) -> AsyncIterator[None]:
-        async with self._file_set.opened(await self._files_of(self._proposed), skip_unreadable=True):
+        async with self._file_set.opened(await self._files_of(self._proposed), skip_unreadable=True, may_be_empty=True):
             yield
 
     async def context(self) -> Context:
@@ -90,8 +90,7 @@ class CollectionTables(GivenTables):
     async def open(self, names: Iterable[str]) -> None:
         names = list(names)
         if unopened := [name for name in names if name not in self._open_names]:
-            held = {file.name for file in self._file_set.entries}
-            await self._file_set.add([file for file in await self._files_of(unopened) if file.name not in held])
+            await self._file_set.add(await self._files_of(unopened))
         await super().open(names)
 
     async def search(self, words: str) -> list[str]:

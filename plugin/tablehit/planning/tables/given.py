@@ -54,7 +54,8 @@ class GivenTables:
 
     async def open(self, names: Iterable[str]) -> None:
         """Have the next context show these tables before any others."""
-        self.asked_for += [name for name in names if name not in self.asked_for]
+        latest = list(dict.fromkeys(names))
+        self.asked_for = [name for name in self.asked_for if name not in latest] + latest
 
     async def search(self, words: str) -> list[str]:
         """Return the names of the tables that the model's own words find, best first."""
@@ -69,5 +70,6 @@ class GivenTables:
             question=encodable(self._question.with_recent_turns()),
             share_values=self._settings.share_values,
             most_cells=self._settings.tokens_allowed // _TOKENS_A_CELL,
+            only=only,
         )
         return Context.from_reply(await self._file_set.run(DESCRIBE, request, self._settings.read_timeout))
