@@ -55,6 +55,28 @@ def test_inspect_shows_what_was_set_aside_with_row_numbers(tablehit, write):
     assert all(part in printed for part in ("report: 2 rows", "Row 1 set aside as title", "Row 6 set aside as total"))
 
 
+def test_a_folder_is_indexed_searched_and_asked(tablehit, write, model, tmp_path):
+    for month in (1, 2):
+        write(f"drive/claims_2026-0{month}.csv", f"hotel,cost\nAstoria,{month}\n")
+    write("drive/empty.csv", "")
+    report = tablehit("index", "drive").stdout
+    assert all(part in report for part in ("3 files, 1 table", "claims_all: ", "Not read:\n  empty.csv"))
+    assert "claims_all" in tablehit("search", "hotels", "drive").stdout
+    model.will_reply(plan("SELECT sum(cost) AS cost FROM claims_all"))
+    flags = ["-m", "m", "--base-url", model.url, "--passage", "Costs are net.", "-o", "out.csv"]
+    assert "│    3 │" in tablehit("ask", "Hotel costs?", "drive", *flags).stdout
+    assert ("Costs are net." in model.prompt(), "3" in (tmp_path / "out.csv").read_text("utf-8")) == (True, True)
+
+
+def test_a_layout_from_inspect_can_be_corrected_and_given_back(tablehit, write):
+    write("costs.csv", "item,cost\nnails,2\nglue,3\nCarried over,40\n")
+    inspected = json.loads(tablehit("inspect", "costs.csv", "--json").stdout)
+    inspected["tables"][0]["layout"]["rows"] = [{"label": "Carried over", "role": "total"}]
+    write("layout.json", json.dumps(inspected))
+    printed = tablehit("sql", "SELECT sum(cost) FROM costs", "costs.csv", "--layout", "layout.json", "--json").stdout
+    assert json.loads(printed)["rows"] == [["5"]]
+
+
 def test_a_reading_flag_is_for_every_file_or_for_one(tablehit, write):
     for name in "ab":
         write(f"{name}.csv", "day,zip\n01/02/2024,12345\n")
@@ -72,6 +94,9 @@ def test_a_reading_flag_is_for_every_file_or_for_one(tablehit, write):
         (["sql", "FROM orders", "orders.csv", "--set", "colour=red"], 2, "colour"),
         (["sql", "FROM orders", "orders.csv", "--header-row", "top"], 2, "header_row"),
         (["sql", "FROM orders", "orders.csv", "--encoding", "ordres.csv:gbk"], 2, "ordres.csv"),
+        (["sql", "FROM orders", "orders.csv", "--layout", "orders.csv"], 2, "--layout takes JSON"),
+        (["sql", "FROM orders", "orders.csv", "."], 2, "one folder"),
+        (["index", "gone"], 1, "folder"),
         (["sql"], 2, "Usage"),
         (["ask", "Total?", "orders.csv", "--limit", "0"], 2, "--limit"),
         (["ask", "Total?", "orders.csv", "-m", "m", "--set", "prompts_dir=nowhere"], 2, "prompts_dir"),
@@ -110,5 +135,5 @@ def test_the_cache_can_be_shown_forgotten_from_and_cleared(tablehit, write):
 def test_help_and_the_docs_name_every_command(tablehit, project):
     commands = [line.split()[0] for line in tablehit("--help").stdout.partition("Commands:\n")[2].splitlines()]
     page = (project / "docs/cli.md").read_text(encoding="utf-8")
-    assert len(commands) == 8
+    assert len(commands) == 10
     assert [name for name in commands if f"tablehit {name}" not in page] == []

@@ -11,7 +11,7 @@ import pytest
 from langchain_core.documents import Document
 
 from scripted import plan
-from tablehit import TablehitError
+from tablehit import Collection, TablehitError
 from tablehit.integrations.langchain import TablehitCompressor
 
 QUESTION = "Paid revenue by region?"
@@ -175,3 +175,19 @@ def test_an_analyst_that_would_load_as_another_refuses_to_be_saved(analyst, mode
     for given in (own_client, analyst.with_options(base_url=model.url.replace("//", "//user:secret@"))):
         with pytest.raises(TablehitError, match="cannot be saved"):
             pickle.dumps(TablehitCompressor("uploads", given))
+
+
+def test_a_collection_answers_from_files_that_were_not_retrieved(compress, uploads, write, model):
+    write("uploads/old/costs.csv", "shop,cost\nOslo,7\n")
+    model.will_reply(plan("SELECT sum(cost) FROM costs"))
+    policy = Document("Costs exclude tax.", metadata={"source": str(uploads / "policy.pdf")})
+    documents = [policy, *chunks({"source": str(uploads / "orders.csv")})]
+    answer, *others = compress(documents, files=Collection(uploads))
+    assert (answer.metadata["rows"], answer.metadata["source"], others) == ('[["7"]]', "old/costs.csv", documents)
+    assert ("Costs exclude tax." in model.prompt(), str(uploads.parent) in model.prompt()) == (True, False)
+
+
+def test_a_collection_that_cannot_be_made_again_refuses_to_be_saved(uploads):
+    for collection in (Collection(), Collection(uploads, options=lambda path: None)):
+        with pytest.raises(TablehitError, match="cannot be saved"):
+            pickle.dumps(TablehitCompressor(collection))

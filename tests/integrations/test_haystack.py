@@ -11,7 +11,7 @@ from haystack.dataclasses import ChatMessage
 from haystack.document_stores.in_memory import InMemoryDocumentStore
 
 from scripted import Http, completion, plan
-from tablehit import TablehitError
+from tablehit import Collection, TablehitError
 from tablehit.files import Folder
 from tablehit.integrations.haystack import TablehitAnalyzer, as_tools
 from tablehit.tools import Toolbox
@@ -68,6 +68,18 @@ def test_a_saved_pipeline_has_its_settings_and_no_key(analyst, uploads, model):
     assert loaded.dumps() == saved
     assert "0.25" in answer_of(loaded).content
     assert ("function: a department" in model.prompt(), "广州" in model.prompt()) == (True, False)
+
+
+def test_a_saved_collection_keeps_its_folder_and_options_and_a_saved_folder_stays_one(analyst, uploads, model):
+    part = Collection(uploads.parent, options={"layout": [{"header_rows": [1]}]}).within("uploads")
+    saved = pipeline_of(TablehitAnalyzer(part, analyst, passages=False)).dumps()
+    loaded = Pipeline.loads(saved, allowed_modules=["tablehit.*"])
+    assert (loaded.dumps(), "folder: uploads/" in saved, "passages: false" in saved) == (saved, True, True)
+    assert answer_of(loaded).meta["coverage"] == "collection"
+    plain = Pipeline.loads(pipeline_of(TablehitAnalyzer(uploads, analyst)).dumps(), allowed_modules=["tablehit.*"])
+    assert answer_of(plain).meta["coverage"] == "search"
+    tools = as_tools(Toolbox(analyst, part))
+    assert [tool.name for tool in type(tools).from_dict(tools.to_dict())] == ["search", "inspect", "sql", "ask"]
 
 
 def test_a_function_is_saved_by_its_import_path(analyst, uploads, write, monkeypatch):

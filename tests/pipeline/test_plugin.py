@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from scripted import error, plan
-from tablehit import Analyst, ChatContext, DataAnalysisPlugin, EventManager, EventType, File, SearchResult
+from tablehit import Analyst, ChatContext, Collection, DataAnalysisPlugin, EventManager, EventType, File, SearchResult
 
 TOTAL = "SELECT sum(amount) FROM orders"
 
@@ -34,11 +34,11 @@ class Counter:
 def run(request, analyst, tmp_path):
     """Triggers the stage, and checks that the pipeline went on once and the caller's list was not edited."""
 
-    def run(*hits, files=tmp_path, analyst=analyst, **fields):
+    def run(*hits, files=tmp_path, analyst=analyst, passages=None, query="Total?", **fields):
         events, after = EventManager(), Counter()
-        DataAnalysisPlugin(events, analyst, files=files)
+        DataAnalysisPlugin(events, analyst, files=files, passages=passages)
         events.register(after)
-        chat = ChatContext(session_id="s", query="Total?", merge_result=list(hits), **fields)
+        chat = ChatContext(session_id="s", query=query, merge_result=list(hits), **fields)
         given = chat.merge_result
         if request.param == "sync":
             events.trigger(EventType.DATA_ANALYSIS, chat)
@@ -225,3 +225,71 @@ def test_cells_stay_text_in_the_hit(run, model, write):
 def test_running_the_stage_twice_leaves_one_analysis(run, model, orders):
     model.will_reply(plan(TOTAL))
     assert [found.id for found in run(*run(hit()))] == ["chunk-k1", "analysis_k1"]
+
+
+@pytest.fixture
+def drive(write, model):
+    """Three months of orders and a list of salaries, and a model that sums the orders."""
+    for month in (1, 2, 3):
+        write(f"drive/orders/orders_2026-0{month}.csv", f"shop,amount\nOslo,{month}\nRome,{10 * month}\n")
+    model.will_reply(plan("SELECT sum(amount) FROM orders_all"))
+    return write("drive/hr/salaries.csv", "person,salary\nAda,5150\n").parents[1]
+
+
+MARCH = "orders/orders_2026-03.csv"
+
+
+def test_with_a_collection_one_hit_brings_in_its_whole_series(run, drive):
+    summary = hit("orders_2026-03.csv", "k3", chunk_type="table_summary")
+    other, analysis = run(hit("hr/salaries.csv", "k9", 0.9), summary, files=Collection(drive))
+    assert (other.knowledge_id, analysis.id, analysis.metadata["rows"]) == ("k9", "analysis_k3", '[["66"]]')
+    assert ("search found" in analysis.content, analysis.metadata["coverage"]) == (False, "collection")
+
+
+def test_with_a_collection_a_question_with_no_data_file_among_its_hits_is_still_answered(run, drive):
+    policy = hit("policy.pdf")
+    hits = run(
+        *run(policy, files=Collection(drive), query="Orders amount by shop?"),
+        files=Collection(drive),
+        query="Orders amount by shop?",
+    )
+    assert [found.id for found in hits] == [policy.id, "analysis_collection"]
+    assert (hits[1].knowledge_id, hits[1].knowledge_filename) == ("", "orders/orders_2026-01.csv")
+
+
+def test_a_question_that_matches_no_table_costs_no_call(run, drive, model):
+    assert len(run(hit("policy.pdf"), files=Collection(drive), query="Who approves parental leave?")) == 1
+    assert model.requests == []
+
+
+def test_a_folder_or_a_function_reaches_only_the_files_among_the_hits(run, drive, model):
+    for files in (drive, lambda found, _: drive / found.knowledge_filename):
+        assert len(run(hit("policy.pdf"), files=files, query="Salaries by person?")) == 1
+        model.will_reply(plan("SELECT salary FROM salaries"))
+        assert run(hit(MARCH), files=files)[-1].metadata["error_code"] == "sql_refused"
+    assert [word for word in ("5150", "2026-01", "hr/") if word in str(model.requests)] == []
+
+
+@pytest.mark.parametrize(
+    ("source", "passages", "share_values", "is_sent"),
+    [
+        (Collection, None, True, True),
+        (Collection, False, True, False),
+        (Collection, None, False, False),
+        (str, None, True, False),
+        (str, True, True, True),
+        (str, True, False, False),
+    ],
+)
+def test_text_hits_go_to_the_model_with_a_collection_or_on_request(
+    run, analyst, drive, model, source, passages, share_values, is_sent
+):
+    hits = [
+        hit("/srv/private/policy.pdf?token=hush", "k0", content="Refunds are netted."),
+        hit(MARCH, content="rows of a file"),
+        hit("", "k2", content="rows with no file name", metadata={"row": 3}),
+    ]
+    model.will_reply(plan(""))
+    run(*hits, files=source(drive), passages=passages, analyst=analyst.with_options(share_values=share_values))
+    assert ["Refunds are netted." in model.prompt(), "policy.pdf" in model.prompt()] == [is_sent] * 2
+    assert [word for word in ("rows of a file", "rows with no", "private", "hush") if word in model.prompt()] == []

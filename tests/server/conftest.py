@@ -30,13 +30,13 @@ def _wait_for(condition):
 class Server(httpx2.Client):
     """A server process, and a client that has its key."""
 
-    def __init__(self, home, root, model, **settings):
+    def __init__(self, home, root, model, flags=(), **settings):
         self.cache, self.uploads, self.log = home / "cache", home / "uploads", home / "log"
         self.key = settings.get("key")
         environment = {f"TABLEHIT_SERVER_{name.upper()}": str(value) for name, value in settings.items()}
         environment |= {"TABLEHIT_SERVER_UPLOAD_DIR": str(self.uploads), "TABLEHIT_API_KEY": "the-model-key"}
         command = ["serve", "--root", root, "--port", "0", "--cache-dir", self.cache, "--query-timeout", "600"]
-        command += ["--model", "scripted", "--base-url", model.url, "--deadline", "600", "--set", "max_files=3"]
+        command += ["--model", "scripted", "--base-url", model.url, "--deadline", "600", "--set", "max_files=3", *flags]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
                 [sys.executable, "-m", "tablehit", *command], env=os.environ | environment, stderr=log
@@ -106,7 +106,7 @@ def model():
 def start(_own_environment, tmp_path_factory, root, model):
     started = []
 
-    def start(home=None, **settings):
+    def start(home=None, root=root, **settings):
         started.append(Server(home or tmp_path_factory.mktemp("server"), root, model, **settings))
         return started[-1]
 

@@ -15,6 +15,8 @@ _COMMANDS = {
     "ask": "questions",
     "sql": "questions",
     "inspect": "questions",
+    "index": "collections",
+    "search": "collections",
     "batch": "batch",
     "eval": "eval",
     "serve": "serve",

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from tablehit.cli.flags import AsJson, SettingFlags
+from tablehit.cli.flags import AsJson, SettingFlags, names_a_collection
+from tablehit.collection.collection import Collection
 from tablehit.common.text import one_line
 
 
@@ -20,7 +21,9 @@ class CacheAction(StrEnum):
 def cache_command(
     settings: SettingFlags,
     action: Annotated[CacheAction, typer.Argument()] = CacheAction.SHOW,
-    paths: Annotated[list[str] | None, typer.Argument(metavar="[FILE...]", help="The files to forget.")] = None,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[FILE...]", help="The files or folders to forget.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the cache of read tables and plans, clear it, or forget files."""
@@ -29,7 +32,7 @@ def cache_command(
     with settings.analyst() as analyst:
         folder, held = analyst.cache_contents(clear=action == CacheAction.CLEAR)
         for path in paths or ():
-            analyst.forget(path)
+            analyst.forget(Collection(path) if names_a_collection(path) else path)
             before, held = held, analyst.cache_contents()[1]
             if held == before:
                 print(one_line(f"{path} was not in the cache."), file=sys.stderr)

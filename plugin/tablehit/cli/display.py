@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tablehit.common.text import one_line, printable
+from tablehit.render.figures import unit_name
 from tablehit.render.view import AnswerView, answer_view, result_view
 from tablehit.results import AskResult, InspectResult, SqlResult, TableInfo
 
@@ -74,7 +75,12 @@ def show_inspection(result: InspectResult) -> None:
 def _show_table_info(table: TableInfo) -> None:
     place = table.file + (f", sheet {table.sheet}" if table.sheet else "")
     print(one_line(f"{table.name}: {table.row_count:,} rows, from {place}"))
-    rows = [[column.name, column.type, column.unit or "", f"{column.null_count:,}"] for column in table.columns]
+    if table.title:
+        print(one_line(f"Title: {table.title}"))
+    rows = [
+        [column.name, column.type, unit_name(column.unit, column.scale), f"{column.null_count:,}"]
+        for column in table.columns
+    ]
     show_table(["column", "type", "unit", "blank"], rows, right={3})
     if table.decisions:
         print("Read with: " + one_line(", ".join(f"{name}={value!r}" for name, value in table.decisions.items())))

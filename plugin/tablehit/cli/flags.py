@@ -3,6 +3,7 @@
 import glob
 import inspect
 import json
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
@@ -13,6 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from tablehit.analyst import Analyst
+from tablehit.collection.collection import Collection
 from tablehit.errors import TablehitError
 from tablehit.files import File, is_data_file
 from tablehit.progress import OnProgress
@@ -108,6 +110,18 @@ class ReadFlags:
                 raise typer.BadParameter(f"--{name.replace('_', '-')} is for {owner}, which is not among the files.")
         return [File(path, options=self.options(path)) for path in paths]
 
+    def collection(self, root: str) -> Collection:
+        """Return the collection in a folder or at a URL, read with these options."""
+        return Collection(root, options=self.options if self._assignments() else None)
+
+    def files_or_collection(self, paths: list[str]) -> list[File] | Collection:
+        """Return the files or, for one folder or URL, its collection."""
+        if not any(map(names_a_collection, paths)):
+            return self.files(paths)
+        if paths[1:]:
+            raise typer.BadParameter("Give files, or one folder.")
+        return self.collection(paths[0])
+
     def options(self, path: str) -> dict[str, Any]:
         """Return the options that apply to one file."""
         options: dict[str, Any] = {}
@@ -126,6 +140,11 @@ class ReadFlags:
 
     def _assignments(self) -> list[tuple[str, str]]:
         return [(name, value) for name, values in vars(self).items() for value in values or ()]
+
+
+def names_a_collection(path: str) -> bool:
+    """Return whether an argument is a folder or a URL, and not a file."""
+    return os.path.isdir(path) or ("://" in path and not is_data_file(path))  # noqa: PTH112 (Path's raises on a long name)
 
 
 def _split_file_prefix(value: str) -> tuple[str, str]:

@@ -14,10 +14,11 @@ from tablehit.cli import display
 from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags, SettingFlags
 from tablehit.cli.process import exit_status
 from tablehit.cli.status import StatusLine
+from tablehit.collection.collection import Collection
 from tablehit.common.text import counted
 from tablehit.files import File
 
-Paths = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, Excel, ODS or Parquet files.")]
+Paths = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, Excel, ODS or Parquet files, or one folder.")]
 
 
 @dataclass
@@ -31,14 +32,14 @@ class OutputFlags:
     chart: Annotated[Path | None, typer.Option(help="Draw the result into an .svg, .png or .html file.")] = None
     as_json: AsJson = False
 
-    def check(self, files: list[File]) -> None:
+    def check(self, files: list[File] | Collection) -> None:
         """Refuse a bad output path, before any work is done or paid for."""
         if self.output:
-            export_target(self.output, files)
+            export_target(self.output, [] if isinstance(files, Collection) else files)
         if self.chart:
             check_chart_path(self.chart)
 
-    def write(self, analyst: Analyst, sql: str, files: list[File]) -> None:
+    def write(self, analyst: Analyst, sql: str, files: list[File] | Collection) -> None:
         """Write the export and the chart. Call it after printing the answer, so that a failure does not lose that."""
         if self.output:
             rows = analyst.export(sql, files, self.output, limit=0).result_rows
@@ -55,20 +56,25 @@ def ask_command(
     out: OutputFlags,
     reading: ReadFlags,
     hint: Annotated[list[str] | None, typer.Option(help="What a term means. Repeatable.")] = None,
+    passage: Annotated[list[str] | None, typer.Option(help="Text with a rule or rate to apply. Repeatable.")] = None,
 ) -> None:
     """Answer a question about files: a model writes the SQL, and tablehit checks and runs it."""
     if not out.limit:
         raise typer.BadParameter("An answer needs a --limit of 1 or more.")
-    files = reading.files(paths)
+    files = reading.files_or_collection(paths)
     out.check(files)
     status = StatusLine()
     with settings.analyst(status, answer_rows=out.limit) as analyst:
         with status:
-            answer = analyst.ask(question, files, hints=hint)
+            if isinstance(files, Collection) and analyst.settings.model:
+                analyst.index(files)  # a first indexing may outlast the question's deadline
+            answer = analyst.ask(question, files, hints=hint, passages=passage)
         if out.as_json:
             print(answer.model_dump_json())
         else:
             display.show_answer(answer)
+        if answer.parts and (out.output or out.chart):
+            print("Only part 1 goes to a file. For another, give its SQL to tablehit sql.", file=sys.stderr)
         if answer.result:
             out.write(analyst, answer.result.sql, files)
     raise typer.Exit(exit_status(answer.error.code) if answer.error else 0)
@@ -83,7 +89,7 @@ def sql_command(
     offset: Annotated[int, typer.Option(min=0, help="How many rows to skip.")] = 0,
 ) -> None:
     """Run a read-only query over files. No model is needed."""
-    files = reading.files(paths)
+    files = reading.files_or_collection(paths)
     out.check(files)
     status = StatusLine()
     with settings.analyst(status) as analyst:
@@ -96,10 +102,21 @@ def sql_command(
         out.write(analyst, query, files)
 
 
-def inspect_command(paths: Paths, settings: SettingFlags, reading: ReadFlags, as_json: AsJson = False) -> None:
+def inspect_command(
+    paths: Paths,
+    settings: ModelFlags,
+    reading: ReadFlags,
+    review: Annotated[
+        bool, typer.Option("--review", help="Have the model check doubtful layouts first. Later commands use that.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show the tables in files: their columns, and what was decided and set aside in reading them."""
+    files = reading.files_or_collection(paths)
     with StatusLine() as status, settings.analyst(status) as analyst:
-        result = analyst.inspect(reading.files(paths))
+        if review:
+            analyst.review(files)
+        result = analyst.inspect(files)
     if as_json:
         print(result.model_dump_json())
     else:

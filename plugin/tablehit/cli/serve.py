@@ -5,27 +5,48 @@ import logging
 import os
 import signal
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tablehit.cli.flags import ModelFlags
+from tablehit.cli.flags import ModelFlags, names_a_collection
+from tablehit.collection.collection import Collection
 from tablehit.errors import TablehitError
-
-Root = Annotated[Path, typer.Option(exists=True, file_okay=False, metavar="FOLDER", help="The folder of data files.")]
 
 _SERVER_MODULES = ("fastapi", "mcp", "prometheus_client", "python_multipart", "uvicorn")
 
 
+@dataclass
+class RootFlags:
+    """What is served."""
+
+    folder: Annotated[str | None, typer.Argument(metavar="[FOLDER]", help="The same as --root.")] = None
+    root: Annotated[str | None, typer.Option(metavar="FOLDER", help="The folder of data files.")] = None
+    collection: Annotated[
+        bool,
+        typer.Option("--collection", help="Index the folder, or an fsspec URL, and let any question use all of it."),
+    ] = False
+
+    def resolve(self) -> Path | Collection:
+        """Return the folder, or with `--collection` its collection."""
+        if not (root := self.root or self.folder) or (self.root and self.folder):
+            raise typer.BadParameter("Name one folder of data files, as --root FOLDER.")
+        if not (names_a_collection(root) if self.collection else Path(root).is_dir()):
+            raise typer.BadParameter(f"{root} is not a folder.{' A URL needs --collection.' * ('://' in root)}")
+        return Collection(root) if self.collection else Path(root)
+
+
 def serve_command(
-    root: Root,
+    served: RootFlags,
     settings: ModelFlags,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     host: Annotated[str, typer.Option(help="Any address but loopback needs TABLEHIT_SERVER_KEY.")] = "127.0.0.1",
 ) -> None:
     """Serve a folder of data files over HTTP, with MCP at /mcp and Dify's API at /retrieval."""
+    root = served.resolve()
     _check_extra_and_start_logging()
     with settings.analyst() as analyst:
         from tablehit.server.listening import serve
@@ -36,8 +57,9 @@ def serve_command(
             serve(analyst, root, host, port, ServerSettings.load())
 
 
-def mcp_command(root: Root, settings: ModelFlags) -> None:
+def mcp_command(served: RootFlags, settings: ModelFlags) -> None:
     """Serve a folder of data files to an MCP client, on standard input and output."""
+    root = served.resolve()
     _check_extra_and_start_logging()
     with settings.analyst() as analyst:
         from tablehit.server.routes.mcp import serve_stdio

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, field_serializer
 
 from tablehit.analyst import Analyst
+from tablehit.collection.collection import Collection
 from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.files import Folder
 from tablehit.integrations.history import History, Messages, as_history
 from tablehit.integrations.origins import DocumentHit, find_in_folder
-from tablehit.integrations.saving import saved_settings
+from tablehit.integrations.saving import load_collection, saved_collection, saved_settings
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, HintsField, SearchResult
 from tablehit.pipeline.find_files import FileSource
 from tablehit.pipeline.stage import AnalysisStage, AnalystSource
@@ -25,7 +26,7 @@ AnalystOrSettings = AnalystSource | Mapping[str, Any] | None
 class Adapter(BaseModel):
     """Runs the analysis stage on a framework's documents.
 
-    `files` and `analyst` are as for the plugin. `analyst` may also be settings, or None for the environment's.
+    The arguments are as for the plugin. `analyst` may also be settings, or None for the environment's.
     """
 
     model_config = ConfigDict(extra="forbid")
@@ -39,18 +40,24 @@ class Adapter(BaseModel):
         analyst: Any = Field(None, repr=False)
         history: Any = Field(None, repr=False, exclude=True)
     hints: HintsField = None
+    passages: bool | None = None
 
     _stage: AnalysisStage = PrivateAttr()
 
     def __init__(self, files: FileSource, analyst: AnalystOrSettings = None, **fields: Any) -> None:
         super().__init__(files=files, analyst=analyst, **fields)
-        if not (callable(files) or isinstance(files, str | os.PathLike)):
-            raise TablehitError("invalid_argument", "files must be a folder, or a function from a hit to its file.")
+        if isinstance(files, Mapping):
+            files = self.files = load_collection(files)
+        if isinstance(files, str | os.PathLike):
+            files = partial(find_in_folder, Folder(files))
+        elif not (callable(files) or isinstance(files, Collection)):
+            message = "files must be a Collection, a folder, or a function from a hit to its file."
+            raise TablehitError("invalid_argument", message)
         if analyst is None or isinstance(analyst, Mapping):
             analyst = Analyst(**analyst or {})  # it starts nothing until it is used, and ends with this adapter
         elif not (callable(analyst) or isinstance(analyst, Analyst)):
             raise TablehitError("invalid_argument", "analyst must be an Analyst, its settings, or a function.")
-        self._stage = AnalysisStage(analyst, files if callable(files) else partial(find_in_folder, Folder(files)))
+        self._stage = AnalysisStage(analyst, files, self.passages)
 
     def with_history(self, history: History) -> Self:
         """Return a copy for one chat, on the same workers."""
@@ -72,7 +79,8 @@ class Adapter(BaseModel):
 
     def init_arguments(self) -> dict[str, Any]:
         """Return the arguments that make this adapter again: no workers, no key and no chat."""
-        return {"files": self._serialize(self.files), "analyst": self._serialize(self.analyst), "hints": self.hints}
+        saved = {"files": self._serialize(self.files), "analyst": self._serialize(self.analyst), "hints": self.hints}
+        return saved if self.passages is None else saved | {"passages": self.passages}
 
     def _to_hit(self, document: Any) -> DocumentHit:
         """Return one of the framework's documents as a search hit."""
@@ -101,6 +109,8 @@ class Adapter(BaseModel):
 
     @field_serializer("files", "analyst")
     def _serialize(self, value: Any) -> Any:
+        if isinstance(value, Collection):
+            return saved_collection(value)
         if isinstance(value, Analyst | Mapping):
             return saved_settings(value)
         return os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -12,16 +12,18 @@ from haystack.tools.tool import Tool as HaystackTool
 from haystack.utils import deserialize_callable, serialize_callable
 
 from tablehit.analyst import Analyst
+from tablehit.collection.collection import Collection
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import Folder
 from tablehit.integrations.adapter import Adapter, AnalystOrSettings
 from tablehit.integrations.origins import DocumentHit, document_hit
-from tablehit.integrations.saving import saved_settings
+from tablehit.integrations.saving import load_collection, saved_collection, saved_settings
 from tablehit.integrations.tool_calls import tool_functions
 from tablehit.pipeline.chat import HintsField
 from tablehit.pipeline.find_files import FileSource
 from tablehit.tools import Tool, Toolbox
+from tablehit.tools.scope import FileScope
 
 
 class _HaystackAdapter(Adapter):
@@ -36,8 +38,15 @@ class _HaystackAdapter(Adapter):
 class TablehitAnalyzer:
     """Puts the answer, computed over the data files among the documents, before them. Place it after any ranker."""
 
-    def __init__(self, files: FileSource, analyst: AnalystOrSettings = None, *, hints: HintsField = None) -> None:
-        self._adapter = _HaystackAdapter(files=files, analyst=analyst, hints=hints)
+    def __init__(
+        self,
+        files: FileSource,
+        analyst: AnalystOrSettings = None,
+        *,
+        hints: HintsField = None,
+        passages: bool | None = None,
+    ) -> None:
+        self._adapter = _HaystackAdapter(files=files, analyst=analyst, hints=hints, passages=passages)
 
     @component.output_types(documents=list[Document])
     def run(
@@ -75,17 +84,20 @@ class TablehitToolset(Toolset):
         super().__init__([_convert_tool(toolbox, tool) for tool in chosen])
 
     def to_dict(self) -> Json:
-        toolbox = self._toolbox
-        if type(toolbox) is not Toolbox or type(toolbox.folder) is not Folder or len(self) != len(self._names):
-            message = "Only a plain Toolbox on a plain folder, with no tools added, can be saved without loss."
+        toolbox, root = self._toolbox, self._toolbox.scope.root
+        is_plain = (type(toolbox), type(toolbox.scope)) == (Toolbox, FileScope) and type(root) in (Folder, Collection)
+        if not is_plain or len(self) != len(self._names):
+            message = "Only a plain Toolbox on a plain folder or collection, with no tools added, can be saved."
             raise TablehitError("invalid_argument", message)
-        data = {"root": str(toolbox.folder.root), "analyst": saved_settings(toolbox.analyst), "names": self._names}
+        place = saved_collection(root) if isinstance(root, Collection) else str(root.root)
+        data = {"root": place, "analyst": saved_settings(toolbox.analyst), "names": self._names}
         return {"type": generate_qualified_class_name(type(self)), "data": data}
 
     @classmethod
     def from_dict(cls, data: Json) -> Self:
         saved = data["data"]
-        return cls(Toolbox(Analyst(**saved["analyst"]), saved["root"]), saved["names"])
+        root = saved["root"] if isinstance(saved["root"], str) else load_collection(saved["root"])
+        return cls(Toolbox(Analyst(**saved["analyst"]), root), saved["names"])
 
 
 def as_tools(toolbox: Toolbox, names: Iterable[str] | None = None) -> TablehitToolset:

@@ -13,7 +13,7 @@ from pydantic_core import from_json
 from tablehit.errors import TablehitError
 from tablehit.files import File, Folder, is_data_file
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
-from tablehit.tools.list_files import data_files
+from tablehit.tools.scope import data_files
 
 PathKind = Literal["path", "drive", "name"]
 """What a loader recorded: a path or URL, a path on Google Drive, or only the name, which may be in any folder."""

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
+from tablehit.collection.collection import Collection
 from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.files import File, FileLike, Folder, describe_fetch_error, is_data_file, with_distinct_names
@@ -14,10 +15,10 @@ from tablehit.results import Failure
 
 Fetched = FileLike | bytes | Iterable[FileLike] | None
 Fetch = Callable[[SearchResult, ChatContext], Fetched | Awaitable[Fetched]]
-FileSource = str | os.PathLike[str] | Fetch
-"""A folder, or the host's function from a hit to its file."""
+FileSource = str | os.PathLike[str] | Fetch | Collection
+"""A folder or the host's function from a hit to its file, which give only the hits' own files; or a collection."""
 
-_DESCRIPTION_CHUNKS = ("table_summary", "table_column")
+DESCRIPTION_CHUNKS = ("table_summary", "table_column")
 
 
 @dataclass
@@ -44,7 +45,19 @@ class RetrievedFile:
     @property
     def descriptions(self) -> list[SearchResult]:
         """The hits that describe the file's tables, rather than quote its rows."""
-        return [hit for hit in self.hits if hit.chunk_type in _DESCRIPTION_CHUNKS]
+        return [hit for hit in self.hits if hit.chunk_type in DESCRIPTION_CHUNKS]
+
+    def is_read_as(self, name: str) -> bool:
+        """Return whether it is the file that a result calls `name`: one fetched for it, or a path in a collection."""
+        if self.files or self.failure:
+            return any(file.name == name for file in self.files)
+        return any(_end_alike(path, name) for path in self.hits[0].recorded_paths())
+
+
+def _end_alike(one: str, other: str) -> bool:
+    """Return whether the shorter of two paths is the end of the longer."""
+    shorter, longer = sorted(("/" + path.replace("\\", "/").lstrip("/") for path in (one, other)), key=len)
+    return longer.endswith(shorter)
 
 
 def retrieved_files(hits: list[SearchResult]) -> list[RetrievedFile]:
@@ -60,7 +73,7 @@ def retrieved_files(hits: list[SearchResult]) -> list[RetrievedFile]:
 class FileFinder:
     """Fetches the files behind hits, from a folder or through the host's function."""
 
-    def __init__(self, source: FileSource) -> None:
+    def __init__(self, source: str | os.PathLike[str] | Fetch) -> None:
         self._source = source if callable(source) else Folder(source)
 
     async def fetch(self, retrieved: list[RetrievedFile], chat: ChatContext, seconds: float, max_files: int) -> None:
@@ -83,7 +96,7 @@ class FileFinder:
     async def _fetch(self, found: RetrievedFile, chat: ChatContext, seconds: float) -> None:
         try:
             if isinstance(self._source, Folder):
-                found.files = [_in_folder(self._source, found)]
+                found.files = [file_in_folder(self._source, found)]
             else:
                 async with asyncio.timeout(seconds):
                     found.files = _as_files(await call_host(self._source, found.hits[0], chat), found.name)
@@ -93,7 +106,7 @@ class FileFinder:
             found.failure = Failure(code="file_unavailable", message=f"{found.name}: {describe_fetch_error(error)}")
 
 
-def _in_folder(folder: Folder, found: RetrievedFile) -> File:
+def file_in_folder(folder: Folder, found: RetrievedFile) -> File:
     """Return the file at `<knowledge_id>/<name>` in the folder, or else the one at `<name>`."""
     hit = found.hits[0]
     name = hit.knowledge_filename.strip()

@@ -13,11 +13,12 @@ from tablehit.settings import Settings
 
 def analysis_hit(settings: Settings, answer: AskResult, files: list[str], cited: SearchResult | None) -> SearchResult:
     """Return the hit for an answer about `files`. It cites the file behind `cited`, or else the first of them."""
+    hit_id = f"analysis_{cited.knowledge_id if cited else 'collection'}"
     if cited is None:
         name = files[0] if files else ""
         cited = SearchResult(knowledge_title=PureWindowsPath(name).name, knowledge_filename=name)
     return SearchResult(
-        id=f"analysis_{cited.knowledge_id}",
+        id=hit_id,
         content=answer_text(settings, answer, files),
         score=1.0,
         match_type=DATA_ANALYSIS_MATCH,
@@ -26,6 +27,12 @@ def analysis_hit(settings: Settings, answer: AskResult, files: list[str], cited:
         knowledge_filename=cited.knowledge_filename,
         metadata=_metadata(answer, files),
     )
+
+
+def files_read(answer: AskResult) -> list[str]:
+    """Return the files that an answer's queries read."""
+    results = [answer.result, *(part.result for part in answer.parts)]
+    return list(dict.fromkeys(source.file for result in results if result for source in result.sources))
 
 
 def _metadata(answer: AskResult, files: list[str]) -> dict[str, str]:

@@ -12,14 +12,18 @@ T = TypeVar("T")
 
 
 class DataAnalysisPlugin:
-    """Appends the answer, computed over the data files among a chat's hits, or says why there is none.
+    """Appends the answer to a chat's question, computed over whole data files, or says why there is none.
 
-    `analyst` may be a function from the chat to its tenant's Analyst. `files` is a folder, or a function
-    `(hit, chat)`, sync or async, that returns the hit's file, its bytes, a list of files, or None.
+    `analyst` may be a function from the chat to its tenant's Analyst. `files` is a `Collection`, any of whose tables
+    may be used. To use only the files among the hits, it is a folder, or a function `(hit, chat)`, sync or async,
+    that returns the hit's file, its bytes, a list of files, or None. `passages` says whether the model is shown the
+    text hits; by default it is with a `Collection`.
     """
 
-    def __init__(self, events: EventManager, analyst: AnalystSource, files: FileSource) -> None:
-        self._stage = AnalysisStage(analyst, files)
+    def __init__(
+        self, events: EventManager, analyst: AnalystSource, files: FileSource, *, passages: bool | None = None
+    ) -> None:
+        self._stage = AnalysisStage(analyst, files, passages)
         events.register(self)
 
     def activation_events(self) -> list[EventType]:

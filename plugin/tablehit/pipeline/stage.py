@@ -3,14 +3,16 @@
 import logging
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from tablehit.analyst import Analyst
+from tablehit.collection.collection import Collection
 from tablehit.common.event_loop import call_host
 from tablehit.errors import TablehitError
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
 from tablehit.pipeline.find_files import FileFinder, FileSource, RetrievedFile, retrieved_files
-from tablehit.pipeline.hit import analysis_hit
-from tablehit.planning.question import Question
+from tablehit.pipeline.hit import analysis_hit, files_read
+from tablehit.pipeline.question import question_for, question_on_fetched
 from tablehit.results import AskResult, Failure, Usage
 from tablehit.settings import Settings
 
@@ -22,15 +24,18 @@ _log = logging.getLogger("tablehit")
 class AnalysisStage:
     """Adds the computed answer to a chat's hits, for the plugin, the frameworks' adapters and the server.
 
-    It never raises, and never edits the chat.
+    It never raises, and never edits the chat. The text hits go to the model as `passages` says; by default, only
+    with a collection.
     """
 
-    def __init__(self, analyst: AnalystSource, files: FileSource) -> None:
-        self._analyst, self._finder = analyst, FileFinder(files)
+    def __init__(self, analyst: AnalystSource, files: FileSource, passages: bool | None = None) -> None:
+        self._analyst = analyst
+        self._files = files if isinstance(files, Collection) else FileFinder(files)
+        self._passages = isinstance(files, Collection) if passages is None else passages
 
     def run(self, chat: ChatContext) -> list[SearchResult]:
         """Return a new list of hits that ends with the analysis, or `chat.merge_result` itself if nothing changes."""
-        if not (retrieved := self._files_to_analyse(chat)):
+        if not self._has_work(chat, retrieved := retrieved_files(chat.merge_result)):
             return chat.merge_result
         try:
             analyst = self._analyst if isinstance(self._analyst, Analyst) else self._analyst(chat)
@@ -39,7 +44,7 @@ class AnalysisStage:
             return _with_error(chat, retrieved, error)
 
     async def run_async(self, chat: ChatContext) -> list[SearchResult]:
-        if not (retrieved := self._files_to_analyse(chat)):
+        if not self._has_work(chat, retrieved := retrieved_files(chat.merge_result)):
             return chat.merge_result
         try:
             analyst = self._analyst if isinstance(self._analyst, Analyst) else await call_host(self._analyst, chat)
@@ -47,29 +52,23 @@ class AnalysisStage:
         except Exception as error:
             return _with_error(chat, retrieved, error)
 
-    def _files_to_analyse(self, chat: ChatContext) -> list[RetrievedFile]:
-        if (isinstance(self._analyst, Analyst) and not self._analyst.settings.enabled) or not chat.query.strip():
-            return []
-        return retrieved_files(chat.merge_result)
+    def _has_work(self, chat: ChatContext, retrieved: list[RetrievedFile]) -> bool:
+        """A collection may hold a table that search missed, so there every question is considered."""
+        is_off = isinstance(self._analyst, Analyst) and not self._analyst.settings.enabled
+        return not is_off and bool(chat.query.strip()) and (bool(retrieved) or isinstance(self._files, Collection))
 
     async def _analyse(self, analyst: Analyst, chat: ChatContext, retrieved: list[RetrievedFile]) -> list[SearchResult]:
         settings, started = analyst.settings, time.monotonic()
         if not settings.enabled:
             return chat.merge_result
-        await self._finder.fetch(retrieved, chat, settings.seconds_allowed / 2, settings.max_files)
-        if not any(found.files for found in retrieved):
-            return _with_answer(settings, chat, retrieved, _failed_answer(chat, retrieved[0].failure))
-        question = Question(
-            chat.query,
-            list(dict.fromkeys(file for found in retrieved for file in found.files)),
-            chat.history,
-            chat.hints,
-            descriptions=[(d.files[0].name, hit.content) for d in retrieved if d.files for hit in d.descriptions],
-            retrieved=True,
-            missing={found.name: found.failure.code for found in retrieved if found.failure},
-            started=started,
-        )
-        return _with_answer(settings, chat, retrieved, await analyst.answer_async(question))
+        if isinstance(self._files, Collection):
+            question = question_for(chat, self._files, passages=self._passages)
+        else:
+            await self._files.fetch(retrieved, chat, settings.seconds_allowed / 2, settings.max_files)
+            if not any(found.files for found in retrieved):
+                return _with_answer(settings, chat, retrieved, _failed_answer(chat, retrieved[0].failure))
+            question = question_on_fetched(chat, retrieved, passages=self._passages)
+        return _with_answer(settings, chat, retrieved, await analyst.answer_async(replace(question, started=started)))
 
 
 def _with_answer(
@@ -78,21 +77,16 @@ def _with_answer(
     """Return the chat's hits with the answer's hit last, less the descriptions of the files that it read."""
     if answer.status == "not_needed":
         return chat.merge_result
-    read = answer_files(answer)
-    used = [found for found in retrieved if any(file.name in read for file in found.files)]
+    read = files_read(answer)
+    used = [found for found in retrieved if any(map(found.is_read_as, read))]
     names = read or [name for found in retrieved for name in [file.name for file in found.files] or [found.name]]
-    unfetched = {str(at): found.failure for at, found in enumerate(retrieved) if found.failure}
+    cited = next((found.hits[0] for found in (used if read else retrieved)), None)
+    unfetched = {f"{at}/{found.name}": found.failure for at, found in enumerate(retrieved) if found.failure}
     answer = answer.model_copy(update={"unread": unfetched | answer.unread})
-    hit = analysis_hit(settings, answer, list(dict.fromkeys(names)), (used or retrieved)[0].hits[0])
+    hit = analysis_hit(settings, answer, list(dict.fromkeys(names)), cited)
     dropped = {id(chunk) for found in used for chunk in found.descriptions}
     earlier = (hit.id, DATA_ANALYSIS_MATCH)  # from a stage that ran twice
     return [*(h for h in chat.merge_result if id(h) not in dropped and (h.id, h.match_type) != earlier), hit]
-
-
-def answer_files(answer: AskResult) -> list[str]:
-    """Return the files that an answer's queries read."""
-    results = [answer.result, *(part.result for part in answer.parts)]
-    return list(dict.fromkeys(source.file for result in results if result for source in result.sources))
 
 
 def _failed_answer(chat: ChatContext, failure: Failure | None) -> AskResult:

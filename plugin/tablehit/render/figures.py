@@ -25,8 +25,12 @@ def with_unit(cell: str, unit: str | None, scale: int | None = 1) -> str:
     if unit == "percent":
         return f"{cell}%"
     sign, figure = number.groups()
-    if scale != 1:
-        figure += " " + _SCALE_WORDS.get(scale, f"× {scale:,}")
     if unit and unicodedata.category(unit[-1]) == "Sc":  # a currency's sign, as in $ or R$
-        return f"{sign}{unit}{figure}"
-    return f"{sign}{figure} {unit or ''}".rstrip()
+        return f"{sign}{unit}{figure} {unit_name(None, scale)}".rstrip()
+    return f"{cell} {unit_name(unit, scale)}"
+
+
+def unit_name(unit: str | None, scale: int) -> str:
+    """Return a unit with its scale, such as `thousand USD`."""
+    scale_name = "" if scale == 1 else _SCALE_WORDS.get(scale, f"× {scale:,}")
+    return f"{scale_name} {unit or ''}".strip()

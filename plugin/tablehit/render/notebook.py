@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tablehit.common.text import printable
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 _FOR_THE_REST = "For the rest, run the SQL with a higher limit, or export it."
 
 
-def as_html(result: SqlResult, assumptions: Sequence[str] = ()) -> str:
+def as_html(result: SqlResult) -> str:
     """Return a query's result as HTML."""
     return _html(result_view(result, _FOR_THE_REST))
 

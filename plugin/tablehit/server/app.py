@@ -16,8 +16,11 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.routing import Route
 
 from tablehit.analyst import Analyst
+from tablehit.collection.collection import Collection
+from tablehit.files import Folder
 from tablehit.server.counted_toolbox import CountedToolbox
 from tablehit.server.errors import ErrorBody, ErrorResponder, handle_error
+from tablehit.server.indexing import indexing
 from tablehit.server.middleware.authorization import Authorization
 from tablehit.server.middleware.limits import RequestLimits
 from tablehit.server.middleware.metrics import Metrics, RequestObserver
@@ -26,19 +29,19 @@ from tablehit.server.routes.files import add_file_routes
 from tablehit.server.routes.json_bodies import JsonRoute
 from tablehit.server.routes.mcp import mcp_server
 from tablehit.server.routes.questions import add_question_routes
-from tablehit.server.served_folder import ServedFolder
+from tablehit.server.served_files import ServedFiles
 from tablehit.server.settings import ServerSettings
 from tablehit.server.uploads import Uploads
 
 
-def create_app(analyst: Analyst, root: Path, settings: ServerSettings) -> FastAPI:
+def create_app(analyst: Analyst, root: Path | Collection, settings: ServerSettings) -> FastAPI:
     """Return the HTTP application over the files under `root`. The caller closes `analyst`, after its lifespan."""
     metrics = Metrics()
-    uploads = Uploads(analyst, settings, root.resolve())
+    uploads = Uploads(analyst, settings, root.root if isinstance(root, Collection) else root.resolve())
     metrics.uploads.set_function(lambda: uploads.count)
     metrics.upload_bytes.set_function(lambda: uploads.size)
-    folder = ServedFolder(root, uploads)
-    toolbox = CountedToolbox(analyst, folder, metrics.answers)
+    files = ServedFiles(root if isinstance(root, Collection) else Folder(root), uploads)
+    toolbox = CountedToolbox(analyst, files, metrics.answers)
     mcp = StreamableHTTPSessionManager(  # `Authorization` checks Host and Origin for it
         mcp_server(toolbox), json_response=True, stateless=True, max_request_body_size=settings.max_body_bytes
     )
@@ -48,7 +51,7 @@ def create_app(analyst: Analyst, root: Path, settings: ServerSettings) -> FastAP
         dependencies=[Security(HTTPBearer(auto_error=False))] if settings.key else [],  # only for the OpenAPI docs
         responses={"default": {"model": ErrorBody, "description": "A failure."}},
     )
-    add_question_routes(router, toolbox, folder.files_behind)
+    add_question_routes(router, toolbox, files, settings)
     add_file_routes(router, toolbox, uploads, settings)
     add_dify_route(router, toolbox)
 
@@ -59,7 +62,7 @@ def create_app(analyst: Analyst, root: Path, settings: ServerSettings) -> FastAP
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with uploads.running(), mcp.run():
+        async with uploads.running(), mcp.run(), indexing(analyst, files.collection):
             yield
 
     app = FastAPI(

@@ -9,6 +9,7 @@ from pathlib import Path
 import uvicorn
 
 from tablehit.analyst import Analyst
+from tablehit.collection.collection import Collection
 from tablehit.errors import TablehitError
 from tablehit.server.app import create_app
 from tablehit.server.settings import ServerSettings
@@ -20,7 +21,7 @@ _KEEP_ALIVE_SECONDS = 75
 _log = logging.getLogger("tablehit.server")
 
 
-def serve(analyst: Analyst, root: Path, host: str, port: int, settings: ServerSettings) -> None:
+def serve(analyst: Analyst, root: Path | Collection, host: str, port: int, settings: ServerSettings) -> None:
     """Serve the application until SIGINT or SIGTERM."""
     host = "127.0.0.1" if host.lower() == "localhost" else host.strip("[]")
     config = uvicorn.Config(

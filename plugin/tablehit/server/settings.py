@@ -24,6 +24,9 @@ class ServerSettings(Loadable):
     allowed_hosts: Annotated[tuple[_Host, ...], NoDecode, _Commas] = ()
     allowed_origins: Annotated[tuple[_Origin, ...], NoDecode, _Commas] = ()
 
+    passages: bool | None = None
+    """Whether `/v1/analyze` shows the model the text hits. By default it does with a collection."""
+
     max_requests: PositiveInt = 256
     max_body_bytes: PositiveInt = 4 << 20
     body_timeout: _Seconds = 30

@@ -56,7 +56,7 @@ class Upload:
 class Uploads:
     """The uploads that the server holds. Use it only from the server's event loop."""
 
-    def __init__(self, analyst: Analyst, settings: ServerSettings, root: Path) -> None:
+    def __init__(self, analyst: Analyst, settings: ServerSettings, root: Path | None) -> None:
         self._analyst, self._settings = analyst, settings
         self._upload_dir = _choose_upload_dir(settings, analyst.settings.cache_dir, root)
         self._held: dict[str, Upload] = {}
@@ -152,10 +152,11 @@ class Uploads:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
-def _choose_upload_dir(settings: ServerSettings, cache_dir: Path, root: Path) -> Path:
+def _choose_upload_dir(settings: ServerSettings, cache_dir: Path, root: Path | None) -> Path:
     """Return the folder for uploads, which must lie outside the root so that they are never listed."""
     for place in [settings.upload_dir] if settings.upload_dir else [Path(tempfile.gettempdir()), cache_dir]:
-        if not (home := place.expanduser().resolve()).is_relative_to(root):
+        home = place.expanduser().resolve()
+        if root is None or not home.is_relative_to(root):
             return home
     raise TablehitError("invalid_settings", "Uploads need a folder outside the root. Set TABLEHIT_SERVER_UPLOAD_DIR.")
 

@@ -1,18 +1,20 @@
 """The tools `inspect`, `sql` and `ask`: the Analyst's methods, on files named from outside."""
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
 from tablehit.analyst import Analyst
+from tablehit.collection.collection import FilesOrCollection
 from tablehit.common.protocol import Json
-from tablehit.files import File, Folder
 from tablehit.options import ReadOptions
 from tablehit.pipeline.chat import HintsField
 from tablehit.render.hit import IN_A_TOOL, answer_text, result_text
 from tablehit.results import AskResult, SqlResult
 from tablehit.settings import Settings
 from tablehit.tools.arguments import OneOrMany
+from tablehit.tools.scope import FileScope
 from tablehit.tools.tool import Arguments, Tool
 
 
@@ -23,39 +25,70 @@ class FileArgument(Arguments):
     options: ReadOptions | None = None
 
 
-class InspectArguments(Arguments):
+class PassageArgument(Arguments):
+    """A piece of text, and the name of the document that it is from."""
+
+    text: str
+    source: str = ""
+
+
+class FilesArguments(Arguments):
     files: OneOrMany[str | FileArgument]
 
-    def resolve_files(self, folder: Folder) -> list[File]:
-        return [folder.file(f) if isinstance(f, str) else folder.file(f.path, f.options) for f in self.files]
+    async def resolve_files(self, scope: FileScope) -> FilesOrCollection:
+        """Return the named files or, if there are none, the collection."""
+        if scope.collection and not self.files:
+            return scope.collection
+        return [await (scope.file(f) if isinstance(f, str) else scope.file(f.path, f.options)) for f in self.files]
 
 
-class SqlArguments(InspectArguments):
+class InspectArguments(FilesArguments):
+    review: bool = False
+
+
+class SqlArguments(FilesArguments):
     sql: str
     limit: int = Field(100, ge=0)
     offset: int = Field(0, ge=0)
 
 
-class AskArguments(InspectArguments):
+class AskArguments(FilesArguments):
     question: str
     history: list[dict[str, Any]] | None = None
     hints: HintsField = None
+    passages: OneOrMany[str | PassageArgument] = []
 
 
-async def _inspect(analyst: Analyst, folder: Folder, given: InspectArguments) -> Json:
-    return (await analyst.inspect_async(given.resolve_files(folder))).model_dump(mode="json")
+class CollectionSqlArguments(SqlArguments):
+    files: OneOrMany[str | FileArgument] = []
 
 
-async def _sql(analyst: Analyst, folder: Folder, given: SqlArguments) -> Json:
-    result = await analyst.sql_async(given.sql, given.resolve_files(folder), limit=given.limit, offset=given.offset)
+class CollectionAskArguments(AskArguments):
+    files: OneOrMany[str | FileArgument] = []
+
+
+async def _inspect(analyst: Analyst, scope: FileScope, given: InspectArguments) -> Json:
+    files = await given.resolve_files(scope)
+    if given.review:
+        await analyst.review_async(files)
+    return (await analyst.inspect_async(files)).model_dump(mode="json")
+
+
+async def _sql(analyst: Analyst, scope: FileScope, given: SqlArguments) -> Json:
+    result = await analyst.sql_async(
+        given.sql, await given.resolve_files(scope), limit=given.limit, offset=given.offset
+    )
     return result.model_dump(mode="json")
 
 
-async def _ask(analyst: Analyst, folder: Folder, given: AskArguments) -> Json:
-    answer = await analyst.ask_async(
-        given.question, given.resolve_files(folder), history=given.history, hints=given.hints
-    )
+async def _ask(analyst: Analyst, scope: FileScope, given: AskArguments) -> Json:
+    context = given.model_dump(include={"history", "hints", "passages"})
+    answer = await analyst.ask_async(given.question, await given.resolve_files(scope), **context)
     return answer.model_dump(mode="json")
+
+
+def _sql_text(settings: Settings, data: Json) -> str:
+    return result_text(settings, SqlResult.model_validate(data))
 
 
 def _ask_text(settings: Settings, data: Json) -> str:
@@ -63,5 +96,7 @@ def _ask_text(settings: Settings, data: Json) -> str:
 
 
 INSPECT = Tool("inspect", InspectArguments, _inspect)
-SQL = Tool("sql", SqlArguments, _sql, lambda settings, data: result_text(settings, SqlResult.model_validate(data)))
+SQL = Tool("sql", SqlArguments, _sql, _sql_text)
 ASK = Tool("ask", AskArguments, _ask, _ask_text)
+COLLECTION_SQL = replace(SQL, arguments=CollectionSqlArguments, in_collection=True)
+COLLECTION_ASK = replace(ASK, arguments=CollectionAskArguments, in_collection=True)

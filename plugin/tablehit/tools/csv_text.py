@@ -7,11 +7,11 @@ from pydantic import Field, StrictInt, model_validator
 
 from tablehit.analyst import Analyst
 from tablehit.errors import TablehitError
-from tablehit.files import Folder
 from tablehit.render.templates import render
 from tablehit.settings import Settings
 from tablehit.tools.arguments import CellText, Delimiter, argument_error, with_synonyms
 from tablehit.tools.csv_parsing import ParsedCsv, parse
+from tablehit.tools.scope import FileScope
 from tablehit.tools.tool import Arguments, Tool
 
 
@@ -44,7 +44,7 @@ def _column_index(table: ParsedCsv, column: str | int | None) -> int:
     return positions[str(column)]
 
 
-async def _csv(analyst: Analyst, _: Folder, given: CsvArguments) -> Any:
+async def _csv(analyst: Analyst, _: FileScope, given: CsvArguments) -> Any:
     table = parse(given.csv, given.delimiter, header=given.header)
     if given.action == "stats":
         return {

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from tablehit.analyst import Analyst
 from tablehit.common.protocol import Json
-from tablehit.files import Folder
 from tablehit.render.templates import render
 from tablehit.settings import Settings
 from tablehit.tools.schema import portable_schema
+from tablehit.tools.scope import FileScope
 
 
 class Arguments(BaseModel):
@@ -40,9 +40,11 @@ class Tool:
 
     name: str
     arguments: type[Arguments]
-    run: Callable[[Analyst, Folder, Any], Awaitable[Any]]
+    run: Callable[[Analyst, FileScope, Any], Awaitable[Any]]
     text: Callable[[Settings, Any], str] | None = None
     """From what `run` returned to text. Without it, `prompts/tools/results/<name>.j2` does that."""
+    in_collection: bool = False
+    """Whether it works on a whole collection when it is given no files."""
     prompts_dir: Path | None = None
 
     @property
@@ -56,5 +58,6 @@ class Tool:
 
     @cached_property
     def _documentation(self) -> tuple[str, dict[str, str]]:
-        description, _, lines = render(self.prompts_dir, f"tools/{self.name}.j2").partition("\n---\n")
+        text = render(self.prompts_dir, f"tools/{self.name}.j2", collection=self.in_collection)
+        description, _, lines = text.partition("\n---\n")
         return description.strip(), dict(line.partition(": ")[::2] for line in lines.splitlines())

@@ -1,4 +1,4 @@
-"""The tools over one folder."""
+"""The tools over one folder or collection."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -8,37 +8,46 @@ from typing import Any
 from pydantic import ValidationError
 
 from tablehit.analyst import Analyst
+from tablehit.collection.collection import Collection
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError, invalid
 from tablehit.files import Folder
 from tablehit.render.templates import render
-from tablehit.tools.analyst_tools import ASK, INSPECT, SQL
+from tablehit.tools.analyst_tools import ASK, COLLECTION_ASK, COLLECTION_SQL, INSPECT, SQL
 from tablehit.tools.csv_text import CSV
 from tablehit.tools.csv_tools import CSV_INSPECT, CSV_QUERY
-from tablehit.tools.list_files import LIST_FILES
+from tablehit.tools.finding_tools import LIST_FILES, SEARCH
+from tablehit.tools.scope import FileScope
 from tablehit.tools.tool import Tool
 
-_DEFAULT_TOOLS = (INSPECT, SQL, ASK)
-_ALL_TOOLS = (*_DEFAULT_TOOLS, CSV_INSPECT, CSV_QUERY, CSV, LIST_FILES)
+_FOLDER_TOOLS = (INSPECT, SQL, ASK)
+_COLLECTION_TOOLS = (SEARCH, INSPECT, COLLECTION_SQL, COLLECTION_ASK)
+_FURTHER_TOOLS = (CSV_INSPECT, CSV_QUERY, CSV, LIST_FILES)
 
 ToolArguments = Mapping[str, Any] | str | None
 """A tool's arguments, or the JSON text of them that a model wrote."""
 
 
 class Toolbox:
-    """Read-only tools over the files under `root`, which no path or link can leave."""
+    """Read-only tools over the files under `root`, which no path or link can leave.
 
-    def __init__(self, analyst: Analyst, root: str | os.PathLike[str] | Folder) -> None:
+    If `root` is a `Collection`, there is also `search`, and `ask` and `sql` find their own files.
+    """
+
+    def __init__(self, analyst: Analyst, root: str | os.PathLike[str] | Folder | Collection | FileScope) -> None:
         self.analyst = analyst
-        self.folder = root if isinstance(root, Folder) else Folder(root)
+        root = Folder(root) if isinstance(root, str | os.PathLike) else root
+        self.scope = root if isinstance(root, FileScope) else FileScope(root)
+        self._defaults = _COLLECTION_TOOLS if self.scope.collection else _FOLDER_TOOLS
         self.tools: Mapping[str, Tool] = {
-            tool.name: replace(tool, prompts_dir=analyst.settings.prompts_dir) for tool in _ALL_TOOLS
+            tool.name: replace(tool, prompts_dir=analyst.settings.prompts_dir)
+            for tool in (*self._defaults, *_FURTHER_TOOLS)
         }
 
     def chosen(self, names: Iterable[str] | None = None) -> list[Tool]:
-        """Return the named tools; by default `inspect`, `sql` and `ask`."""
+        """Return the named tools; by default `inspect`, `sql` and `ask`, and with a collection `search`."""
         if names is None:
-            names = (tool.name for tool in _DEFAULT_TOOLS)
+            names = (tool.name for tool in self._defaults)
         return [self._tool(name) for name in dict.fromkeys([names] if isinstance(names, str) else names)]
 
     def specs(self, names: Iterable[str] | None = None) -> list[Json]:
@@ -61,7 +70,7 @@ class Toolbox:
                 given = tool.arguments.model_validate({} if arguments is None else arguments)
         except ValidationError as error:
             raise invalid("invalid_argument", f"Invalid arguments for {name}", error) from None
-        return await tool.run(self.analyst, self.folder, given)
+        return await tool.run(self.analyst, self.scope, given)
 
     def text(self, name: str, data: Any) -> str:
         """Return the data from `call` as text that stands alone, for a model to read."""

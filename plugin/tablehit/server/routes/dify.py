@@ -1,17 +1,23 @@
 """Dify's External Knowledge API."""
 
 import os
+from itertools import islice
 from typing import Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from tablehit.common.event_loop import in_thread
+from tablehit.common.text import listing
 from tablehit.errors import TablehitError
 from tablehit.files import File, is_data_file
 from tablehit.pipeline.chat import ChatContext, SearchResult
+from tablehit.pipeline.hit import analysis_hit, files_read
 from tablehit.server.counted_toolbox import CountedToolbox
 from tablehit.server.errors import DIFY_PATH
-from tablehit.tools import Toolbox
+from tablehit.tools.scope import FileScope
+
+_FILES_IN_A_TITLE = 5
 
 
 class DifyRequest(BaseModel):
@@ -46,32 +52,55 @@ def add_dify_route(router: APIRouter, toolbox: CountedToolbox) -> None:
         """Dify's External Knowledge API. `knowledge_id` names a file or a folder under the root, or an upload."""
         if asked is None or not asked.knowledge_id:  # the probe that Dify sends when an endpoint is saved
             return DifyRecords()
-        if not (files := await _files(toolbox, asked.knowledge_id)):
-            return DifyRecords()
-        found = SearchResult(knowledge_id=asked.knowledge_id, knowledge_filename=files[0].name)
-
-        async def fetch(*_: object) -> list[File]:
-            return files
-
-        hits = await toolbox.analyse(ChatContext(query=asked.query, merge_result=[found]), fetch)
-        return DifyRecords(records=[_record(hit) for hit in hits if hit is not found])
+        return DifyRecords(records=list(map(_record, await _answer(toolbox, asked.knowledge_id, asked.query))))
 
 
-async def _files(toolbox: Toolbox, name: str) -> list[File]:
-    """Return the data file that a knowledge base's id names, or those in the folder that it names."""
-    if is_data_file(name) and (file := toolbox.folder.file(name)).path and os.path.isfile(file.path):  # noqa: PTH113
-        return [file]
-    most = toolbox.analyst.settings.max_files
-    try:
-        listing = await toolbox.call_async("list_files", {"folder": name, "limit": min(most, 1000)})
-    except TablehitError as error:
-        raise TablehitError(error.code, f"{name}: there is no such data file or folder under the root.") from None
-    if listing["truncated"]:
-        message = f"{name}: it holds more than {most} data files (max_files). Name a subfolder, or raise the limit."
+async def _answer(toolbox: CountedToolbox, name: str, query: str) -> list[SearchResult]:
+    """Return the hit, if there is one, for a question about the data file or the folder called `name`."""
+    scope, settings = toolbox.scope, toolbox.analyst.settings
+    if file := await _named_file(scope, name):
+        return await _answer_from_files(toolbox, query, [file])
+    if scope.collection:
+        await _paths_in(scope, name, 1)
+        if not settings.enabled or not query.strip():
+            return []
+        answer = await toolbox.ask(query, scope.collection.within(name))
+        return [] if answer.status == "not_needed" else [analysis_hit(settings, answer, files_read(answer), None)]
+    paths = await _paths_in(scope, name, settings.max_files + 1)
+    if len(paths) > settings.max_files:
+        remedy = "Name a subfolder, raise the limit, or serve with --collection."
+        message = f"{name}: it holds more than {settings.max_files} data files (max_files). {remedy}"
         raise TablehitError("limit_exceeded", message)
-    return [toolbox.folder.file(entry["path"]) for entry in listing["files"]]
+    return await _answer_from_files(toolbox, query, [await scope.file(path) for path in paths]) if paths else []
+
+
+async def _named_file(scope: FileScope, name: str) -> File | None:
+    if not is_data_file(name):
+        return None
+    file = await scope.file(name)
+    return file if file.path is None or os.path.isfile(file.path) else None  # noqa: PTH113 (Path's raises on a long name)
+
+
+async def _paths_in(scope: FileScope, folder: str, most: int) -> list[str]:
+    try:
+        return await in_thread(lambda: [file["path"] for file in islice(scope.list_files(folder), most)])
+    except TablehitError as error:
+        if error.code == "file_unavailable":
+            raise
+        raise TablehitError(error.code, f"{folder}: there is no such data file or folder under the root.") from None
+
+
+async def _answer_from_files(toolbox: CountedToolbox, query: str, files: list[File]) -> list[SearchResult]:
+    async def fetch(*_: object) -> list[File]:
+        return files
+
+    found = SearchResult(knowledge_filename=files[0].name)
+    return [
+        hit for hit in await toolbox.analyse(ChatContext(query=query, merge_result=[found]), fetch) if hit is not found
+    ]
 
 
 def _record(hit: SearchResult) -> DifyRecord:
     metadata = hit.metadata or {}
-    return DifyRecord(content=hit.content, score=1.0, title=metadata["files"], metadata=metadata)
+    title = listing(metadata["files"].split(", "), _FILES_IN_A_TITLE) or "tablehit"
+    return DifyRecord(content=hit.content, score=1.0, title=title, metadata=metadata)

@@ -10,6 +10,7 @@ from mcp.server.stdio import stdio_server
 from tablehit.common.text import printable
 from tablehit.errors import TablehitError
 from tablehit.render.templates import render
+from tablehit.server.indexing import indexing
 from tablehit.server.unexpected import report_unexpected
 from tablehit.tools import Toolbox
 
@@ -45,7 +46,12 @@ def mcp_server(toolbox: Toolbox) -> Server[Any]:
     return Server(
         "tablehit",
         version=version("tablehit"),
-        instructions=render(settings.prompts_dir, "server/instructions.j2", has_model=bool(settings.model)),
+        instructions=render(
+            settings.prompts_dir,
+            "server/instructions.j2",
+            has_model=bool(settings.model),
+            collection=bool(toolbox.scope.collection),
+        ),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
@@ -54,7 +60,7 @@ def mcp_server(toolbox: Toolbox) -> Server[Any]:
 async def serve_stdio(toolbox: Toolbox) -> None:
     """Serve MCP until the client closes standard input."""
     server = mcp_server(toolbox)
-    async with stdio_server() as (incoming, outgoing):
+    async with stdio_server() as (incoming, outgoing), indexing(toolbox.analyst, toolbox.scope.collection):
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 

@@ -1,30 +1,41 @@
-"""`/v1/analyze`, `/v1/ask`, `/v1/sql` and `/v1/inspect`."""
+"""`/v1/analyze`, `/v1/ask`, `/v1/sql`, `/v1/inspect` and `/v1/search`."""
 
 from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
+from tablehit.collection.results import Match
 from tablehit.pipeline.chat import ChatContext
-from tablehit.pipeline.find_files import Fetch
 from tablehit.results import AskResult, InspectResult, SqlResult
 from tablehit.server.counted_toolbox import CountedToolbox
 from tablehit.server.routes.json_bodies import JsonReply
+from tablehit.server.served_files import ServedFiles
+from tablehit.server.settings import ServerSettings
 from tablehit.tools import Toolbox
 
-_RESULTS: dict[str, type[BaseModel]] = {"ask": AskResult, "sql": SqlResult, "inspect": InspectResult}
+
+class Matches(BaseModel):
+    tables: list[Match]
 
 
-def add_question_routes(router: APIRouter, toolbox: CountedToolbox, files: Fetch) -> None:
+_RESULTS: dict[str, type[BaseModel]] = {"ask": AskResult, "sql": SqlResult, "inspect": InspectResult, "search": Matches}
+
+
+def add_question_routes(
+    router: APIRouter, toolbox: CountedToolbox, files: ServedFiles, settings: ServerSettings
+) -> None:
+    passages = bool(files.collection) if settings.passages is None else settings.passages
+
     @router.post("/v1/analyze", response_model=ChatContext)
     async def analyze(chat: ChatContext, request: Request) -> JsonReply:
-        """Returns the chat with one more hit: the answer computed over its hits' data files, or why there is none."""
+        """Returns the chat with one more hit: the answer computed over whole data files, or why there is none."""
         given = await request.json()
-        hits = await toolbox.analyse(chat, files)
+        hits = await toolbox.analyse(chat, files.source_for(chat), passages)
         if hits is chat.merge_result:
             return JsonReply(given)
-        as_sent = dict(zip(map(id, chat.merge_result), given["merge_result"], strict=True))
+        as_sent = dict(zip(map(id, chat.merge_result), given.get("merge_result") or [], strict=True))
         return JsonReply(given | {"merge_result": [as_sent.get(id(hit), hit) for hit in hits]})
 
-    for name in _RESULTS:
+    for name in filter(toolbox.tools.__contains__, _RESULTS):
         _add_tool(router, toolbox, name)
 
 

@@ -1,0 +1,50 @@
+"""From a chat and its hits to the question that the Analyst is asked."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PureWindowsPath
+
+from tablehit.collection.collection import Collection, FilesOrCollection
+from tablehit.files import is_data_file
+from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, SearchResult
+from tablehit.pipeline.find_files import DESCRIPTION_CHUNKS, RetrievedFile, retrieved_files
+from tablehit.planning.question import Passage, Question
+
+
+def question_for(chat: ChatContext, collection: Collection, *, passages: bool = True) -> Question:
+    """Return the chat's question about a whole collection, in which its hits only propose tables."""
+    retrieved = retrieved_files(chat.merge_result)
+    return replace(
+        _question(chat, collection, passages),
+        proposed=[found.hits[0].recorded_paths()[0] for found in retrieved],
+        descriptions=[(found.name, hit.content) for found in retrieved for hit in found.descriptions],
+    )
+
+
+def question_on_fetched(chat: ChatContext, retrieved: list[RetrievedFile], *, passages: bool) -> Question:
+    """Return the chat's question about only the files that were fetched for its hits."""
+    fetched = [found for found in retrieved if found.files]
+    return replace(
+        _question(chat, list(dict.fromkeys(file for found in fetched for file in found.files)), passages),
+        descriptions=[(found.files[0].name, hit.content) for found in fetched for hit in found.descriptions],
+        missing={found.name: found.failure.code for found in retrieved if found.failure},
+    )
+
+
+def _question(chat: ChatContext, files: FilesOrCollection, passages: bool) -> Question:
+    texts = list(_passages(chat.merge_result)) if passages else []
+    return Question(chat.query, files, chat.history, chat.hints, passages=texts, retrieved=True)
+
+
+def _passages(hits: list[SearchResult]) -> Iterator[Passage]:
+    """Yield the text hits, best first. A table's chunk is none: it holds some rows, and would pass for all of them."""
+    for hit in sorted(hits, key=lambda hit: -(hit.score or 0)):
+        name = PureWindowsPath(hit.knowledge_filename.strip().partition("?")[0]).name  # a URL's query may be a secret
+        is_table = (
+            is_data_file(name or hit.knowledge_title.strip())
+            or is_data_file(hit.knowledge_filename.strip())
+            or hit.chunk_type in DESCRIPTION_CHUNKS
+            or "row" in (hit.metadata or ())  # as LangChain's loaders of CSV and Google Sheets mark theirs
+        )
+        if not is_table and hit.match_type != DATA_ANALYSIS_MATCH:
+            yield Passage(hit.content, name or hit.knowledge_title)

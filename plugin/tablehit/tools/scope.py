@@ -1,0 +1,61 @@
+"""The files that tools can be given."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypedDict
+
+from tablehit.collection.collection import Collection
+from tablehit.common.event_loop import in_thread
+from tablehit.errors import TablehitError
+from tablehit.files import File, Folder, is_data_file
+from tablehit.options import ReadOptions
+
+_HIDDEN_PREFIXES = (".", "~$")  # the second is the lock file of an open workbook
+
+
+class ListedFile(TypedDict):
+    path: str
+    bytes: int | None
+
+
+class FileScope:
+    """The files in a folder or a collection, which no name from outside can leave."""
+
+    def __init__(self, root: Folder | Collection) -> None:
+        self.root = root
+        self.collection = root if isinstance(root, Collection) else None
+
+    async def file(self, name: str, options: ReadOptions | Mapping[str, Any] | None = None) -> File:
+        """Return the data file that a caller named."""
+        if self.collection:  # it may lie on a server
+            return await in_thread(self.collection.file, name, options)
+        return self.root.file(name, options)
+
+    def list_files(self, folder: str = "", contains: str = "") -> Iterator[ListedFile]:
+        """Return the data files under a subfolder whose paths contain a text, in a stable order. It may block."""
+        if isinstance(self.root, Folder):
+            if os.path.isdir(start := self.root.resolve(folder)):  # noqa: PTH112 (Path's raises on a very long name)
+                return data_files(self.root, start, contains)
+        elif (sizes := self.root.within(folder).list_files()) or not folder.strip("./"):
+            wanted = (path for path in sizes if contains.casefold() in path.casefold())
+            return (ListedFile(path=path, bytes=sizes[path]) for path in wanted)
+        raise TablehitError("file_not_found", f"{folder or 'The folder of data files'}: no such folder.")
+
+
+def data_files(folder: Folder, start: Path, contains: str) -> Iterator[ListedFile]:
+    """Yield the path and size of each data file under `start` whose path contains a text.
+
+    The order is stable, with a folder's files before its subfolders. Links to folders are not followed.
+    """
+    contains = contains.casefold()
+    for place, folders, names in os.walk(start):
+        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN_PREFIXES))
+        prefix = "".join(f"{part}/" for part in Path(place).relative_to(folder.root).parts)
+        for name in sorted(name for name in names if contains in (prefix + name).casefold()):
+            with suppress(TablehitError, OSError):
+                if is_data_file(name) and not name.startswith(_HIDDEN_PREFIXES):
+                    file = folder.file(prefix + name)
+                    if file.path and file.path.is_file():
+                        yield {"path": file.label, "bytes": file.path.stat().st_size}
