@@ -20,7 +20,7 @@ from tablehit.progress import OnProgress, Progress
 from tablehit.resources import PerProcess
 from tablehit.results import AskResult, InspectResult, SqlResult
 from tablehit.settings import Settings
-from tablehit.storage.file_set import FileSet
+from tablehit.storage.file_set import MOST_FILES, FileSet
 
 if TYPE_CHECKING:
     from tablehit.collection.indexes import Indexes
@@ -125,6 +125,17 @@ class Analyst:
         result = await self._on_loop(answer)
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
         return result
+
+    def review(self, files: FilesOrCollection) -> InspectResult:
+        """Have the model look at the layouts that are in doubt, and return the tables as later calls will read them."""
+        return self.run(self.review_async(files))
+
+    async def review_async(self, files: FilesOrCollection) -> InspectResult:
+        from tablehit.planning.review.on_request import review_files
+
+        reviewer = self.with_options(max_files=MOST_FILES) if isinstance(files, Collection) else self
+        files = await reviewer._files_for(None, files)
+        return await reviewer._with_files(files, lambda opened: review_files(opened, self._model_calls))
 
     def index(self, collection: Collection) -> "IndexReport":
         """Bring a collection's index up to date, however long that takes, and report what it holds."""

@@ -122,7 +122,7 @@ class AskLoop:
             return PromptBuilder(self._settings, self._question, context)
         if not context.tables:  # the embedded model cannot choose from a listing
             raise TablehitError("unanswerable", "No table of the collection matches the question's words.")
-        from tablehit.planning.local.sql.builder import LocalPromptBuilder
+        from tablehit.planning.local.builder import LocalPromptBuilder
 
         return LocalPromptBuilder(self._settings, self._question, context)
 

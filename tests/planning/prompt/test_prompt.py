@@ -104,7 +104,7 @@ def test_of_twenty_files_the_relevant_one_is_kept_and_the_rest_are_named(analyst
     assert tokens(model.prompt()) <= 2000
 
 
-def test_many_files_with_the_same_columns_are_all_named_and_keep_the_value_asked_about(analyst, model):
+def test_many_files_of_one_shape_are_one_table_that_keeps_the_value_asked_about(analyst, model):
     def month(number):
         rows = "".join(
             f"{'Zanzibar' if (number, n) == (17, 5) else f'town {n}'},item {n},{number}.5\n" for n in range(900)
@@ -112,8 +112,8 @@ def test_many_files_with_the_same_columns_are_all_named_and_keep_the_value_asked
         return File(f"sales_{number:02}.csv", f"town,item,amount\n{rows}".encode())
 
     analyst.with_options(prompt_tokens=2800).ask("Total for zanzibar?", [month(number) for number in range(20)])
-    assert all(f'Table "sales_{number:02}"' in model.prompt() for number in range(20))
-    assert all(text in model.prompt() for text in ("'Zanzibar'", "with the same columns as", "together"))
+    assert (model.prompt().count('Table "'), 'Table "sales_all": 18000 rows' in model.prompt()) == (1, True)
+    assert "'Zanzibar'" in model.prompt()
 
 
 def test_a_question_too_long_for_the_budget_is_refused(analyst, model, orders):
