@@ -6,16 +6,14 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping
 from copy import copy
 from functools import cache
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
 
+from tablehit.common.table_names import TableName
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError, invalid
 from tablehit.options import DATA_SUFFIXES, ReadOptions
-
-if TYPE_CHECKING:
-    from tablehit.common.series import TableName
 
 LoadBytes = Callable[[], bytes | Awaitable[bytes]]
 

@@ -4,6 +4,7 @@ from datetime import date
 
 import pytest
 
+from scripted import plan
 from tablehit import Settings, TablehitError
 from tablehit.batch import offline, read_answers
 from tablehit.batch.summary import ImportCounts
@@ -131,3 +132,19 @@ def test_an_export_is_split_at_the_providers_limits_and_leaves_no_old_part(bench
     assert b"".join(part.read_bytes() for part in parts) == whole
     later = bench.run(import_responses=bench.respond(), export_requests=bench.requests).exported
     assert sorted(bench.folder.glob("requests*")) == later == parts[:2]
+
+
+def test_calls_that_go_out_together_take_one_round_whatever_their_purpose(bench, write):
+    write("notes.csv", "id,body\n" + "".join(f"{n},parcel {n:03} was late\n" for n in range(120)))
+
+    def reply(body):
+        if len(texts := re.findall(r'"id": ?(\d+), ?"text"', body["messages"][-1]["content"])) > 1:
+            return {"labels": [{"id": int(number), "label": "yes"} for number in texts]}
+        return plan("SELECT count(*) FROM notes WHERE ai_filter(body, 'Is it about a delay?')")
+
+    bench.ask(bench.line(1, files="notes.csv"))
+    waiting = [bench.run(export_requests=bench.requests).requests]
+    for keep in (slice(None), slice(1), slice(None)):
+        summary = bench.run(import_responses=bench.respond(reply, keep), export_requests=bench.requests)
+        waiting.append(summary.requests)
+    assert (waiting, bench.answers(), bench.model.requests) == ([1, 3, 2, 0], {"q1": "120"}, [])

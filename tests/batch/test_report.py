@@ -31,7 +31,7 @@ def test_a_report_shows_every_question_and_keeps_cells_as_text(bench, name, form
     assert [row["answer"] for row in rows[:3]] == [formula, "-0.05", "region | n\n上海 | 2\n广州 | 3"]
     assert [row["question"] for row in rows[:2]] == [formula, "<r>&</r>"]
     assert "no such file" in rows[3]["notes"]
-    assert rows[4]["answer"].endswith("(50 of 100 rows)")
+    assert (rows[4]["answer"].count("\n"), "100" in rows[4]["notes"]) == (50, True)
 
 
 @pytest.mark.parametrize("name", ["report.pdf", "nowhere/report.csv", "budget.xlsx", "orders.csv"])

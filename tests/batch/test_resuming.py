@@ -128,6 +128,12 @@ def test_questions_without_ids_keep_their_answers_when_lines_move(bench):
     assert (bench.run().new_calls, list(bench.answers().values())) == (1, ["7", "6", "6"])
 
 
+def test_a_question_without_an_id_has_the_id_that_stored_answers_know_it_by(bench):
+    bench.ask({"question": "Add 1.", "files": "orders.csv", "hints": {"a": "b"}})
+    bench.run()
+    assert list(bench.answers()) == ["q-a2fc7259"]
+
+
 def test_deleting_the_answers_starts_afresh(bench):
     bench.ask(1)
     bench.run()

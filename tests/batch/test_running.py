@@ -1,5 +1,7 @@
 import threading
 from datetime import date
+from decimal import Decimal
+from types import MappingProxyType
 
 import openpyxl
 import pytest
@@ -41,7 +43,7 @@ def test_calls_overlap_up_to_the_concurrency_and_no_further(bench):
 def test_a_file_is_read_once_for_all_its_questions(bench, monkeypatch, orders):
     pool, jobs = bench.analyst._resources.current().pool, []
     run = pool.run
-    monkeypatch.setattr(pool, "run", lambda job: jobs.append(job.name) or run(job))
+    monkeypatch.setattr(pool, "run", lambda job: jobs.append(job.type.name) or run(job))
     bench.until(lambda: not seconds_unsettled(orders.stat()))  # or it could still change unseen
     bench.ask(*range(20))
     assert (bench.run().answered, jobs.count("read")) == (20, 1)
@@ -110,6 +112,15 @@ def test_history_and_hints_reach_the_model_and_other_fields_do_not(bench):
     bench.ask(bench.line(1, history=history, hints={"GMV": "paid amount"}, owner="back office"))
     bench.run()
     assert [text in bench.model.prompt() for text in ("Guangzhou", "paid amount", "back office")] == [True, True, False]
+
+
+def test_hints_take_every_form_that_ask_takes(bench, write, orders):
+    forms = ["VAT: 0.2", ["VAT: 0.2", 7], ("VAT: 0.2",), {"VAT": 0.2}, MappingProxyType({"VAT": Decimal("0.2")})]
+    lines = [bench.line(number, files=orders, hints=hints) for number, hints in enumerate(forms)]
+    run_batch(bench.analyst, lines, bench.folder / "first.jsonl")
+    bench.questions = write("list.csv", 'question,hints\nAdd 8.,"{""VAT"": 0.2}"\nAdd 9.,[see] VAT: 0.2\n')
+    bench.run(files=orders)
+    assert ["VAT: 0.2" in bench.model.prompt(number) for number in range(7)] == [True] * 7
 
 
 def test_a_lines_sql_is_checked_and_replayed_with_no_model(bench):

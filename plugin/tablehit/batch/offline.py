@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tablehit.batch.inputs.sources import json_lines
-from tablehit.batch.relay import request_key
 from tablehit.batch.state.journal import Journal, transaction
 from tablehit.batch.state.outputs import check_target, replacing_output
 from tablehit.batch.summary import ImportCounts
@@ -24,16 +23,16 @@ _CUSTOM_ID = r"[\w-]*_(\d{8})-([0-9a-f]{16})-([0-9a-f]{16})"
 _REQUEST = re.compile(rf'\{{\s*"custom_id":\s*"{_CUSTOM_ID}",\s*"method"'.encode())
 
 
-def request_line(name: object, question: str, day: date, body: Json) -> bytes:
-    """Return a request as a line of a batch file.
+def request_line(name: object, question: str, day: date, request: str, body: Json) -> bytes:
+    """Return a request as a line of a batch file. `question` and `request` are their digests.
 
     Its `custom_id` ties the reply to this question, date and request, within the 64 plain characters that every
     provider takes.
     """
     label = re.sub(r"[^A-Za-z0-9_-]", "_", str(name))[-21:]
-    custom_id = f"{label}_{day.isoformat().replace('-', '')}-{question}-{request_key(body)}"
-    request = {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
-    return json.dumps(request, ensure_ascii=False).encode(errors="replace") + b"\n"
+    custom_id = f"{label}_{day.isoformat().replace('-', '')}-{question}-{request}"
+    line = {"custom_id": custom_id, "method": "POST", "url": "/v1/chat/completions", "body": body}
+    return json.dumps(line, ensure_ascii=False).encode(errors="replace") + b"\n"
 
 
 def check_export(path: Path) -> None:

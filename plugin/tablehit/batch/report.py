@@ -15,8 +15,7 @@ from tablehit.batch.state.outputs import check_target, replacing_output
 from tablehit.common.formula_escape import csv_text, write_text
 from tablehit.common.text import one_line, printable
 from tablehit.errors import TablehitError
-from tablehit.render.evidence_text import display_rows, evidence_lines
-from tablehit.results import SqlResult
+from tablehit.render.view import TableView, answer_view
 
 _WIDTHS = {"id": 14, "question": 50, "status": 12, "answer": 45, "notes": 60, "files": 24, "sql": 60, "as_of": 12}
 _MARK = "Answers from tablehit batch"
@@ -40,25 +39,28 @@ def write_report(results: Iterable[tuple[Item, Answer | None]], path: Path) -> N
 
 
 def _row(item: Item, answer: Answer | None) -> list[str]:
-    opening, files = [str(item.id), item.asked.question], "\n".join(ref.path.name for ref in item.asked.files)
+    opening, files = [str(item.id), item.asked.question], "\n".join(_file_names(item, answer))
     if answer is None:
         return [*opening, "pending", "", "", files, "", ""]
     shown, notes = "", [answer.error.message] if answer.error else []
-    if result := answer.result:
-        shown = _result_text(result)
-        notes = [*evidence_lines(result), *(f"Assumed: {text}" for text in answer.assumptions), *result.notes]
+    if answer.result:
+        view = answer_view(answer, "The answers file has more.", _ROWS_SHOWN)
+        shown, notes = "\n\n".join(map(_table_text, view.tables)), view.remarks
     return [*opening, answer.status, shown, "\n".join(notes), files, answer.sql or "", answer.as_of.isoformat()]
 
 
-def _result_text(result: SqlResult) -> str:
+def _file_names(item: Item, answer: Answer | None) -> Iterable[str]:
+    """Return the names of the question's files or, if it has a collection, of those that its answer read."""
+    if item.asked.collection and answer and answer.result:
+        return dict.fromkeys(source.file for source in answer.result.sources)
+    return (ref.path.name for ref in item.asked.files)
+
+
+def _table_text(table: TableView) -> str:
     """Return a single value as it is, and any other result as lines of text."""
-    rows = display_rows(result)[:_ROWS_SHOWN]
-    if result.result_rows == len(rows) == len(result.columns) == 1:
-        return rows[0][0]
-    lines = [" | ".join(map(one_line, row)) for row in [result.columns, *rows]]
-    if len(rows) < result.result_rows or not rows:
-        lines.append(f"({len(rows):,} of {result.result_rows:,} rows)")
-    return "\n".join(lines)
+    is_one_value = len(table.rows) == len(table.columns) == 1
+    lines = table.rows[0] if is_one_value else [" | ".join(map(one_line, row)) for row in [table.columns, *table.rows]]
+    return "\n".join([table.label, *lines] if table.label else lines)
 
 
 def _fit_cell(cell: str) -> str:

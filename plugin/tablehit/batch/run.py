@@ -12,9 +12,9 @@ from tablehit.batch import offline
 from tablehit.batch.inputs.items import Item
 from tablehit.batch.inputs.sources import read_items
 from tablehit.batch.options import PathLike, Questions, RunOptions, paths
-from tablehit.batch.relay import UNNAMED_MODEL
+from tablehit.batch.relay import UNNAMED_MODEL, try_question
 from tablehit.batch.report import check_report, write_report
-from tablehit.batch.runner import Executor, Runner, execute_here
+from tablehit.batch.runner import Executor, Runner
 from tablehit.batch.state.answers import scan
 from tablehit.batch.state.journal import Journal, locked
 from tablehit.batch.state.outputs import check_target
@@ -77,7 +77,7 @@ def _check_targets(output: Path, options: RunOptions) -> None:
 def _executor(options: RunOptions) -> AbstractAsyncContextManager[Executor]:
     """Return what tries the questions: this process, or a Dask cluster."""
     if not options.scheduler:
-        return nullcontext(execute_here)
+        return nullcontext(try_question)
     try:
         from tablehit.batch.dask.cluster import connected
     except ModuleNotFoundError:
@@ -104,7 +104,7 @@ def _run_to_end(analyst: Analyst, work: Callable[[], Coroutine[Any, Any, None]])
 
 def _write_outputs(state: RunState, options: RunOptions) -> Summary:
     """Write the requests and the report, if they are wanted, and return the counts of the answers."""
-    summary = Summary(left_over=state.left_over())
+    summary = Summary(left_over=state.left_over(), requests=state.count_requests())
     for _, answer in state.results():
         summary.count(answer)
     if options.export_requests:

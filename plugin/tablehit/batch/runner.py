@@ -4,7 +4,7 @@ import asyncio
 import math
 import sqlite3
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from datetime import date
 from functools import lru_cache, partial
 from importlib import import_module
@@ -14,27 +14,23 @@ from tablehit.batch.inputs.fingerprints import Fingerprints
 from tablehit.batch.inputs.items import Item, QuestionFields
 from tablehit.batch.offline import request_line
 from tablehit.batch.options import RunOptions
-from tablehit.batch.relay import UNNAMED_MODEL, RecordingRelay, UsedReply, failed, try_question
+from tablehit.batch.relay import UNNAMED_MODEL, Pending, RecordingRelay, UsedReply, failed
 from tablehit.batch.state.answers import FORMAT_VERSION, Answer
 from tablehit.batch.state.journal import Journal
 from tablehit.batch.state.run_state import RunState
 from tablehit.batch.throttle import RATE_LIMIT_TRIES, Throttle
+from tablehit.collection.collection import FilesOrCollection
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.results import AskResult, Failure
 
-Executor = Callable[[Analyst, QuestionFields, RecordingRelay], Awaitable[AskResult | Json]]
-"""Tries a question, here or on a cluster, and returns its result or the request that it waits for."""
+Executor = Callable[[Analyst, QuestionFields, FilesOrCollection, RecordingRelay], Awaitable[AskResult | Pending]]
+"""Tries a question, here or on a cluster, and returns its result or the requests that it waits for."""
 
 _CONCURRENCY = 8
 _DEADLINE = 300.0
 """Nobody is waiting in a chat, and the first questions about a large file wait while it is read."""
-
-
-async def execute_here(analyst: Analyst, asked: QuestionFields, relay: RecordingRelay) -> AskResult | Json:
-    """Try a question in this process."""
-    return await try_question(analyst, asked, asked.data_files(), relay)
 
 
 class Runner:
@@ -51,6 +47,8 @@ class Runner:
         self._fingerprints, self._today = Fingerprints(settings), settings.today
         alone = settings.local_model is not None and not (options.offline or options.scheduler)
         self._throttle = Throttle(options.concurrency or (1 if alone else _CONCURRENCY))
+        self._versions: dict[str, str | None] = {}
+        """A digest of what each collection holds."""
         self._done = self._total = 0
         self.kept = self.new_calls = 0
 
@@ -65,6 +63,7 @@ class Runner:
             async with executor as execute, asyncio.TaskGroup() as group:
                 for item in self._state.items():
                     key = await in_thread(self._fingerprints.question, item)
+                    await self._index(item.asked.collection)
                     earlier = self._state.answer(item)
                     if earlier and not self._is_current(earlier, item, key):
                         earlier = None
@@ -84,10 +83,21 @@ class Runner:
         if stop := self._throttle.stopped:
             raise TablehitError(stop.code, f"{stop.message} The run stopped; run it again to go on.")
 
+    async def _index(self, collection: str | None) -> None:
+        """Bring a collection's index up to date before its first question, so that no deadline has to cover that."""
+        if collection and collection not in self._versions:
+            self._versions[collection] = None
+            with suppress(TablehitError):  # each of its questions then fails with this error
+                report = await self._analyst_on(self._today).index_async(self._options.collections[collection])
+                self._versions[collection] = report.version
+
+    def _inputs(self, item: Item, key: str) -> str:
+        return self._fingerprints.inputs(key, self._versions.get(item.asked.collection or ""))
+
     def _is_current(self, earlier: Answer, item: Item, key: str) -> bool:
         """Return whether an earlier answer still holds. A model or date counts as changed only if another is named."""
         day = item.asked.as_of or self._settings.as_of
-        if earlier.inputs != self._fingerprints.inputs(key) or day not in (None, earlier.as_of):
+        if earlier.inputs != self._inputs(item, key) or day not in (None, earlier.as_of):
             return False
         from_cached_plan = not earlier.usage.model_calls and not earlier.error
         return bool(item.asked.sql) or (
@@ -95,7 +105,7 @@ class Runner:
         )
 
     async def _answer(self, item: Item, key: str, earlier: Answer | None, ticket: int, execute: Executor) -> None:
-        """Try a question, again after rate limits, and record its answer or the request that it waits for."""
+        """Try a question, again after rate limits, and record its answer or the requests that it waits for."""
         day = item.asked.as_of or self._settings.as_of or self._journal.day(key)
         day = day or (earlier.as_of if earlier else self._today)
         self._journal.set_day(key, day)
@@ -119,16 +129,18 @@ class Runner:
         elif earlier and not self._options.export_requests:  # an import that brings nothing for a failure leaves it
             self._keep(key)
         else:
-            self._state.add_pending(item, request_line(item.id, key, day, outcome))
+            self._state.add_pending(item, (request_line(item.id, key, day, *request) for request in outcome.items()))
         self._throttle.leave()
         self._advance()
 
-    async def _try(self, item: Item, day: date, relay: RecordingRelay, execute: Executor) -> AskResult | Json:
+    async def _try(self, item: Item, day: date, relay: RecordingRelay, execute: Executor) -> AskResult | Pending:
         """Try a question once. An unexpected error fails that question alone."""
         if item.fault:
             return failed(item.asked.question, item.fault)
         try:
-            return await execute(self._analyst_on(day), item.asked, relay)
+            return await execute(
+                self._analyst_on(day), item.asked, item.asked.files_in(self._options.collections), relay
+            )
         except (sqlite3.Error, TablehitError):  # the journal or the cluster is lost, and the run with it
             raise
         except Exception as error:
@@ -149,7 +161,7 @@ class Runner:
 
     def _record(self, item: Item, key: str, day: date, result: AskResult, failed_sql: str | None) -> None:
         """Write a question's result to the answers file."""
-        added = {"id": item.id, "as_of": day, "inputs": self._fingerprints.inputs(key), "failed_sql": failed_sql}
+        added = {"id": item.id, "as_of": day, "inputs": self._inputs(item, key), "failed_sql": failed_sql}
         answer = Answer.model_validate({"format_version": FORMAT_VERSION, **dict(result), **added})
         self._state.add(answer)
         if answer.error and (answer.settled or answer.error.code == "model_reply"):

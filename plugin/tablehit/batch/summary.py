@@ -29,6 +29,8 @@ class Summary(Result):
     first_failures: dict[str, str] = {}
     """For each of those codes, one question's id and message."""
     pending: int = 0
+    requests: int = 0
+    """The requests that the pending questions wait for. One question may wait for several."""
     usage: Usage = Usage()
     kept: int = 0
     """Questions that an earlier run had dealt with."""

@@ -47,6 +47,9 @@ def _score_lines(score: Score) -> Iterator[str]:
         return
     low, high = score.interval
     yield f"Accuracy: {score.accuracy:.1%} ({score.right:,} of {score.scored:,}); 95% interval {low:.1%} to {high:.1%}"
+    yield f"Wrong results: {score.wrong:,}; no result: {score.scored - score.right - score.wrong:,}"
+    for kind, tally in score.by_kind.items():
+        yield one_line(f"  {kind}: {tally.right:,} of {tally.scored:,}, {tally.wrong:,} wrong")
     if set(score.by_expect) != {"answered"}:
         yield from (f"  expected {kind}: {t.right:,} of {t.scored:,}" for kind, t in score.by_expect.items())
     seconds = score.run.usage.seconds / score.scored

@@ -32,6 +32,9 @@ class RunFlags:
     """The flags of a run, named as the fields of `RunOptions` are."""
 
     files: Annotated[list[str] | None, typer.Option(metavar="FILE", help="A file for every question.")] = None
+    collection: Annotated[
+        str | None, typer.Option(metavar="FOLDER", help="A folder or URL to search, for lines that name no files.")
+    ] = None
     concurrency: Annotated[
         int | None, typer.Option(min=1, help="How many questions at once. [default: 8; 1 for the local model]")
     ] = None
@@ -96,7 +99,7 @@ def _offline_lines(summary: Summary) -> Iterator[str]:
         if imported.unreadable:
             yield f"Lines that are not responses: {imported.unreadable:,}"
     if summary.exported:
-        yield one_line(f"Requests written to {', '.join(map(str, summary.exported))}: {summary.pending:,}")
+        yield one_line(f"Requests written to {', '.join(map(str, summary.exported))}: {summary.requests:,}")
         if summary.pending and summary.exported_model == UNNAMED_MODEL:
             yield f"No model is set, so they name {UNNAMED_MODEL}. Replace that, or export again with --model."
     elif summary.pending:
@@ -122,8 +125,8 @@ class _ProgressBar:
         self._say(f"{done:,} of {total:,} questions{pace}")
 
     def step(self, progress: Progress) -> None:
-        """Show the steps of the local model's first start, which takes minutes."""
-        if progress.stage in ("downloading", "converting", "loading"):
+        """Show the steps that may take minutes: a first indexing, and the local model's first start."""
+        if progress.stage in ("indexing", "downloading", "converting", "loading"):
             self._say(progress.message + (f" {(progress.done or 0) / progress.total:.0%}" if progress.total else ""))
 
     def _say(self, text: str) -> None:

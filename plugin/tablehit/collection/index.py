@@ -2,12 +2,12 @@
 
 import asyncio
 import math
-from collections import OrderedDict
-from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
-from functools import partial
+from collections import Counter, OrderedDict
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from time import perf_counter
-from typing import TypeVar
 
 from tablehit.collection.collection import Collection
 from tablehit.collection.indexer import Indexer
@@ -25,8 +25,6 @@ from tablehit.settings import Settings
 from tablehit.storage.cache import digest
 from tablehit.storage.loader import Loader
 
-T = TypeVar("T")
-
 _CHEAP_SCAN = 500
 """A source with no more names than this is scanned for every question."""
 _LOCAL_AGE = 4.5
@@ -40,11 +38,22 @@ _PASSING_FAULTS = ("file_unavailable", "file_not_found", "worker_failed", "write
 _FINAL_FAULTS = ("file_empty", "file_encrypted", "file_unreadable")
 _FILES_TO_ESTIMATE = 100
 _MOST_VIEWS = 32
-_TRIES = 3
+_TRIES = 4
 
 
 class IndexNotReadyError(TablehitError):
     """The index could not be brought up to date in time. The work goes on, and no part passes for the whole."""
+
+
+@dataclass(frozen=True)
+class _Snapshot:
+    revision: str = ""
+    files: Mapping[str, IndexedFile] = field(default_factory=dict)
+
+    @cached_property
+    def contents(self) -> set[object]:
+        """All that a view depends on, which is not when a file was last touched."""
+        return {(f.path, f.tables and f.tables[0].id, f.failure and f.failure.message) for f in self.files.values()}
 
 
 class Index:
@@ -57,14 +66,17 @@ class Index:
         self.store = IndexStore(loader.cache.path("indexes", name))
         self.updated = self.removed = 0
         """How many files all updates so far have read, and taken out."""
-        self._files: dict[str, IndexedFile] = {}
-        self._revision = ""
+        self._stored = _Snapshot()
+        """What the store held when it was last loaded, which during an update may be only a part."""
+        self._current = _Snapshot()
+        """What the last finished update left. Views are made of this."""
         self._scan = Scan()
         self._scan_seconds = 0.0
         self._scanned = self._retried = self._used = -math.inf
         """When the last finished update began, when failed files were last tried, and when a view was last wanted."""
         self._retry_all = False
         self._views: OrderedDict[str, asyncio.Task[CollectionView]] = OrderedDict()
+        self._turn = asyncio.Lock()
         self._updating: asyncio.Task[None] | None = None
         self._watching: asyncio.Task[None] | None = None
         self._listeners: list[OnProgress] = []
@@ -87,11 +99,23 @@ class Index:
         """Have the next update also try the files that were over a limit."""
         self._retry_all = True
 
-    async def pause(self) -> None:
-        """Stop all work, and drop what is held in memory. The next view starts it again."""
-        if tasks := [task for task in (self._watching, self._updating) if task and task.cancel()]:
-            await asyncio.wait(tasks)
-        self._files, self._revision, self._scanned = {}, "", -math.inf
+    @asynccontextmanager
+    async def paused(self) -> AsyncIterator[None]:
+        """Run no update during the block. One that was under way starts again after it."""
+        was_updating = bool(self._updating and self._updating.cancel())
+        try:
+            async with self._turn:
+                yield
+        finally:
+            if was_updating:
+                self._ensure_update()
+
+    def unload(self) -> None:
+        """Drop what is held in memory, and stop scanning in the background, until the next view is wanted."""
+        if self._watching:
+            self._watching.cancel()
+        self._stored = self._current = _Snapshot()
+        self._scanned = -math.inf
         self._views.clear()
 
     @property
@@ -102,7 +126,7 @@ class Index:
     async def _is_unchanged(self) -> bool:
         """Return whether the file on disk is still the one that was loaded."""
         with suppress(IndexLostError):
-            return await in_thread(self.store.revision) == self._revision
+            return await in_thread(self.store.revision) == self._current.revision
         return False
 
     async def _wait_for_update(self, since: float, progress: OnProgress, wait: float | None) -> None:
@@ -115,16 +139,19 @@ class Index:
         try:
             async with asyncio.timeout(wait):
                 while self._scanned < since:
-                    if not self._updating or self._updating.done():
-                        self._updating = asyncio.create_task(self._despite_loss(self._update))
-                        self._updating.add_done_callback(lambda task: task.cancelled() or task.exception())
-                    await asyncio.wait([update := self._updating])  # an update outlives the question that started it
+                    await asyncio.wait([update := self._ensure_update()])  # which outlives a question that gives up
                     if not update.cancelled():
                         update.result()
         except TimeoutError:
             raise self._not_ready() from None
         finally:
             self._listeners.remove(progress)
+
+    def _ensure_update(self) -> asyncio.Task[None]:
+        if not self._updating or self._updating.done():
+            self._updating = asyncio.create_task(self._update_despite_loss())
+            self._updating.add_done_callback(lambda task: task.cancelled() or task.exception())
+        return self._updating
 
     def _seconds_left(self) -> float:
         if self._done < _FILES_TO_ESTIMATE:
@@ -148,13 +175,18 @@ class Index:
             if folders:
                 await asyncio.wait([self._view_of(folder) for folder in folders])
 
-    async def _despite_loss(self, work: Callable[[], Awaitable[T]]) -> T:
-        """Return the result of `work`, starting again with an empty index if that is deleted or damaged meanwhile."""
-        for _ in range(_TRIES):
+    async def _update_despite_loss(self) -> None:
+        """Update, starting again with an empty index if that is deleted or damaged meanwhile."""
+        async with self._turn:
+            self._loader.in_use += (own_files := Counter([self._name, f"{self._name}-journal"]))
             try:
-                return await work()
-            except IndexLostError:
-                await in_thread(self._create_store)
+                for _ in range(_TRIES):
+                    with suppress(IndexLostError):
+                        return await self._update()
+                    await in_thread(self._create_store)
+            finally:
+                self._loader.cache.touch("indexes", self._name)
+                self._loader.in_use -= own_files
         raise TablehitError("write_failed", "The cache keeps losing the collection's index. Check cache_dir's disk.")
 
     def _create_store(self) -> None:
@@ -168,7 +200,7 @@ class Index:
         await self._load()
         scan = await in_thread(self._scan_source)
         self._scan_seconds = perf_counter() - started
-        wanted, gone = self._wanted(scan), self._files.keys() - scan.files.keys()
+        wanted, gone = self._wanted(scan), self._stored.files.keys() - scan.files.keys()
         if wanted:
             await self._read(wanted)
         if gone:
@@ -176,10 +208,12 @@ class Index:
             self.removed += len(gone)
         if wanted or gone:
             await self._load()
-            if scan.files.keys() - self._files.keys():  # another process has removed some, or the whole index
-                return
-        if scan.closed_folders != self._scan.closed_folders:
+        if self._stored.files.keys() != scan.files.keys():  # another process has seen a change, or removed the index
+            return
+        is_same = self._stored is self._current or self._stored.contents == self._current.contents
+        if not is_same or scan.closed_folders != self._scan.closed_folders:
             self._views.clear()
+        self._current = self._stored
         self._scan, self._scanned, self._retry_all = scan, started, False
 
     def _scan_source(self) -> Scan:
@@ -192,11 +226,8 @@ class Index:
         return scan
 
     async def _load(self) -> None:
-        if await in_thread(self.store.revision) != self._revision:
-            self._revision, files = await in_thread(self.store.load, self._files)
-            if _contents(files.values()) != _contents(self._files.values()):
-                self._views.clear()
-            self._files = files
+        if await in_thread(self.store.revision) != self._stored.revision:
+            self._stored = _Snapshot(*await in_thread(self.store.load, self._stored.files))
 
     def _wanted(self, scan: Scan) -> dict[str, FileVersion]:
         """Return the files that are new or changed, and those whose failure may have passed."""
@@ -210,7 +241,7 @@ class Index:
         return {
             path: version
             for path, version in scan.files.items()
-            if not (file := self._files.get(path))
+            if not (file := self._stored.files.get(path))
             or file.version != version.stamp
             or (file.failure and is_worth_retrying(file.failure))
         }
@@ -222,7 +253,7 @@ class Index:
                 listener(Progress("indexing", "Indexing the collection", self._done, self._total))
 
         self._done, self._total, self._reading_since = 0, len(wanted), perf_counter()
-        indexer = Indexer(self._collection, self.settings, self._pool, self._loader, self.store, self._files)
+        indexer = Indexer(self._collection, self.settings, self._pool, self._loader, self.store, self._stored.files)
         try:
             count([])
             self.updated += await indexer.index(wanted, count)
@@ -232,7 +263,7 @@ class Index:
 
     def _view_of(self, folder: str) -> asyncio.Task[CollectionView]:
         if folder not in self._views:
-            files, closed = self._files, self._scan.closed_folders
+            files, closed = self._current.files, self._scan.closed_folders
             narrowed = self._collection.within(folder)
             rebuild = partial(self.view, folder, lambda _: None, None, rescan=True)
 
@@ -248,8 +279,3 @@ class Index:
                 self._views.popitem(last=False)
         self._views.move_to_end(folder)
         return self._views[folder]
-
-
-def _contents(files: Iterable[IndexedFile]) -> set[object]:
-    """Return all that a view depends on, which is not when a file was last touched."""
-    return {(file.path, file.tables and file.tables[0].id, file.failure and file.failure.message) for file in files}

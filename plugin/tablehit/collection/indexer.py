@@ -26,7 +26,8 @@ from tablehit.pool.pool import Job, Pool
 from tablehit.pool.spawn import usable_cores
 from tablehit.results import Failure
 from tablehit.settings import Settings
-from tablehit.storage.loader import Loader, place_of, read_method
+from tablehit.storage.loader import Loader
+from tablehit.storage.sources import places_of, read_method
 from tablehit.storage.stale import retry_if_stale
 
 _BATCH_FILES = 16
@@ -91,7 +92,7 @@ class Indexer:
             try:
                 files.append(self.collection.with_options(self.collection.source.file(path, version)))
             except TablehitError as error:
-                read.append(NewFile(path, version.stamp, "", failure=Failure(code=error.code, message=error.message)))
+                read.append(NewFile(path, version.stamp, [], failure=Failure(code=error.code, message=error.message)))
         small = [file for file in files if file.path and self._is_small(versions[file.name].size)]
         copies = {file: self._possible_copies(file, namesakes) for file in small}
         summaries = await self._summarize_small(copies)
@@ -100,15 +101,16 @@ class Indexer:
             try:
                 summary = summaries.get(file) or await self._summarize_through_loader(file, version.size)
             except TablehitError as error:
-                failure = Failure(
-                    code=error.code, message=error.message if self.settings.share_values else error.redacted
+                cause = (error.message if self.settings.share_values else error.redacted).removeprefix(
+                    f"{file.label}: "
                 )
-                read.append(NewFile(file.name, version.stamp, place_of(file), failure=failure))
+                failure = Failure(code=error.code, message=f"{file.label}: {cause}")
+                read.append(NewFile(file.name, version.stamp, places_of(file), failure=failure))
             else:
                 content = f"{summary['sha256']}-{read_method(file, self.settings)[1]}"
                 same_as = copies[file][summary["sha256"]] if summary["tables"] is None else None
                 tables = summary["tables"] or ()
-                read.append(NewFile(file.name, version.stamp, place_of(file), content, tables, same_as=same_as))
+                read.append(NewFile(file.name, version.stamp, places_of(file), content, tables, same_as=same_as))
         return read
 
     def _is_small(self, size: int | None) -> bool:
@@ -142,13 +144,13 @@ class Indexer:
         settings = self.settings
         if size and size > settings.max_file_bytes:  # not worth fetching
             limit = f"the limit is {settings.max_file_bytes:,} (max_file_bytes)"
-            raise TablehitError("limit_exceeded", f"{file.label}: it has {size:,} bytes, and {limit}.")
+            raise TablehitError("limit_exceeded", f"it has {size:,} bytes, and {limit}.")
 
         async def summarize(stale: str | None) -> FileSummary:
             entry = await self.loader.entry(file, settings, lambda _: None, damaged=bool(stale))
             path = str(self.loader.cache.path("tables", entry))
             request = SummarizeEntryRequest(entry=path, share_values=settings.share_values)
-            late = f"{file.label}: indexing it took more than {settings.read_timeout:g} s (read_timeout)."
+            late = f"indexing it took more than {settings.read_timeout:g} s (read_timeout)."
             return await self.pool.run(
                 Job(SUMMARIZE_ENTRY, request, settings.worker_memory, settings.read_timeout, late)
             )

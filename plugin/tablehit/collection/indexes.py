@@ -4,7 +4,7 @@ import hashlib
 import weakref
 from collections import OrderedDict
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from copy import copy
 from importlib.metadata import version
 from pathlib import Path
@@ -23,7 +23,8 @@ from tablehit.pool.pool import Pool
 from tablehit.progress import OnProgress
 from tablehit.settings import Settings
 from tablehit.storage.cache import digest
-from tablehit.storage.loader import Loader, place_of, read_method
+from tablehit.storage.loader import Loader
+from tablehit.storage.sources import places_of, read_method
 
 _MOST_HELD = 64
 _INDEX_NAMES = "[0-9a-f]" * 64 + "-" + "[0-9a-f]" * 16
@@ -53,7 +54,8 @@ class Indexes:
         index = self._index_of(collection, settings)
         view = await index.view(collection.folder, progress, wait)
         unknown = [name for name in expected if not view.locate(name)]
-        if unknown and await in_thread(lambda: any(map(collection.locate, unknown))):
+        is_behind = bool(unknown) and await in_thread(lambda: any(map(collection.locate, unknown)))
+        if is_behind:
             return await index.view(collection.folder, progress, wait, rescan=True)
         return view
 
@@ -87,15 +89,20 @@ class Indexes:
 
     async def forget(self, files: FilesOrCollection, settings: Settings) -> None:
         """Remove the files from every index and from the cache. A collection that still has one reads it again."""
-        for index in list(self._held.values()):
-            await index.pause()
-        stores = [IndexStore(path) for path in self._loader.cache.path("indexes", "").glob(_INDEX_NAMES)]
-        if isinstance(files, Collection):
-            own = [store for store in stores if store.path.name.startswith(digest(files.source.key))]
-            listed = await in_thread(_files_ever_in, files, own)
-        else:
-            listed = as_files(files)
-        await in_thread(_forget, stores, listed)
+        held = sorted(self._held.values(), key=id)  # so that two calls pause them in one order
+        async with AsyncExitStack() as pauses:
+            for index in held:
+                await pauses.enter_async_context(index.paused())
+            stores = [IndexStore(path) for path in self._loader.cache.path("indexes", "").glob(_INDEX_NAMES)]
+            if isinstance(files, Collection):
+                own = [store for store in stores if store.path.name.startswith(digest(files.source.key))]
+                listed = await in_thread(_files_ever_in, files, own)
+            else:
+                listed = as_files(files)
+            changed = await in_thread(_forget, stores, listed) if stores else set()
+            for index in held:
+                if index.store.path in changed:
+                    index.unload()
         await self._loader.forget(listed, settings)
 
     def _index_of(self, collection: Collection, settings: Settings) -> Index:
@@ -137,12 +144,16 @@ def _files_ever_in(collection: Collection, stores: list[IndexStore]) -> list[Fil
     return files
 
 
-def _forget(stores: list[IndexStore], files: list[File]) -> None:
-    places = {place_of(file) for file in files if file.path or file.key is not None}
+def _forget(stores: list[IndexStore], files: list[File]) -> set[Path]:
+    """Erase the files from the stores, and return the paths of the stores that held any."""
+    places = {place for file in files for place in places_of(file)}
     hashes = {hashlib.sha256(file.data).hexdigest() for file in files if file.data is not None}
+    changed = set()
     for store in stores:
         with suppress(IndexLostError):
-            store.forget(places, hashes)
+            if store.forget(places, hashes):
+                changed.add(store.path)
+    return changed
 
 
 def _remove(path: Path) -> None:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from tablehit.collection.terms import prefix_of, stems_of, words_of
+from tablehit.collection.terms import other_forms_of, stems_of, words_of
 
 _MOST_CHARS = 4000
 _MOST_WORDS = 64
@@ -34,8 +34,8 @@ _ASKS_FOR_A_FIGURE = re.compile(
 @dataclass(frozen=True)
 class QueryWord:
     term: str
-    other_forms: str | None
-    """A prefix and a `*`, which finds forms that English stemming misses."""
+    other_forms: str
+    """What finds the forms that English stemming misses. It may be empty."""
     is_number: bool
 
 
@@ -55,7 +55,7 @@ class SearchQuery:
         found = words_of(_CHINESE_FUNCTION_WORDS.sub(" ", text))
         words = [word for word in found if word not in _FUNCTION_WORDS][:_MOST_WORDS]
         by_term = {
-            term: QueryWord(term, (prefix := prefix_of(word)) and f"{prefix}*", word.isdigit())
+            term: QueryWord(term, other_forms_of(word), word.isdigit())
             for word, term in zip(words, stems_of(words), strict=True)
         }
         return cls(list(by_term.values()), bool(_ASKS_FOR_A_FIGURE.search(text)))

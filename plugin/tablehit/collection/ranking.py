@@ -12,7 +12,7 @@ from tablehit.collection.query import QueryWord, SearchQuery
 from tablehit.collection.records import FIELDS, IndexedTable
 
 _WEIGHTS = {"path": 3.0, "title": 2.0, "columns": 2.0, "cells": 1.0}
-_SATURATION = 1.2
+_SATURATION = 0.6
 _LENGTH_EFFECT = 0.5
 """BM25's k1 and b."""
 _OTHER_FORM = 0.4

@@ -21,7 +21,7 @@ _BUSY_SECONDS = 60
 _SCHEMA = """
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS files (
-        path TEXT PRIMARY KEY, version TEXT, content TEXT, place TEXT, first_id INTEGER, last_id INTEGER, record BLOB
+        path TEXT PRIMARY KEY, version TEXT, content TEXT, places TEXT, first_id INTEGER, last_id INTEGER, record BLOB
     );
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
         path, title, columns, cells, sheet UNINDEXED, tokenize=ascii, detail=column, columnsize=0
@@ -31,6 +31,7 @@ _SCHEMA = """
     COMMIT;
 """
 _FAULTS_OF_THE_DISK = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM", "SQLITE_READONLY", "SQLITE_NOMEM")
+_REMOVED_MEANWHILE = ("SQLITE_IOERR_DELETE_NOENT", "SQLITE_READONLY_DBMOVED")
 
 
 class IndexLostError(Exception):
@@ -43,8 +44,8 @@ class NewFile:
 
     path: str
     version: str
-    place: str
-    """A digest of where it lies, by which `forget` finds it."""
+    places: list[str]
+    """Digests of where it lies, by which `forget` finds it."""
     content: str = ""
     tables: Sequence[TableSummary] = ()
     failure: Failure | None = None
@@ -96,8 +97,8 @@ class IndexStore:
         changed = 0
         with self._transaction(writes=True) as db:
             for file in files:
-                same = "UPDATE files SET version = ?, place = ? WHERE path = ? AND content = ? AND content != ''"
-                if db.execute(same, [file.version, file.place, file.path, file.content]).rowcount:
+                same = "UPDATE files SET version = ?, places = ? WHERE path = ? AND content = ? AND content != ''"
+                if db.execute(same, [file.version, " ".join(file.places), file.path, file.content]).rowcount:
                     continue
                 tables = _tables_of(db, file.same_as, file.content) if file.same_as else file.tables
                 if tables is not None:  # else the file that it copies has changed, and the next update reads it
@@ -110,26 +111,33 @@ class IndexStore:
         with self._transaction(writes=True) as db:
             _delete(db, paths)
 
-    def forget(self, places: set[str], hashes: set[str]) -> None:
-        """Remove the files at these places or with these contents, and every trace of whatever was removed before."""
+    def forget(self, places: set[str], hashes: set[str]) -> bool:
+        """Erase the files at these places or with these contents, and return whether there were any.
+
+        Every trace of the files that were removed before goes too.
+        """
         with self._transaction() as db:
-            rows = db.execute("SELECT path, place, content FROM files").fetchall()
-            paths = [path for path, place, content in rows if place in places or content[:64] in hashes]
+            rows = db.execute("SELECT path, places, content FROM files").fetchall()
+            paths = [path for path, own, content in rows if places.intersection(own.split()) or content[:64] in hashes]
             [(has_remains,)] = db.execute("SELECT has_remains FROM state")
         if paths or has_remains:
             with self._transaction(writes=True) as db:
                 _delete(db, paths)
                 db.execute("INSERT INTO terms (terms) VALUES ('optimize')")  # until then FTS5 only marks them
                 db.execute("UPDATE state SET has_remains = 0")
+        return bool(paths)
 
     def find(self, terms: Iterable[str]) -> dict[str, list[list[int]]]:
-        """Return, for each term and each of `FIELDS`, the ids of the tables that have it. A last `*` means a prefix."""
+        """Return, for each term and each of `FIELDS`, the ids of the tables that have it.
+
+        A term may be several with spaces between them, of which any will do. A last `*` makes one a prefix.
+        """
         query = "SELECT json_group_array(rowid) FROM terms WHERE terms MATCH ?"
         found = {}
         with self._transaction() as db:
             for term in terms:
-                quoted = f'"{term.removesuffix("*")}"' + "*" * term.endswith("*")
-                found[term] = [json.loads(db.execute(query, [f"{f}: {quoted}"]).fetchone()[0]) for f in FIELDS]
+                quoted = " OR ".join(f'"{each}"'.replace('*"', '"*') for each in term.split())
+                found[term] = [json.loads(db.execute(query, [f"{f}: ({quoted})"]).fetchone()[0]) for f in FIELDS]
         return found
 
     def _connect(self) -> sqlite3.Connection:
@@ -156,7 +164,9 @@ class IndexStore:
             yield
         except (OSError, sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
             name = getattr(error, "sqlite_errorname", "")
-            is_of_disk = isinstance(error, OSError) or name.startswith(_FAULTS_OF_THE_DISK)
+            is_of_disk = isinstance(error, OSError) or (
+                name.startswith(_FAULTS_OF_THE_DISK) and name not in _REMOVED_MEANWHILE
+            )
             if is_of_disk and self.path.exists():
                 message = f"The collection's index cannot be used ({error}). Free some space, or set cache_dir."
                 raise TablehitError("write_failed", message) from error
@@ -176,7 +186,7 @@ def _insert(db: sqlite3.Connection, file: NewFile, tables: Sequence[TableSummary
         db.execute(insert, [table_id, *fields, terms["sheet"]])
         described.append([table["shape"], table["examples"], [len(field.split()) for field in fields]])
     record = zlib.compress(json.dumps([described, file.failure and file.failure.model_dump()]).encode())
-    row = [file.path, file.version, file.content, file.place, first_id, first_id + len(tables) - 1, record]
+    row = [file.path, file.version, file.content, " ".join(file.places), first_id, first_id + len(tables) - 1, record]
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
     db.execute("UPDATE state SET next_id = ?", [first_id + len(tables)])
 

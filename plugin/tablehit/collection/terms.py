@@ -13,7 +13,7 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _WORD = re.compile(r"[^\W\d_]{3,}|\d{4,}|[^\W_]{2,}|\d")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
-_OTHER_LANGUAGES = ("german", "french", "spanish", "portuguese", "italian", "dutch", "swedish", "russian")
+_LANGUAGES = ("english", "german", "french", "spanish", "portuguese", "italian", "dutch", "swedish", "russian")
 _SHORTEST_PREFIX = 5
 
 
@@ -48,17 +48,17 @@ def terms_of(text: str) -> str:
     return " ".join(dict.fromkeys(stems_of(words_of(text))))
 
 
-def prefix_of(word: str) -> str | None:
-    """Return how the other forms of a word begin, whichever language it is in; None if too little would be left.
+def other_forms_of(word: str) -> str:
+    """Return terms, or prefixes with a `*`, that find the word's other forms in whichever language it is.
 
-    >>> prefix_of("retouren"), prefix_of("продажи"), prefix_of("cost")
-    ('retour', 'продаж', None)
+    >>> other_forms_of("retouren"), other_forms_of("продажи"), other_forms_of("mengen"), other_forms_of("cost")
+    ('retour*', 'продаж*', 'meng mengen*', '')
     """
     if not word.isalpha():
-        return None
+        return ""
     if _UNSPACED_RUN.match(word):
-        return word if len(word) == 1 else None
-    stems = [word, *(Stemmer.Stemmer(language, 0).stemWord(word) for language in ("english", *_OTHER_LANGUAGES))]
-    return min(
-        (stem for stem in stems if len(stem) >= _SHORTEST_PREFIX and word.startswith(stem)), key=len, default=None
-    )
+        return f"{word}*" if len(word) == 1 else ""
+    stems = {Stemmer.Stemmer(language, 0).stemWord(word) for language in _LANGUAGES}
+    starts = sorted((stem for stem in stems | {word} if word.startswith(stem)), key=len)
+    whole = [stem for stem in starts if len(stem) == _SHORTEST_PREFIX - 1 and stem != word]
+    return " ".join(whole + [f"{stem}*" for stem in starts if len(stem) >= _SHORTEST_PREFIX][:1])

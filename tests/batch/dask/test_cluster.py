@@ -78,6 +78,13 @@ def test_a_run_spreads_over_workers_with_their_own_keys_and_outlives_one_of_them
     assert bench.run({"answer_rows": 5}).new_calls == 0  # the replies came home
 
 
+def test_workers_open_a_collection_themselves(bench, cluster, write, orders):
+    write("drive/orders.csv", orders.read_bytes())
+    bench.ask({"id": "q1", "question": "Orders: Add 1.", "collection": "drive"})
+    bench.run(scheduler=cluster.address)
+    assert bench.answers() == bench.right(1)
+
+
 def test_a_file_lost_with_its_only_worker_is_sent_again_and_a_lost_scheduler_stops_the_run(bench, cluster, monkeypatch):
     def reply(body):
         if len(bench.model.requests) == 2:

@@ -8,6 +8,7 @@ from scripted import plan
 from tablehit import TablehitError
 from tablehit.batch import evaluate
 from tablehit.batch.scoring.compare import same_rows
+from tablehit.batch.scoring.gold import Gold
 from tablehit.batch.scoring.score import wilson
 
 
@@ -49,6 +50,20 @@ def test_any_order_of_rows_and_columns_is_right_until_a_cell_differs(gold, rando
     assert same_rows(gold, rows)
     rows[0][0] = "other"
     assert not same_rows(gold, rows)
+
+
+@pytest.mark.parametrize(
+    ("fields", "right"),
+    [
+        ({"answer": [[2026, 1500]]}, True),
+        ({"answer": [[2026, 1.5]]}, True),
+        ({"answer": [[2026, 1.5]], "full_units": True}, False),
+        ({"answer": [[2026, 1500]], "full_units": True}, True),
+        ({"answer": [[2026000, 1500]]}, False),
+    ],
+)
+def test_a_column_in_thousands_matches_in_full_units_or_as_written(fields, right):
+    assert Gold(**fields).accepts([["2026", "1.5"]], [None, 1000]) is right
 
 
 def test_the_interval_is_wilsons():

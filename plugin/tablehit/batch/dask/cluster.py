@@ -16,12 +16,12 @@ from tablehit.analyst import Analyst
 from tablehit.batch.dask.placement import Placement
 from tablehit.batch.dask.remote import RemoteTask, portable_settings, run_task
 from tablehit.batch.inputs.items import QuestionFields
-from tablehit.batch.relay import RecordingRelay, UsedReply, failed
+from tablehit.batch.relay import Pending, RecordingRelay, UsedReply, failed
+from tablehit.collection.collection import Collection, FilesOrCollection
 from tablehit.common.event_loop import in_thread
 from tablehit.common.file_stamp import stamp
-from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
-from tablehit.files import File
+from tablehit.files import File, as_files
 from tablehit.results import AskResult, Failure
 
 CONNECT_SECONDS = 10.0
@@ -66,20 +66,23 @@ async def connected(address: str) -> AsyncIterator["Cluster"]:
 
 
 class Cluster:
-    """The `Executor` for a cluster. A task makes one model call at most, so each reply is journalled at once."""
+    """The `Executor` for a cluster. A task makes one round of model calls, so that it is journalled at once."""
 
     def __init__(self, client: Any) -> None:
         self._client, self._placement = client, Placement()
         self._sent: OrderedDict[object, _SentFile] = OrderedDict()
         self._sending = asyncio.Lock()
+        self._pickled: dict[Collection, bytes] = {}
         self._workers: list[str] = []
         self._listed = 0.0
 
-    async def __call__(self, analyst: Analyst, asked: QuestionFields, relay: RecordingRelay) -> AskResult | Json:
+    async def __call__(
+        self, analyst: Analyst, asked: QuestionFields, files: FilesOrCollection, relay: RecordingRelay
+    ) -> AskResult | Pending:
         started = time.monotonic()
         for _ in range(_TRIES):
             try:
-                outcome = await self._rounds(analyst, asked, relay)
+                outcome = await self._rounds(analyst, asked, files, relay)
             except (_dask.client.FutureCancelledError, _WorkerLostError):  # it held a file's only copy
                 self._listed = 0
             except _dask.KilledWorker:
@@ -99,28 +102,45 @@ class Cluster:
                 return outcome
         return failed(asked.question, Failure(code="worker_failed", message="Each worker that took it was lost."))
 
-    async def _rounds(self, analyst: Analyst, asked: QuestionFields, relay: RecordingRelay) -> AskResult | Json:
+    async def _rounds(
+        self, analyst: Analyst, asked: QuestionFields, files: FilesOrCollection, relay: RecordingRelay
+    ) -> AskResult | Pending:
         """Send the question's files to a worker, and run tasks there until it has a result or must wait."""
-        files = asked.data_files()
-        home = [file.path for file in files]
-        with self._placement.placed(home, await self._list_workers()) as worker:
-            sent_files = [await self._send_file(analyst, file, worker) for file in files]
-            named = [(file.name, sent.sha256, file.options) for file, sent in zip(files, sent_files, strict=True)]
+        collection, listed = (self._pickle(files), []) if isinstance(files, Collection) else (None, as_files(files))
+        with self._placement.placed(
+            asked.collection or [file.path for file in listed], await self._list_workers()
+        ) as worker:
+            sent_files = [await self._send_file(analyst, file, worker) for file in listed]
+            named = [(file.name, sent.sha256, file.options) for file, sent in zip(listed, sent_files, strict=True)]
             settings, pathless = portable_settings(analyst.settings), asked.model_copy(update={"files": []})
+            calls = int(relay.calls > 0)
             while True:
-                task = RemoteTask(settings, pathless, named, dict(relay.replies), int(relay.calls > 0))
+                task = RemoteTask(settings, pathless, named, collection, dict(relay.replies), calls)
                 outcome, used = await self._run(task, sent_files, worker)
+                relay.start_over()
                 for reply in used:
                     relay.note(reply)
-                if isinstance(outcome, AskResult) or not task.calls:
+                if isinstance(outcome, AskResult) or not calls:
                     return outcome
+                calls = len(outcome)
+
+    def _pickle(self, collection: Collection) -> bytes:
+        """Return a collection as it travels. Workers reach its files themselves, with their own credentials."""
+        if collection.location is None:
+            message = (
+                "On a cluster, a collection is a folder or URL that every worker can open with no storage_options."
+            )
+            raise TablehitError("invalid_argument", message)
+        if collection not in self._pickled:
+            self._pickled[collection] = _dask.protocol.pickle.dumps(collection)
+        return self._pickled[collection]
 
     async def _run(
         self, task: RemoteTask, sent_files: list[_SentFile], worker: str
-    ) -> tuple[AskResult | Json, list[UsedReply]]:
+    ) -> tuple[AskResult | Pending, list[UsedReply]]:
         contents = [sent.future for sent in sent_files]
         future = self._client.submit(run_task, task, *contents, workers=worker, allow_other_workers=True, pure=False)
-        result: tuple[AskResult | Json, list[UsedReply]] = await future
+        result: tuple[AskResult | Pending, list[UsedReply]] = await future
         return result
 
     async def _list_workers(self) -> list[str]:

@@ -1,16 +1,17 @@
 """What a Dask worker does with a question, and what travels there and back."""
 
 import os
+import pickle
 import re
 import threading
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from distributed import secede
 
 from tablehit.analyst import Analyst
 from tablehit.batch.inputs.items import QuestionFields
-from tablehit.batch.relay import RecordingRelay, UsedReply, try_question
+from tablehit.batch.relay import Pending, RecordingRelay, UsedReply, try_question
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import File
@@ -31,6 +32,8 @@ _USER_INFO = re.compile(r"(?<=://)[^/]*@")
 
 _starting = threading.Lock()
 _analyst = cache(Analyst)
+_unpickle = lru_cache(maxsize=16)(pickle.loads)
+"""Gives the same object each time, by which the Analyst finds the index that it holds."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class RemoteTask:
     asked: QuestionFields
     files: list[tuple[str, str, ReadOptions]]
     """Each file's name, SHA-256 and reading options."""
+    collection: bytes | None
+    """A pickled `Collection`, in place of the files."""
     replies: dict[str, Json]
     calls: int
 
@@ -57,17 +62,19 @@ def portable_settings(settings: Settings) -> Json:
     return values
 
 
-def run_task(task: RemoteTask, *contents: bytes) -> tuple[AskResult | Json, list[UsedReply]]:
+def run_task(task: RemoteTask, *contents: bytes) -> tuple[AskResult | Pending, list[UsedReply]]:
     """Try a question on a Dask worker, and return its outcome with the replies that it used."""
     # The thread only waits, so Dask may start more questions than the worker has threads.
     secede()  # type: ignore[no-untyped-call]
-    analyst, used = _analyst_for(task.settings), list[UsedReply]()
+    analyst = _analyst_for(task.settings)
     files = [
         File(name, key=sha256, version=sha256, load=partial(bytes, data), options=options)
         for (name, sha256, options), data in zip(task.files, contents, strict=True)
     ]
-    relay = RecordingRelay(task.replies, task.calls, used.append)
-    return analyst.run(try_question(analyst, task.asked, files, relay)), used
+    if collection := task.collection and _unpickle(task.collection):
+        analyst.index(collection)  # so that the question's deadline need not cover a first indexing
+    relay = RecordingRelay(task.replies, task.calls, lambda _: None)
+    return analyst.run(try_question(analyst, task.asked, collection or files, relay)), relay.used
 
 
 def _analyst_for(given: Json) -> Analyst:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tablehit.batch.inputs.items import Item
 from tablehit.common.file_stamp import stamp
+from tablehit.options import ReadOptions
 from tablehit.settings import Settings
 from tablehit.storage.cache import digest
 
@@ -18,6 +19,7 @@ _ANSWER_SETTINGS = {
     "hidden_sheets",
     "answer_rows",
 }
+_DEFAULTS = vars(ReadOptions())
 
 
 class Fingerprints:
@@ -27,7 +29,10 @@ class Fingerprints:
         self._most_bytes = settings.max_file_bytes
         self._sha256 = lru_cache(maxsize=4096)(_sha256)
         prompts = sorted(settings.prompts_dir.rglob("*.j2")) if settings.prompts_dir else []
-        self._settings = digest(settings.model_dump(include=_ANSWER_SETTINGS), [self.content(path) for path in prompts])
+        shaping = settings.model_dump(
+            include=_ANSWER_SETTINGS | ({"planning_calls"} if settings.planning_calls else set())
+        )
+        self._settings = digest(shaping, [self.content(path) for path in prompts])
 
     def question(self, item: Item) -> str:
         """Return a digest of the question and its files' contents.
@@ -38,15 +43,19 @@ class Fingerprints:
             [
                 file.name,
                 file.path and self.content(file.path),
-                {k: v for k, v in vars(file.options).items() if v not in (None, {})},
+                {k: v for k, v in vars(file.options).items() if v != _DEFAULTS[k]},
             ]
             for file in item.asked.data_files()
         ]
-        return digest(item.id, item.asked.model_dump(exclude={"files"}, exclude_none=True), files)[:16]
+        return digest(item.id, item.asked.model_dump(exclude={"files", "collection"}, exclude_none=True), files)[:16]
 
-    def inputs(self, question: str) -> str:
-        """Return a digest of a question's digest and the settings that shape its answer."""
-        return digest(question, self._settings)[:32]
+    def inputs(self, question: str, collection: str | None) -> str:
+        """Return a digest of a question's digest, the settings that shape its answer, and its collection's version.
+
+        The version is no part of the question's own digest, so after a change to one file of a drive, a request that
+        comes out the same is not paid for again.
+        """
+        return digest(question, self._settings, *filter(None, [collection]))[:32]
 
     def content(self, path: Path) -> str | None:
         """Return the file's SHA-256, or None for a file that the reader will refuse in its own words."""

@@ -3,7 +3,8 @@
 import codecs
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic_core import from_json, to_json
@@ -11,6 +12,7 @@ from pydantic_core import from_json, to_json
 from tablehit.analyst import Analyst
 from tablehit.batch.inputs.items import Item, item_of
 from tablehit.batch.options import Questions, RunOptions
+from tablehit.collection.collection import Collection
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.files import is_data_file
@@ -23,11 +25,17 @@ _PAGE = 2000
 
 def read_items(analyst: Analyst, questions: Questions, options: RunOptions) -> Iterator[Item]:
     """Yield an item for each line, a bad line included."""
+
+    def as_json(value: object) -> object:
+        if isinstance(value, Collection):
+            return options.collections.name_of(value)
+        return dict(value) if isinstance(value, Mapping) else repr(value)
+
     if isinstance(questions, str | os.PathLike):
         path = Path(questions)
         folder, lines = path.parent, _sheet(analyst, path) if is_data_file(path.name) else json_lines(path)
     else:
-        folder, lines = Path(), _objects(to_json(fields, fallback=repr) for fields in questions)
+        folder, lines = Path(), _objects(to_json(fields, fallback=as_json) for fields in questions)
     for number, fields in lines:
         yield Item.faulty(number, fields, {}) if isinstance(fields, str) else item_of(number, fields, folder, options)
 
@@ -82,6 +90,10 @@ def _fields(header: list[str], cells: list[str], delimited: bool) -> Json | str:
     fields: Json = {name: cell for name, cell in zip(header, cells, strict=True) if cell}
     if fields.pop("", None) and delimited:
         return "it has more cells than the header. Put quotes round a question that holds a comma."
+    for name in ("history", "hints", "hits", "passages"):
+        if fields.get(name, "").startswith(("[", "{")):
+            with suppress(ValueError):
+                fields[name] = from_json(fields[name])
     if "files" in fields:
         fields["files"] = re.split(r"\s*[;\n]\s*", fields["files"].strip(";"))
     return fields

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
+from itertools import starmap, zip_longest
 
 Rows = Sequence[Sequence[str | None]]
 Value = Decimal | str | None
@@ -42,6 +43,19 @@ def same_rows(gold: Rows, rows: Rows, *, ordered: bool = False, tolerance: Decim
                 yield from choices([*chosen, column], free[:at] + free[at + 1 :])
 
     return any(choices([], given))
+
+
+def in_full_units(rows: Rows, scales: Sequence[int | None]) -> Rows:
+    """Return the rows with each number multiplied by its column's scale.
+
+    >>> in_full_units([["2026", "1.5"]], [1, 1000])
+    [['2026', '1500.0']]
+    """
+
+    def scaled(cell: str | None, scale: int | None) -> str | None:
+        return str(value * scale) if scale and scale > 1 and isinstance(value := _value(cell), Decimal) else cell
+
+    return [list(starmap(scaled, zip_longest(row, scales))) for row in rows]
 
 
 def _columns(rows: Rows) -> list[Values]:

@@ -1,12 +1,13 @@
 """What a question's line says that its answer should be."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
 
 from tablehit.batch.inputs.items import Item
-from tablehit.batch.scoring.compare import Rows, same_rows
+from tablehit.batch.scoring.compare import Rows, in_full_units, same_rows
 from tablehit.errors import invalid
 
 
@@ -30,6 +31,8 @@ class Gold(BaseModel):
     alternatives: list[_Rows] = []
     ordered: bool = False
     tolerance: Annotated[Decimal, Field(ge=0)] | None = None
+    full_units: bool = False
+    kind: Any = None
     expect: Literal["answered", "not_needed", "unanswerable"] = "answered"
 
     @model_validator(mode="after")
@@ -46,10 +49,18 @@ class Gold(BaseModel):
         except ValidationError as error:
             raise invalid("invalid_argument", f"Line {item.line} cannot be scored", error) from None
 
-    def accepts(self, rows: Rows) -> bool:
-        """Return whether `rows` are the answer or one of its alternatives."""
+    def accepts(self, rows: Rows, scales: Sequence[int | None] = ()) -> bool:
+        """Return whether `rows`, whose columns have these `scales`, are the answer or one of its alternatives.
+
+        They may match in full units or, unless the line says `full_units`, as the file writes them.
+        """
+        forms = [in_full_units(rows, scales)]
+        if not self.full_units and forms != [rows]:
+            forms.append(rows)
         tolerance = self.tolerance or Decimal(0)
-        return any(same_rows(each, rows, ordered=self.ordered, tolerance=tolerance) for each in self.accepted)
+        return any(
+            same_rows(each, form, ordered=self.ordered, tolerance=tolerance) for each in self.accepted for form in forms
+        )
 
     @property
     def accepted(self) -> list[list[list[str | None]]]:

@@ -17,6 +17,7 @@ from tablehit.batch.scoring.compare import Rows
 from tablehit.batch.scoring.gold import Gold
 from tablehit.batch.state.answers import Answer
 from tablehit.batch.summary import Summary
+from tablehit.collection.collection import FilesOrCollection
 from tablehit.errors import TablehitError
 from tablehit.results import Failure, Result, SqlResult
 
@@ -40,9 +41,11 @@ class Miss(Result):
 
 
 class Tally(Result):
-    """How many questions were scored, and how many of them were right."""
+    """How many questions were scored, and how many of them were right or wrong."""
 
     right: int = 0
+    wrong: int = 0
+    """Those that got a result, and not the right one. The rest got none: they failed, or tablehit stayed out."""
     scored: int = 0
 
 
@@ -55,6 +58,8 @@ class Score(Tally):
     interval: tuple[float, float] | None = None
     """Wilson's, at 95%."""
     by_expect: dict[str, Tally] = {}
+    by_kind: dict[str, Tally] = {}
+    """By the lines' own `kind`."""
     one_call: int = 0
     """Questions that took exactly one model call."""
     run: Summary
@@ -74,7 +79,7 @@ def evaluate(analyst: Analyst, questions: Questions, output: PathLike | None = N
         score = Score(questions=summary.questions, pending=summary.pending, run=summary)
         for item, answer in state.results():
             if answer:
-                _score_answer(score, analyst, item, answer)
+                _score_answer(score, analyst, item, item.asked.files_in(chosen.collections), answer)
     if score.scored:
         score.accuracy, score.interval = score.right / score.scored, wilson(score.right, score.scored)
     return score
@@ -103,30 +108,32 @@ def _scorable(items: Iterable[Item]) -> Iterator[Item]:
         yield item
 
 
-def _score_answer(score: Score, analyst: Analyst, item: Item, answer: Answer) -> None:
+def _score_answer(score: Score, analyst: Analyst, item: Item, files: FilesOrCollection, answer: Answer) -> None:
     gold, result = Gold.of(item), answer.result
     if result and gold.expect == "answered":
         try:
             fits = any(len(rows) == result.result_rows for rows in gold.accepted)
-            right = fits and gold.accepts(_all_rows(analyst, item, answer, result))
+            right = fits and gold.accepts(_all_rows(analyst, files, answer, result), result.scales)
         except TablehitError as error:
             right, answer.error = False, Failure(code=error.code, message=f"Fetching the whole result: {error}")
     else:
         right = gold.expect == (answer.error.code if answer.error else answer.status)
-    for tally in (score, score.by_expect.setdefault(gold.expect, Tally())):
+    of_kind = [] if gold.kind is None else [score.by_kind.setdefault(str(gold.kind), Tally())]
+    for tally in (score, score.by_expect.setdefault(gold.expect, Tally()), *of_kind):
         tally.scored += 1
         tally.right += right
+        tally.wrong += not right and result is not None
     score.one_call += answer.usage.model_calls == 1
     if not right:
         score.misses.append(_miss(answer, gold))
 
 
-def _all_rows(analyst: Analyst, item: Item, answer: Answer, result: SqlResult) -> Rows:
+def _all_rows(analyst: Analyst, files: FilesOrCollection, answer: Answer, result: SqlResult) -> Rows:
     """Return the whole result, of which an answer holds only the first page."""
     if len(result.rows) == result.result_rows:
         return result.rows
     roomy = analyst.with_options(as_of=answer.as_of, max_result_bytes=_WHOLE_RESULT_BYTES)
-    return roomy.sql(result.sql, item.asked.data_files(), limit=result.result_rows).rows
+    return roomy.sql(result.sql, files, limit=result.result_rows).rows
 
 
 def _miss(answer: Answer, gold: Gold) -> Miss:

@@ -16,7 +16,7 @@ from tablehit.batch.state.outputs import replacing_output
 _SCHEMA = """
     CREATE TEMP TABLE questions (line INTEGER PRIMARY KEY, id TEXT UNIQUE, item TEXT);
     CREATE TEMP TABLE lines (id TEXT PRIMARY KEY, start INTEGER, size INTEGER, settled INTEGER);
-    CREATE TEMP TABLE requests (line INTEGER PRIMARY KEY, request BLOB);
+    CREATE TEMP TABLE requests (line INTEGER, request BLOB);
 """
 
 
@@ -73,14 +73,17 @@ class RunState:
         self._stream.flush()
         self._index_line(answer, start, len(line))
 
-    def add_pending(self, item: Item, request: bytes) -> None:
-        """Store the request that a question waits for, and drop its earlier answer, which is out of date."""
+    def add_pending(self, item: Item, requests: Iterable[bytes]) -> None:
+        """Store the requests that a question waits for, and drop its earlier answer, which is out of date."""
         self._db.execute("DELETE FROM lines WHERE id = ?", [str(item.id)])
-        self._db.execute("INSERT INTO requests VALUES (?, ?)", [item.line, request])
+        self._db.executemany("INSERT INTO requests VALUES (?, ?)", ([item.line, request] for request in requests))
 
     def requests(self) -> Iterator[bytes]:
         """Yield the lines of the pending requests, in the questions' order."""
-        return (row[0] for row in self._db.execute("SELECT request FROM requests ORDER BY line"))
+        return (row[0] for row in self._db.execute("SELECT request FROM requests ORDER BY line, rowid"))
+
+    def count_requests(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM requests").fetchone()[0])
 
     def left_over(self) -> int:
         """Return how many answers are kept for questions that are no longer in the list."""
