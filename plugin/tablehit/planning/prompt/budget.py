@@ -6,7 +6,7 @@ from dataclasses import replace
 from tablehit.errors import TablehitError
 from tablehit.planning.calls.purpose import Messages
 from tablehit.planning.prompt.context import Context, TableView
-from tablehit.planning.prompt.rows import needs_all_rows, summarised, without_rows
+from tablehit.planning.prompt.rows import is_tiny, needs_all_rows, summarised, without_rows
 
 _ROWS_SHARE_IN_COLLECTION = 0.2
 """Most of the tables that are proposed from a collection go unused."""
@@ -52,7 +52,7 @@ def _least_tokens(context: Context) -> int:
 def _drafts(context: Context, allowed: int) -> Iterator[Context]:
     """Yield ever shorter views of the tables."""
     most_share = _ROWS_SHARE_IN_COLLECTION if context.others else 0.9
-    context = _with_rows(context, int(allowed * most_share))
+    context = _with_rows(context, int(allowed * most_share), tiny_too=True)
     yield context
     context = _with_repeats_named(context)
     for share in (0.9, 0.7, 0.5, 0.25, 0.1, 0):
@@ -72,7 +72,7 @@ def _drafts(context: Context, allowed: int) -> Iterator[Context]:
         yield _with_columns(context, total)
 
 
-def _with_rows(context: Context, room: int) -> Context:
+def _with_rows(context: Context, room: int, *, tiny_too: bool = False) -> Context:
     """Keep whole the tables that need it, the most relevant first, while there is room. Summarise the others."""
     kept: dict[str, TableView] = {}
     grids: set[tuple[str, str | None]] = set()
@@ -81,7 +81,7 @@ def _with_rows(context: Context, room: int) -> Context:
         cost = tokens(",".join(cell or "" for row in table.grid or table.rows for cell in row))
         if table.grid and sheet in grids:
             kept[table.name] = table
-        elif cost <= room and needs_all_rows(table, cost):
+        elif needs_all_rows(table, cost) and (cost <= room or (tiny_too and is_tiny(table))):
             room -= cost
             kept[table.name] = table
             if table.grid:
@@ -106,7 +106,9 @@ def _with_repeats_named(context: Context) -> Context:
         for table in members[_REPEATS_IN_FULL:]:
             asked = [replace(c, values=[], range=None, labels=[]) for c in table.columns if c.match_score >= 1]
             new = [c for c in asked if all(c.matches[0] not in each.matches for each in members[0].columns)]
-            bare = replace(table, rows=[], grid=[], aside=[], captions=[], aside_count=0, notes=table.notes[:1])
+            bare = replace(
+                table, rows=[], grid=[], aside=[], aside_labels=[], captions=[], aside_count=0, notes=table.notes[:1]
+            )
             tables[table.name] = replace(bare, columns=new, same_as=members[0].name)
     return replace(context, tables=list(tables.values()))
 

@@ -66,6 +66,8 @@ class TableView:
     """All of them, or the first few."""
     aside: list[TextRow] = field(default_factory=list)
     """The first rows that were set aside: row number, kind, then the columns."""
+    aside_labels: list[TextRow] = field(default_factory=list)
+    """In a summary, the same rows with only their text."""
     captions: list[str] = field(default_factory=list)
     grid: list[TextRow] = field(default_factory=list)
     """A small sheet that is more than a plain table, as it looks, under its column letters."""

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from itertools import takewhile
 
+from tablehit.common.protocol.describe import TextRow
 from tablehit.planning.prompt.context import ColumnView, TableView
 
 _FEW_TOKENS = 900
 """Rows that cost no more are shown, since a summary of them would save little."""
+_TINY_ROWS = 8
 _FEW_ROWS = 30
 _MODERATE_TOKENS = 2500
 _USUAL_EXTRA_ROWS = 5
@@ -14,6 +16,13 @@ _USUAL_EXTRA_ROWS = 5
 _FIRST_ROWS = 3
 _MOST_SAMPLED_COLUMNS = 12
 _MOST_LABELS = 200
+_MOST_RANGES = 6
+"""A statement with more columns of figures shows the range of only the first."""
+
+
+def is_tiny(table: TableView) -> bool:
+    """Return whether a table is whole and has so few rows that a summary of them would be no shorter."""
+    return table.whole and len(table.grid or table.rows) <= _TINY_ROWS
 
 
 def needs_all_rows(table: TableView, cost: int) -> bool:
@@ -27,20 +36,27 @@ def needs_all_rows(table: TableView, cost: int) -> bool:
 
 
 def summarised(table: TableView) -> TableView:
-    """Return the table with its first rows only, the labels of all its rows, and no figures in the rows set aside."""
-    labelled = _label_columns(table) if table.whole else []
-    columns = [
-        replace(column, labels=_labels(table, at)) if column in labelled else column
-        for at, column in enumerate(table.columns)
-    ]
-    is_figure = [False, False, *(column.is_number for column in columns)]
-    aside = [[None if figure else cell for cell, figure in zip(row, is_figure, strict=False)] for row in table.aside]
+    """Return the table with only its first rows, and the labels of the rows set aside. A statement keeps all labels."""
+    columns = table.columns
+    if labelled := _label_columns(table) if table.whole else []:
+        figures = [column for column in columns if column.is_number]
+        unranged = figures[1:] if len(figures) > _MOST_RANGES else []
+        columns = [
+            column.outline()
+            if column in unranged
+            else replace(column, labels=_labels(table, at) * (column in labelled))
+            for at, column in enumerate(columns)
+        ]
     rows = table.rows[: min(_FIRST_ROWS, table.row_count - 1)] if len(columns) <= _MOST_SAMPLED_COLUMNS else []
-    return replace(table, columns=columns, grid=[], rows=rows, aside=aside)
+    return replace(
+        table, columns=columns, grid=[], rows=rows, aside=[], aside_labels=table.aside_labels or _aside_labels(table)
+    )
 
 
 def without_rows(table: TableView) -> TableView:
-    return replace(table, rows=[], aside=[], columns=[replace(column, labels=[]) for column in table.columns])
+    return replace(
+        table, rows=[], aside=[], aside_labels=[], columns=[replace(column, labels=[]) for column in table.columns]
+    )
 
 
 def _label_columns(table: TableView) -> list[ColumnView]:
@@ -54,6 +70,16 @@ def _label_columns(table: TableView) -> list[ColumnView]:
     is_statement = table.row_count <= _MOST_LABELS and figures >= max(1, 0.75 * (len(own) - len(left)))
     headings = [column for column in table.columns if not column.letter and column.type == "text"]
     return [column for column in [*left, *headings] if is_statement and not _holds_codes(column)]
+
+
+def _aside_labels(table: TableView) -> list[TextRow]:
+    """Return the number, kind and text of each row that is set aside. What a series repeats in each file comes once."""
+    texts = [at for at, column in enumerate(table.columns, 2) if column.type == "text" and column.letter]
+    labels: dict[object, TextRow] = {}
+    for row in table.aside:
+        label = [row[0], row[1], *filter(None, (row[at] for at in texts))]
+        labels.setdefault(tuple(label[1:]) if table.series else len(labels), label)
+    return list(labels.values())
 
 
 def _holds_codes(column: ColumnView) -> bool:

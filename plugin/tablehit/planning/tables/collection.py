@@ -25,8 +25,8 @@ _SEARCH_DEPTH = 40
 _LISTING_SHARE = 0.3
 _PROPOSED = 4
 """The relevance that the likeliest table gains. The second gains half of it, and so on."""
-_RANK_OFFSET = 2
-"""In merging rankings, a table scores 1 / (this + its rank) in each."""
+_LEAST_ODDS = 0.35
+"""Below this, a table is only listed."""
 
 
 async def tables_in(
@@ -63,10 +63,12 @@ class CollectionTables(GivenTables):
         super().__init__(question, file_set, [], "collection")
         self._view, self.version = view, view.version
         among_hits = [table.name for name in question.proposed for table in view.tables_of(name)]
-        self._likeliest = _merged([match.name for match in matches], among_hits)
+        odds = _odds(matches, among_hits)
+        self._likeliest = sorted(odds, key=lambda name: -odds[name])
+        proposed = [name for name in self._likeliest if odds[name] >= _LEAST_ODDS]
         if len(view) <= _MOST_PROPOSED:
-            self._likeliest = _merged(self._likeliest, [table.name for table in view.tables()])
-        self._proposed = self._likeliest[: min(_MOST_PROPOSED, max(1, self._settings.max_files // 4))]
+            proposed = list(dict.fromkeys([*proposed, *(table.name for table in view.tables())]))
+        self._proposed = proposed[: min(_MOST_PROPOSED, max(1, self._settings.max_files // 4))]
 
     def unread(self, used: Iterable[str] = ()) -> dict[str, Failure]:
         hits = {path for name in self._question.proposed for path in self._view.locate(name)}
@@ -127,17 +129,17 @@ class CollectionTables(GivenTables):
             chars = chars * room // size * 9 // 10
 
 
-def _merged(*rankings: Sequence[str]) -> list[str]:
-    """Merge rankings into one, in which what ranks well in several comes first.
+def _odds(matches: Sequence[Match], among_hits: Sequence[str]) -> dict[str, float]:
+    """Return how likely each table is to be needed, where the index's best match has 1.
 
-    >>> _merged(["a", "b", "c"], ["c", "c", "d"])
-    ['c', 'a', 'b', 'd']
+    A hit adds less than a good match does: the retriever saw a few rows, and the index whole tables.
     """
-    scores: dict[str, float] = {}
-    for ranking in rankings:
-        for rank, name in enumerate(dict.fromkeys(ranking)):
-            scores[name] = scores.get(name, 0) + 1 / (_RANK_OFFSET + rank)
-    return sorted(scores, key=lambda name: -scores[name])
+    best = max((match.score for match in matches), default=0) or 1
+    is_vague = not any(match.is_strong for match in matches)
+    odds = {match.name: match.score / best / (1 + rank * is_vague) for rank, match in enumerate(matches)}
+    for rank, name in enumerate(dict.fromkeys(among_hits)):
+        odds[name] = odds.get(name, 0) + _LEAST_ODDS / (1 + rank)
+    return odds
 
 
 def _files_named(collection: Collection, names: Sequence[str]) -> list[File]:
