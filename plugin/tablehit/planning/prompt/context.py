@@ -112,6 +112,10 @@ class Context:
     missing: list[str] = field(default_factory=list)
     """Files that may bear on the question, and could not be read."""
 
+    def values_of(self, column: ColumnView) -> list[str]:
+        """Return the values to show: more where they are spelled in several ways, since a query must cover them all."""
+        return column.values[: self.values_shown * (3 if column.variants else 1)]
+
     def favouring(self, gains: Mapping[str, float]) -> Self:
         """Return the context with more relevance for some tables, by name."""
         return replace(self, tables=[replace(t, relevance=t.relevance + gains.get(t.name, 0)) for t in self.tables])

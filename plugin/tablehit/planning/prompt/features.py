@@ -10,6 +10,8 @@ from tablehit.planning.prompt.context import ColumnView, Context
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]{2}|[^\W\d\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+")
 """In scripts without spaces, two characters count as a word."""
 _SENTENCE_WORDS = 4
+_FEW_VALUES, _SHOWN_CHARS = 25, 120
+"""So many values of such a length are listed whole, and the model can pick among them itself."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,9 @@ def _may_hold_figures(column: ColumnView) -> bool:
 
 
 def _is_free_text(column: ColumnView) -> bool:
-    """Return whether a column's values read like sentences, and are too many to list."""
-    if column.type != "text" or column.labels or not column.values or column.distinct == len(column.values):
+    """Return whether a column's values read like sentences, and are too many or too long to list."""
+    if column.type != "text" or column.labels or not column.values:
+        return False
+    if column.distinct == len(column.values) <= _FEW_VALUES and max(map(len, column.values)) <= _SHOWN_CHARS:
         return False
     return median(len(_WORD.findall(value)) for value in column.values) >= _SENTENCE_WORDS
