@@ -1,7 +1,6 @@
 """The layouts that a model has reviewed, kept in the cache for each content and for each series."""
 
 import asyncio
-from collections.abc import Iterable
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
@@ -11,7 +10,7 @@ from tablehit.storage.cache import Cache, digest
 
 
 class ReviewStore:
-    """Reads and writes the cache's `reviews`.
+    """Reads the cache's `reviews`, which are written with `FileSet.remember`.
 
     Their names leave out the reader's version and the model, so that neither an upgrade nor another tenant changes a
     sum that a review settled.
@@ -38,28 +37,19 @@ class ReviewStore:
         """Tell whether a sheet has been reviewed."""
         return (sheet or "") in self._record(sha256, options)["sheets"]
 
-    def keep(
-        self, sha256: str, sheet: str | None, options: ReadOptions, layouts: list[Json], sources: Iterable[str]
-    ) -> None:
-        """Store a sheet's layouts. They quote labels from the contents in `sources`, and are forgotten with those."""
+    def with_sheet(self, sha256: str, sheet: str | None, options: ReadOptions, review: Json) -> tuple[str, Json]:
+        """Return a content's record, by name, with one more sheet. It goes with the content whose labels it quotes."""
         record = self._record(sha256, options)
-        record["sheets"][sheet or ""] = [layout | {"sheet": sheet} for layout in layouts]
-        record["hashes"] = sorted({*record["hashes"], *sources})
-        self._cache.put("reviews", _name(sha256, options), record)
+        record["sheets"][sheet or ""] = [layout | {"sheet": sheet} for layout in review["layouts"]]
+        return _name(sha256, options), record | {"hashes": [*record["hashes"], *review["hashes"]]}
 
     def of_series(self, key: str) -> Json | None:
         """Return the `layouts` that a model gave for a series, with the `hashes` of the content that it saw."""
-        return self._cache.get("reviews", digest("series", key))
-
-    def keep_for_series(self, key: str, sha256: str, layouts: list[Json]) -> None:
-        self._cache.put("reviews", digest("series", key), {"hashes": [sha256], "layouts": layouts})
+        return self._cache.get("reviews", series_name(key))
 
     def has_failed(self, sha256: str, sheet: str | None, model: str | None) -> bool:
         """Tell whether this model has been shown a sheet, and gave nothing that fits it."""
-        return self._cache.get("reviews", digest("failed", sha256, sheet, model)) is not None
-
-    def note_failure(self, sha256: str, sheet: str | None, model: str | None) -> None:
-        self._cache.put("reviews", digest("failed", sha256, sheet, model), {"hashes": [sha256]})
+        return self._cache.get("reviews", failure_name(sha256, sheet, model)) is not None
 
     def _record(self, sha256: str, options: ReadOptions) -> Json:
         return self._cache.get("reviews", _name(sha256, options)) or {"hashes": [sha256], "sheets": {}}
@@ -68,6 +58,16 @@ class ReviewStore:
 def is_reviewable(options: ReadOptions) -> bool:
     """Tell whether a person has left the header and the totals to be found."""
     return options.header_row is None and options.header_rows is None and options.totals is not False
+
+
+def series_name(key: str) -> str:
+    """Return the name of the record of a series' review."""
+    return digest("series", key)
+
+
+def failure_name(sha256: str, sheet: str | None, model: str | None) -> str:
+    """Return the name of the record that a model gave no usable review of a sheet."""
+    return digest("failed", sha256, sheet, model)
 
 
 def _name(sha256: str, options: ReadOptions) -> str:

@@ -10,10 +10,11 @@ def _words(text: str) -> frozenset[str]:
 
 CURRENCY_CODES = _words(
     "AED ARS AUD BDT BGN BRL CAD CHF CLP CNH CNY COP CZK DKK EGP EUR GBP GBX HKD HUF IDR ILS INR ISK JPY KES KRW KWD "
-    "MOP MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR"
+    "MOP MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR "
+    "BHD GHS HRK JOD KZT LKR MAD OMR RSD TND TZS UGX UYU XAF XOF"
 )
 
-_SIGNS = _words("$ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei")
+_SIGNS = _words("¤ $ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei")
 
 _OTHER_NAMES = {
     "¥": "￥ 元 円",

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tablehit.common.notes import Note
 from tablehit.common.protocol.inspect import INSPECT
+from tablehit.common.protocol.job import Empty
 from tablehit.common.protocol.review import SheetView
 from tablehit.planning.calls.model_calls import ModelCalls, side_by_side
 from tablehit.planning.review.reviewer import Reviewer, why_not_reviewed
@@ -27,7 +28,7 @@ async def review_files(file_set: FileSet, new_calls: Callable[[], ModelCalls]) -
     if not reason and (doubtful := reviewer.by_series((await reviewer.look())["views"])):
         await side_by_side(map(review, doubtful))
         await file_set.refresh()
-    result = InspectResult.model_validate(await file_set.run(INSPECT, {}))
+    result = InspectResult.model_validate(await file_set.run(INSPECT, Empty()))
     text = f"Its layout was not reviewed: {reason}." if reason else "No review has settled its layout."
     for table in result.tables:
         if table.layout and table.layout.doubts:

@@ -4,7 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from tablehit.common.protocol import Json
-from tablehit.common.protocol.review import REVIEW_CHECK, REVIEW_VIEWS, SheetId, SheetView, ViewsReply
+from tablehit.common.protocol.review import (
+    REVIEW_CHECK,
+    REVIEW_VIEWS,
+    CheckRequest,
+    SheetId,
+    SheetView,
+    ViewsReply,
+    ViewsRequest,
+)
 from tablehit.files import File
 from tablehit.planning.calls.completion import UnusableReplyError, content_of
 from tablehit.planning.calls.model_calls import ModelCalls
@@ -12,7 +20,7 @@ from tablehit.planning.review.request import REVIEW, review_messages
 from tablehit.progress import Progress
 from tablehit.settings import Settings
 from tablehit.storage.file_set import FileSet
-from tablehit.storage.reviews import is_reviewable
+from tablehit.storage.reviews import failure_name, is_reviewable, series_name
 
 CALLS_A_SHEET = 2
 """A reply that does not fit the cells goes back once."""
@@ -33,7 +41,8 @@ class Reviewer:
 
     async def look(self, sheets: list[SheetId] | None = None, codes: list[str] | None = None) -> ViewsReply:
         """Return the views of these sheets, or of all, that have a doubt with one of these codes, or any."""
-        return await self._file_set.run(REVIEW_VIEWS, {"sheets": sheets, "codes": codes}, self._settings.read_timeout)
+        request = ViewsRequest(sheets=sheets, codes=codes)
+        return await self._file_set.run(REVIEW_VIEWS, request, self._settings.read_timeout)
 
     def by_series(self, views: Iterable[SheetView]) -> list[list[SheetView]]:
         """Group views by series, each in an order that their content alone decides."""
@@ -45,21 +54,23 @@ class Reviewer:
 
     async def review(self, series: list[SheetView], calls: ModelCalls, *, spare_calls: int = 0) -> None:
         """Store the layouts of the sheets of one series, leaving `spare_calls` of the calls for other purposes."""
-        key, same_text = series[0]["key"], dict[str, Json]()
+        key, by_text = series[0]["key"], dict[str, Json]()
         async with self._store.lock(key):
             for view in series:
-                files = [f for f in self._files(view) if not self._store.has(view["sha256"], view["sheet"], f.options)]
-                found = same_text.get(view["text"]) or self._store.of_series(key)
-                if files and not found and calls.left - spare_calls >= CALLS_A_SHEET:
+                sha256, sheet = view["sha256"], view["sheet"]
+                files = [file for file in self._files(view) if not self._store.has(sha256, sheet, file.options)]
+                review = by_text.get(view["text"]) or self._store.of_series(key)
+                if files and not review and calls.left - spare_calls >= CALLS_A_SHEET:
                     if not (layouts := await self._ask(view, calls)):
-                        for member in series:
-                            self._store.note_failure(member["sha256"], member["sheet"], self._settings.model)
+                        self._note_failure(series)
                         return
-                    found = same_text[view["text"]] = {"hashes": [view["sha256"]], "layouts": layouts}
+                    review = by_text[view["text"]] = {"hashes": [sha256], "layouts": layouts}
                     if _suits_other_sheets(layouts):
-                        self._store.keep_for_series(key, view["sha256"], layouts)
-                for file in files if found else ():
-                    self._store.keep(view["sha256"], view["sheet"], file.options, found["layouts"], found["hashes"])
+                        self._file_set.remember("reviews", series_name(key), review, files)
+                for file in files:
+                    if review:
+                        name, record = self._store.with_sheet(sha256, sheet, file.options, review)
+                        self._file_set.remember("reviews", name, record, [file])
 
     def has_failed(self, view: SheetView) -> bool:
         """Tell whether this model has already given nothing that fits a sheet."""
@@ -80,12 +91,17 @@ class Reviewer:
             except UnusableReplyError as error:
                 rejected.append((content, error.message))
                 continue
-            sheet = SheetId(sha256=view["sha256"], sheet=view["sheet"])
-            checked = await self._file_set.run(REVIEW_CHECK, {**sheet, "reply": reply}, self._settings.read_timeout)
+            check = CheckRequest(sha256=view["sha256"], sheet=view["sheet"], reply=reply)
+            checked = await self._file_set.run(REVIEW_CHECK, check, self._settings.read_timeout)
             if checked["fault"] is None:
                 return checked["layouts"]
             rejected.append((content, checked["fault"]))
         return []
+
+    def _note_failure(self, series: list[SheetView]) -> None:
+        for view in series:
+            name = failure_name(view["sha256"], view["sheet"], self._settings.model)
+            self._file_set.remember("reviews", name, {}, self._files(view))
 
     def _files(self, view: SheetView) -> list[File]:
         entries = self._file_set.entries.items()

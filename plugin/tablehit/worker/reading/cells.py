@@ -20,7 +20,15 @@ from tablehit.worker.arrays import (
     whole,
 )
 from tablehit.worker.reading import labels
-from tablehit.worker.reading.values.shapes import NINES, NOT_JUST_WORDS, Kind, Shape, normalize_figure, shape_of
+from tablehit.worker.reading.values.shapes import (
+    NINES,
+    NOT_JUST_WORDS,
+    Kind,
+    Shape,
+    needs_normalizing,
+    normalize_figure,
+    shape_of,
+)
 
 _NO_BREAK = "\u00a0"
 _COMBINING = b"\xcc", b"\xe3\x82\x99"  # how accents and voicing marks start when saved apart from their letters
@@ -154,7 +162,7 @@ def cells_of(raw: pa.Array, stored: pa.Array | None = None) -> Cells:
         index = pc.if_else(gather(texts.is_valid(), index), index, pa.scalar(None, index.type))
     ids, shapes = _shapes(texts, stored)
     if any(shape.unusual for shape in shapes):
-        normalized = rewrite(texts, lookup([shape.unusual for shape in shapes], ids, pa.bool_()), normalize_figure)
+        normalized = rewrite(texts, lookup(needs_normalizing(shapes), ids, pa.bool_()), normalize_figure)
         ids, shapes = _shapes(normalized, stored)
     return Cells(texts, normalized, ids, shapes, index)
 

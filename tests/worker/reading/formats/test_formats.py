@@ -3,6 +3,7 @@
 import io
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -28,7 +29,7 @@ def test_a_huge_file_is_read_as_a_smaller_one_would_be(read, monkeypatch):
     )
     text = f"Orders\nid,status,price,code,empty\n{''.join(lines)}Total,,,,\n"
     (usual,) = read(text)
-    monkeypatch.setattr("tablehit.worker.reading.formats.delimited.HUGE_FILE", 1)
+    monkeypatch.setattr("tablehit.worker.reading.formats.delimited.reader.HUGE_FILE", 1)
     (huge,) = read(text)
     assert (huge.columns, huge.notes, huge.set_aside) == (usual.columns, usual.notes, usual.set_aside)
     assert (len(huge.data), huge.data.to_pydict()) == (250_000, usual.data.to_pydict())
@@ -191,7 +192,7 @@ def test_parquet_keeps_its_types_and_every_row(read):
     pq.write_table(pa.table(source), file := io.BytesIO())
     (table,) = read(file.getvalue(), ".parquet")
     assert rows(table)[1:] == [
-        ["007", 2**62, Decimal("1.234"), Decimal("1.1"), moment, True, '["a"]', None],
+        ["007", 2**62, Decimal("1.234"), Decimal("1.1"), moment.replace(tzinfo=UTC), True, '["a"]', None],
         ["Total", -1, Decimal("1e-7"), None, None, False, None, None],
         [None] * 8,
     ]
@@ -214,8 +215,8 @@ FILLED_SHEET = ods_row(ods_cell("a", 'table:number-columns-repeated="4000"')).re
         (b"\xd0\xcf\x11\xe0" + bytes(600), {}, "file_unreadable", "damaged"),
         (b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), {}, "file_encrypted", "password"),
         (b"<html><body>Please sign in</body></html>", {}, "file_unreadable", "web page"),
-        (b'a,b\nx,1\n"open,2\ny,3\n', {}, "file_unreadable", "line 3"),
-        (b'a,b\n"open,2\ny,3\n"z",4\n', {}, "file_unreadable", "line 2"),
+        (b'a,b\nx,1\n"open\ny,3\n', {}, "file_unreadable", "line 3"),
+        (b'a,b\n"open,2\nand on\n"z",4\n', {}, "file_unreadable", "line 2"),
         (b"a,b\n\xff,1\n", {"encoding": "utf-8"}, "file_unreadable", "not valid utf-8"),
         (b"a,b\n", {"encoding": "klingon"}, "invalid_argument", "klingon"),
         (b"a,b\n", {"delimiter": "::"}, "invalid_argument", "delimiter"),
@@ -237,3 +238,14 @@ def test_a_refusal_names_its_cause(read, content, options, code, words):
     with pytest.raises(TablehitError, match=words) as raised:
         read(content, **options)
     assert raised.value.code == code
+
+
+def test_parquet_periods_durations_and_uuids_are_what_they_stand_for(read):
+    import pandas as pd
+
+    day, uuid = pd.Timestamp("2024-01-31"), UUID(int=7)
+    frame = pd.DataFrame({unit: [day.to_period(unit)] for unit in "MQYWD"} | {"took": [pd.Timedelta(hours=26.5)]})
+    source = pa.Table.from_pandas(frame).append_column("id", pa.array([uuid.bytes], pa.uuid()))
+    pq.write_table(source, file := io.BytesIO())
+    expected = ["2024-01", "2024Q1", "2024", date(2024, 1, 29), date(2024, 1, 31), Decimal("26.5"), str(uuid)]
+    assert rows(read(file.getvalue(), ".parquet")[0])[1] == expected

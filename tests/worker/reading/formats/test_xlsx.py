@@ -47,7 +47,8 @@ def edited(data, change):
         (45322, 'yyyy"年"m"月"d"日"', date(2024, 1, 31), None),
         (45322.4, "yyyy-mm-dd hh:mm", datetime(2024, 1, 31, 9, 36), None),
         (0.4, "h:mm AM/PM", time(9, 36), None),
-        (1.5, "[h]:mm", "36:00:00", None),
+        (1.5, "[h]:mm", 36, "h"),
+        (0.25, "[h]:mm", 6, "h"),
         (True, "General", True, None),
         ("a < b & c_x000D_", "General", "a < b & c_x000D_", None),
     ],
@@ -57,7 +58,8 @@ def test_a_number_format_gives_a_cell_its_meaning(read, xlsx, stored, code, valu
         [["Item", "Value"], ["a"]], lambda book, sheet: sheet.write("B2", stored, book.add_format({"num_format": code}))
     )
     (table,) = read(data, ".xlsx")
-    assert (values(table), table.columns[1].unit, table.notes) == ([["a", value]], unit, [])
+    caveats = [note for note in table.notes if note.severity != "detail"]
+    assert (values(table), table.columns[1].unit, caveats) == ([["a", value]], unit, [])
 
 
 def test_dates_count_from_1904_when_the_workbook_says_so(read, xlsx):
@@ -216,3 +218,10 @@ def test_superscripts_never_join_a_figure(read, xlsx):
     (table,) = read(xlsx([["Item", "n"], [], [], ["c", 5]], rich))
     assert values(table) == [["R&D m2", 640], ["1st", 7], ["c", 5]]
     assert [note.code for note in table.notes] == ["footnote_marks"]
+
+
+def test_a_percentage_among_amounts_does_not_make_them_percentages(read, xlsx):
+    rows = [["Item", "Value"], ["a", 500], ["b", 320], ["c"]]
+    data = xlsx(rows, lambda book, sheet: sheet.write("B4", 0.07, book.add_format({"num_format": "0%"})))
+    (table,) = read(data, totals=False)
+    assert (table.data["Value"].to_pylist(), table.columns[1].unit) == ([500, 320, Decimal("0.07")], None)

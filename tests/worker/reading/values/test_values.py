@@ -63,9 +63,22 @@ def plain(value):
         ("2024年1月5日 | ２０２４年１２月３１日", "date", "2024-01-05 | 2024-12-31", None),
         ("2024-01-31 00:00:00 | 2024-02-01T00:00", "date", "2024-01-31 | 2024-02-01", None),
         ("1/31/2024 12:05 AM | 2/1/2024 1:30:15 pm", "timestamp", "2024-01-31 00:05:00 | 2024-02-01 13:30:15", None),
-        ("2024-01-31T23:30:00.25+08:00", "timestamp", "2024-01-31 23:30:00.250000", "UTC+08:00"),
-        ("2024-01-31T23:30:00Z", "timestamp", "2024-01-31 23:30:00", "UTC"),
-        ("2024-01-31 23:30 PST", "timestamp", "2024-01-31 23:30:00", "UTC-08:00"),
+        ("2024-01-31T23:30:00.25+08:00", "timestamp", "2024-01-31 23:30:00.250000+08:00", "UTC+08:00"),
+        ("2024-01-31T23:30:00Z", "timestamp", "2024-01-31 23:30:00+00:00", "UTC"),
+        ("2024-01-31 23:30 PST", "timestamp", "2024-01-31 23:30:00-08:00", "UTC-08:00"),
+        ("2024-01-31T23:30+05:30", "timestamp", "2024-01-31 23:30:00+05:30", "UTC+05:30"),
+        (
+            "2024-03-30T12:00+01:00 | 2024-03-31T12:00+02:00",
+            "timestamp",
+            "2024-03-30 12:00:00+01:00 | 2024-03-31 12:00:00+02:00",
+            "UTC+01:00/+02:00",
+        ),
+        ("5.97e24 | 1.9e27 | 2e7", "decimal", f"{597 * 10**22} | {19 * 10**26} | 20000000", None),
+        ("112:45:00 | 7:30:00 | -0:15:00", "decimal", "112.75 | 7.5 | -0.25", "h"),
+        ("30:20:00 | 45:00", "float", "30.333333333333332 | 0.75", "h"),
+        ("2 days 03:00:00 | 1h 30m | 45m | PT2H15M", "decimal", "51 | 1.5 | 0.75 | 2.25", "h"),
+        ("令和6年1月5日 | 平成31年4月30日 | 民國113/02/29", "date", "2024-01-05 | 2019-04-30 | 2024-02-29", None),
+        ("1.1 | 1.10 | 1.25 | 2.05", "decimal", "1.1 | 1.1 | 1.25 | 2.05", None),
         ("`12.50 | '-3", "decimal", "12.5 | -3", None),
         ("Cafe\u0301\u00a0Roma", "text", "Café Roma", None),
         ("09:30 | 5:45 PM | 23:59:59", "time", "09:30:00 | 17:45:00 | 23:59:59", None),
@@ -97,6 +110,12 @@ def test_a_clear_spelling_gives_its_exact_value_with_no_caveat(column, cells, ki
         "1.2.3 | 1.2.10",
         "3:45 | 4:10",
         "12:30 | 37:15",
+        "23:00 | 24:00",
+        "20s | 30s | 40s",
+        "<5 | 5-10 | 11 | >20",
+        "1 | 2 | 3 | 4 | K | K",
+        "$1.20 | $3.50 | 50 p",
+        "1.1 | 1.2 | 1.3 | 1.4 | 1.5 | 1.6 | 1.7 | 1.8 | 1.9 | 1.10 | 2.1",
         "Yes | No",
     ],
 )
@@ -118,7 +137,23 @@ def test_codes_and_mixed_kinds_stay_text_as_written(column, cells):
         ("10.00 CR | 4.50 DR", "10 | -4.5", "DR"),
         ("12* | 14 [p]", "12 | 14", "footnote mark"),
         ("$5 | €5", "$5 | €5", "differ in currency"),
-        ("2024-03-30T12:00+01:00 | 2024-03-31T12:00+02:00", "2024-03-30 11:00:00 | 2024-03-31 10:00:00", "UTC"),
+        (
+            "2024-03-30T12:00+01:00 | 2024-03-30T12:00-07:00",
+            "2024-03-30 11:00:00+00:00 | 2024-03-30 19:00:00+00:00",
+            "UTC",
+        ),
+        ("14/03/38 | 27/11/49 | 02/06/57", "1938-03-14 | 1949-11-27 | 1957-06-02", "1938 to 2037"),
+        ("28/02/2563 | 29/02/2563 | 13 ก.ค. 2563", "2020-02-28 | 2020-02-29 | 2020-07-13", "Buddhist"),
+        ("<5 | 9 | 105 | < 0.5", "None | 9 | 105 | None", "below a limit"),
+        ("9 | >500 | 105", "9 | 500 | 105", "above a limit"),
+        ("12.5 p | 14.1 | 7.5E | ~9", "12.5 | 14.1 | 7.5 | 9", "with a flag"),
+        ("2.5 | . . | 3 | Undetermined", "2.5 | None | 3 | None", "2 cells with no number"),
+        ("2.5 | Awaited | 310 | awaited | 4", "2.5 | None | 310 | None | 4", "2 cells with no number"),
+        ("red | \\N | NULL | Null", "red | None | None | Null", "database"),
+        ("11 | -999 | 55 | -999 | -3", "11 | None | 55 | None | -3", "code for a missing value"),
+        ("1.5 | -9999.0 | 2 | 3 | 4 | 5 | 6 | 7 | 8", "1.5 | None | 2 | 3 | 4 | 5 | 6 | 7 | 8", "code for a missing"),
+        ("34 | 999 | 81 | 999", "34 | None | 81 | None", "code for a missing value"),
+        ("9:30 | 137:15", "9.5 | 137.25", "hours or minutes"),
     ],
 )
 def test_what_was_assumed_or_left_out_is_said(column, cells, values, words):
@@ -198,3 +233,48 @@ def test_repeated_text_is_held_once_with_the_most_frequent_first_whatever_its_pa
     [table] = read("drink,n\n" + "".join(f"{cell},1\n" for cell in cells))
     assert table.data["drink"].chunk(0).dictionary.to_pylist() == ["tea", "milk", "rum"]
     assert table.data["drink"].to_pylist() == [cell.strip() or None for cell in cells]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("Amount", "20 | 35 | -999 | 48 | 12 | 60 | 75 | 15 | 9"),
+        ("Value", "999 | 20 | -999 | -999 | 35"),
+        ("Value", "-640 | 20 | -999 | -999 | 35"),
+        ("Value", "1200 | 20 | -999 | 35 | 800 | 45 | 61 | 7 | 300"),
+        ("Value", "450 | 999 | 999 | 20"),
+        ("Price", "5 | 9 | 999 | 999"),
+    ],
+)
+def test_a_real_999_stays(column, header, cells):
+    assert column(cells, header)[1:] == (cells, "")
+
+
+def test_a_type_keeps_a_code_for_missing(column):
+    assert column("11 | -999 | 55 | -999", types={"Value": "integer"})[1] == "11 | -999 | 55 | -999"
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "values"),
+    [
+        ("Date of birth", "14/03/38 | 27/11/05", "1938-03-14 | 2005-11-27"),
+        ("Maturity", "14/03/55 | 27/11/28", "2055-03-14 | 2028-11-27"),
+        ("Date", "14/03/98 | 27/11/31", "1998-03-14 | 2031-11-27"),
+        ("Date", "2024-01-05 | 2024-03-05 | 2500-01-01", "2024-01-05 | 2024-03-05 | 2500-01-01"),
+        ("วันที่", "13/07/63 | 14/07/63", "2020-07-13 | 2020-07-14"),
+        ("Clause", "1.1 | 1.10", "1.1 | 1.10"),
+        ("Hours worked", "07:30 | 08:15", "7.5 | 8.25"),
+        ("Lap", "59:30.0 | 1:15.0", "59.5 | 1.25"),
+        ("Ratio", "50:50 | 5:15", "50:50 | 5:15"),
+        ("Departure", "23:50:00 | 25:10:00", "23:50:00 | 25:10:00"),
+        ("Size", "38.5 | 40 | 42 | XL | XL", "38.5 | 40 | 42 | XL | XL"),
+        ("Surname", "SMITH | NULL", "SMITH | NULL"),
+    ],
+)
+def test_a_header_settles_what_the_cells_leave_open(column, header, cells, values):
+    assert column(cells, header)[1] == values
+
+
+def test_the_columns_of_a_file_share_a_zone(read):
+    (table,) = read("run,started,ended\nA,2025-03-30T00:30+01:00,2025-03-30T04:30+02:00\n")
+    assert [table.data[name].type.tz for name in ("started", "ended")] == ["Europe/Berlin"] * 2

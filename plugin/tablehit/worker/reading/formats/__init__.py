@@ -89,7 +89,7 @@ def _read_text(data: bytes, options: ReadOptions, limits: ReadLimits) -> Spreads
     """Read delimited text, an HTML page or Excel 2003 XML."""
     text, spreadsheet = to_utf8(data.removesuffix(_END_OF_FILE), options.encoding)
     if not _MARKUP.match(text):
-        from tablehit.worker.reading.formats.delimited import read_delimited
+        from tablehit.worker.reading.formats.delimited.reader import read_delimited
 
         return read_delimited(text, spreadsheet, options, limits)
     from tablehit.worker.reading.formats.markup import read_markup

@@ -1,16 +1,26 @@
 """Parquet, whose schema settles the names and types. Floats still become the decimals that they print as."""
 
 import json
+from collections.abc import Callable
+from datetime import date, timedelta
+from functools import partial
+from typing import Any
+from uuid import UUID
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tablehit.options import ColumnType, ReadLimits
+from tablehit.worker.arrays import whole
+from tablehit.worker.reading.formats.cell_text import duration_text
 from tablehit.worker.reading.formats.sheet import Sheet, Spreadsheet, check_size, check_unpacked, row_numbers
 
 _LEAST_BYTES = {"BOOLEAN": 0, "INT64": 8, "DOUBLE": 8, "INT96": 8}
 _INDEX_BYTES = 4
+_SECONDS_A_PERIOD = {"D": 86_400, "h": 3600, "H": 3600, "min": 60, "T": 60, "s": 1, "S": 1}
+_WEEKDAYS = ("MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
+_json = partial(json.dumps, ensure_ascii=False, default=str)
 
 
 def read_parquet(data: bytes, limits: ReadLimits) -> Spreadsheet:
@@ -25,11 +35,12 @@ def read_parquet(data: bytes, limits: ReadLimits) -> Spreadsheet:
         batches.append(batch)
     table = pa.Table.from_batches(batches, file.schema_arrow)
     sheet = Sheet(None, row_numbers(len(table)), {})
-    for position, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+    for position, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
+        name, column = field.name, _plain(field, column)
         kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
         sheet.columns[position] = _text(column.cast(kind))
         sheet.declared[position] = name, _declared(kind)
-        if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        if pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_duration(kind):
             sheet.stored[position] = pa.repeat(True, len(table))
     return Spreadsheet([sheet])
 
@@ -58,7 +69,7 @@ def _check_unpacked(data: bytes, metadata: pq.FileMetaData, limits: ReadLimits) 
 
 def _declared(kind: pa.DataType) -> ColumnType | None:
     """Return the column type for an Arrow type. None leaves it to the values, which may or may not fit a decimal."""
-    if kind == pa.uint64() or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+    if kind == pa.uint64() or pa.types.is_floating(kind) or pa.types.is_decimal(kind) or pa.types.is_duration(kind):
         return None
     if pa.types.is_integer(kind):
         return "integer"
@@ -66,13 +77,55 @@ def _declared(kind: pa.DataType) -> ColumnType | None:
     return next((name for prefix, name in names.items() if str(kind).startswith(prefix)), "text")
 
 
-def _text(column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def _plain(field: pa.Field, column: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Return the values of an extension type in a plain type. Arrow knows those of pandas only once it is imported."""
+    kind, metadata = field.type, field.metadata or {}
+    name, details = metadata.get(b"ARROW:extension:name", b"").decode(), metadata.get(b"ARROW:extension:metadata")
+    if isinstance(kind, pa.BaseExtensionType):
+        name, column = kind.extension_name, whole(column).storage
+        details = kind.__arrow_ext_serialize__() if isinstance(kind, pa.ExtensionType) else None
+    if name == "pandas.period" and details:
+        return _periods(whole(column), json.loads(details)["freq"])
+    if name == "arrow.bool8":
+        return column.cast(pa.bool_())
+    return _each_value(column, lambda value: str(UUID(bytes=value))) if column.type == pa.binary(16) else column
+
+
+def _periods(ordinals: pa.Array, frequency: str) -> pa.Array:
+    """Return pandas periods, which count from 1970: as months, quarters and years in text, or else by their start."""
+    unit, _, anchor = frequency.lstrip("0123456789").partition("-")
+    if unit in _SECONDS_A_PERIOD:
+        starts = pc.multiply(ordinals, _SECONDS_A_PERIOD[unit]).view(pa.timestamp("s"))
+        return starts.cast(pa.date32()) if unit == "D" else starts
+    if unit in ("ms", "us", "ns"):
+        return ordinals.view(pa.timestamp(unit))
+    if unit == "W":
+        first_day = _WEEKDAYS.index(anchor or "SUN") - 16
+        return pc.add(pc.multiply(ordinals, 7), first_day).cast(pa.int32()).view(pa.date32())
+    if unit == "B":
+        return _each_value(ordinals, lambda n: str(date(1969, 12, 29) + timedelta((n + 3) // 5 * 7 + (n + 3) % 5)))
+    parts, form = {"M": (12, "{}-{:02}"), "Q": (4, "{}Q{}")}.get(unit[:1], (1, "{}"))
+    return _each_value(ordinals, lambda ordinal: form.format(1970 + ordinal // parts, ordinal % parts + 1))
+
+
+def _text(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if pa.types.is_duration(column.type):
+        per_second = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[column.type.unit]
+        return _each_value(column.cast(pa.int64()), lambda ticks: duration_text(ticks / per_second))
     if pa.types.is_floating(column.type):
+        column = column.cast(pa.float32()) if column.type == pa.float16() else column
         column = pc.if_else(pc.is_nan(column), None, column)
     try:
         return column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, structs and bytes
-        values = column.to_pylist()
-        return pa.array(
-            [v if v is None else json.dumps(v, ensure_ascii=False, default=str) for v in values], pa.string()
+        texts = (
+            value.hex() if isinstance(value, bytes) else None if value is None else _json(value)
+            for value in column.to_pylist()
         )
+        return pa.array(texts, pa.string())
+
+
+def _each_value(column: pa.Array | pa.ChunkedArray, text_of: Callable[[Any], str]) -> pa.Array:
+    """Return the text of each row, computed once for each distinct value."""
+    values = whole(column).dictionary_encode()
+    return pa.array(map(text_of, values.dictionary.to_pylist()), pa.string()).take(values.indices)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import pyarrow.compute as pc
+
 from tablehit.common.notes import Note
 from tablehit.common.text import counted
 from tablehit.errors import TablehitError
@@ -11,9 +13,11 @@ from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.dates import read_dates, read_times
+from tablehit.worker.reading.values.durations import read_durations
+from tablehit.worker.reading.values.leniency import with_qualified_figures, with_words_as_missing
 from tablehit.worker.reading.values.numbers import read_numbers
 from tablehit.worker.reading.values.shapes import FIGURES, Kind, Shape
-from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
+from tablehit.worker.reading.values.typed import NUMBER_TYPES, ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.values.words import read_booleans, read_text
 
@@ -24,7 +28,8 @@ READERS: tuple[tuple[Callable[[ColumnInput], ReadOutcome], tuple[ColumnType, ...
     (read_booleans, ("boolean",)),
     (read_dates, ("date", "timestamp")),
     (read_times, ("time",)),
-    (read_numbers, ("integer", "decimal", "float")),
+    (read_durations, ("decimal", "float")),
+    (read_numbers, NUMBER_TYPES),
 )
 
 
@@ -32,19 +37,35 @@ def read_column(column: ColumnInput) -> TypedColumn:
     """Return a column in the first type that is proven on all its cells, or in the type asked for, or as text."""
     if column.wanted == "text" or (not column.wanted and _opens_with_words(column.data)):
         return read_text(column)
-    for read, types in READERS:
-        outcome = read(column) if column.wanted in (None, *types) else None
-        if isinstance(outcome, Note):
-            return replace(read_text(column), notes=[outcome])
-        hopeless = (
-            outcome and outcome.data.null_count == len(outcome.data) and column.mostly(lambda s: s.kind != Kind.MISSING)
-        )
-        if outcome and column.wanted in (None, outcome.type) and not hopeless:
-            return replace(outcome, notes=outcome.notes + _unread_notes(column, outcome))
+    lenient = with_qualified_figures(column)
+    if lenient and isinstance(typed := _first_proven(lenient[0]), TypedColumn):
+        said = column.count(lambda shape: shape.upper_bound) == typed.data.null_count - column.data.blanks
+        return replace(typed, notes=[*typed.notes, *lenient[1], *([] if said else _unread_notes(column, typed))])
+    outcome = _first_proven(column)
+    if outcome is None and not column.wanted and (marked := with_words_as_missing(lenient[0] if lenient else column)):
+        outcome = _first_proven(marked)
+        if lenient and isinstance(outcome, TypedColumn):
+            outcome = replace(outcome, notes=outcome.notes + lenient[1])
+    if isinstance(outcome, TypedColumn):
+        return replace(outcome, notes=outcome.notes + _unread_notes(column, outcome))
     if column.wanted:
         message = f'column "{column.name}" cannot be read as {column.wanted}. Give it another type in types.'
         raise TablehitError("invalid_argument", message)
-    return replace(read_text(column), notes=_mixed_notes(column))
+    text = read_text(column)
+    return replace(text, notes=text.notes + ([outcome] if outcome else _mixed_notes(column)))
+
+
+def _first_proven(column: ColumnInput) -> ReadOutcome:
+    """Return the outcome of the first reader that takes a column, or that has a reason not to."""
+    for read, types in READERS:
+        outcome = read(column) if column.wanted in (None, *types) else None
+        if isinstance(outcome, Note):
+            return outcome
+        if outcome and column.wanted in (None, outcome.type):
+            nothing_read = outcome.data.null_count == len(outcome.data)
+            if not (nothing_read and column.mostly(lambda shape: shape.kind != Kind.MISSING)):
+                return outcome
+    return None
 
 
 def _opens_with_words(cells: Cells) -> bool:
@@ -52,7 +73,13 @@ def _opens_with_words(cells: Cells) -> bool:
     if len(cells) < _LONG:
         return False
     head = cells.between(0, len(cells) // 16)
-    return not head.blanks and all(shape.kind == Kind.WORD for shape in head.shape_counts)
+    if head.blanks or not all(map(_is_plain_word, head.shape_counts)):
+        return False
+    return len(head.shape_counts) > 2 or not any(shape.kind in FIGURES for shape in cells.shapes)  # else, markers
+
+
+def _is_plain_word(shape: Shape) -> bool:
+    return shape.kind == Kind.WORD and not (shape.duration or shape.qualified or shape.upper_bound)
 
 
 def _unread_notes(column: ColumnInput, typed: TypedColumn) -> list[Note]:
@@ -60,7 +87,11 @@ def _unread_notes(column: ColumnInput, typed: TypedColumn) -> list[Note]:
     if typed.data.null_count == column.data.blanks:
         return []
     rows = column.unread(typed.data)
-    noun = "number" if typed.type in ("integer", "decimal", "float") else typed.type
+    if any(note.code == "missing_value_code" for note in typed.notes):  # those have their own note
+        rows = pc.and_not(rows, column.data.mask(lambda shape: shape.number).fill_null(False))
+    if not count(rows):
+        return []
+    noun = "number" if typed.type in NUMBER_TYPES else typed.type
     return [
         column.note("unread_cells", f"has {counted(count(rows), 'cell')} with no {noun}, counted as missing.", rows)
     ]

@@ -11,7 +11,8 @@ from tablehit.options import ReadOptions
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.shapes import Kind
-from tablehit.worker.reading.values.timestamps import ORDERS, to_microseconds
+from tablehit.worker.reading.values.time_zones import zone_of
+from tablehit.worker.reading.values.timestamps import ORDERS, to_microseconds, zone_offsets
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +59,18 @@ class Conventions:
             return orders[0], False
         dotted = any(shape.date and shape.date.dotted for shape in cells.shape_counts)
         return "day first" if dotted or self._continental else "month first", dotted
+
+    @cached_property
+    def zone(self) -> str | None:
+        """The one time zone that has every offset of the file's columns of timestamps, if there is one."""
+        instants, offsets = [], []
+        for cells in self.columns:
+            if dates := {shape: shape.date for shape in cells.shape_counts if shape.date and shape.date.zone_sign}:
+                own = zone_offsets(cells, dates)
+                moments = pc.subtract(to_microseconds(cells, dates, self.date_order(cells)[0]), own)
+                instants.append(moments.drop_null())
+                offsets.append(own.filter(moments.is_valid()))
+        return zone_of(pa.concat_arrays(instants), pa.concat_arrays(offsets)) if any(map(len, offsets)) else None
 
     @cached_property
     def _figure_columns(self) -> list[Cells]:

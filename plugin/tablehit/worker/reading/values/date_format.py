@@ -8,10 +8,14 @@ from tablehit.worker.reading.values.vocabulary import MONTHS
 
 Span = tuple[int, int]
 
-_NAME = "[A-Za-zÀ-žА-я]{3,12}"
+_NAME = "(?:[A-Za-zÀ-žА-я]{3,12}|[ก-๎][ก-๎.]{1,9}[ก-๎])"
 _WEEKDAY = r"(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*|Mo|Di|Mi|Do|Fr|Sa|So)\.?,? +)?"
 _DAY = r"(?P<d>99?)(?:st|nd|rd|th|er)?"
+_ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "民國": 1911, "民国": 1911}
+"""What to add to a year of each era. Taiwan's is also meant by a year of three digits."""
 _DATES = (
+    r"(?P<era>令和|平成|昭和|民[國国]) ?(?P<y>9{1,3}) ?[年./] ?(?P<m>99?) ?[月./] ?(?P<d>99?) ?日?",
+    r"(?P<y>999)年(?P<m>99?)月(?P<d>99?)日",
     r"(?P<y>9999)(?:[-/]|\. ?)(?P<m>99?)(?:[-/]|\. ?)(?P<d>99?)\.?",
     r"(?P<y>9999|99) ?[年년] ?(?P<m>99?) ?[月월] ?(?P<d>99?) ?[日号일]?"
     r"(?: ?(?:星期|周)[一二三四五六日天]| ?\([月火水木金土日]\))?",
@@ -53,6 +57,8 @@ class DateFormat:
     """None with no time zone."""
     zone_hours: int
     dotted: bool
+    era: int = 0
+    """What to add to its year."""
 
     @property
     def has_date(self) -> bool:
@@ -60,7 +66,7 @@ class DateFormat:
 
     @property
     def short_year(self) -> bool:
-        return self.has_date and self.fields["y"][1] - self.fields["y"][0] == 2
+        return self.has_date and not self.era and self.fields["y"][1] - self.fields["y"][0] == 2
 
 
 def parse_date_format(shape: str) -> DateFormat | None:
@@ -93,4 +99,5 @@ def parse_date_format(shape: str) -> DateFormat | None:
         zone_sign=(-1 if parts.get("sign") == "-" else 1) if "sign" in parts or "zone" in parts else None,
         zone_hours=_ZONES[parts.get("zone", "Z")],
         dotted="a" in parts and shape[match.end("a")] == ".",
+        era=_ERAS.get(parts.get("era", "民國" if parts.get("y") == "999" else ""), 0),
     )

@@ -10,8 +10,8 @@ from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.amounts import amounts, number_formats
 from tablehit.worker.reading.values.shapes import Kind, Shape
+from tablehit.worker.reading.values.time_zones import offset_text, zone_of
 from tablehit.worker.reading.values.timestamps import (
-    CENTURY_PIVOT,
     DAY,
     SECOND,
     DateFormats,
@@ -20,9 +20,11 @@ from tablehit.worker.reading.values.timestamps import (
 )
 from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import DATE_HEADER, DURATION_HEADER
+from tablehit.worker.reading.values.years import Years, settle_years
 
 _SERIALS = 20_000, 60_000  # 1954 to 2064
 _COMPACT = -25_567 * DAY, 47_482 * DAY  # 1900 to 2100
+_FAR_FUTURE = 157_000 * DAY  # about 2400
 _DOUBTFUL_YEAR = 23_741 * DAY  # 2035
 
 
@@ -48,7 +50,10 @@ def read_dates(column: ColumnInput) -> ReadOutcome:
     }
     order, sure = column.conventions.date_order(column.data)
     data, aside = (to_microseconds(cells, dates, order) for cells in (column.data, column.aside))
-    notes = _assumption_notes(column, dates, data, order, sure)
+    years = _years(column, dates, data)
+    if years != Years():
+        data, aside = (to_microseconds(cells, dates, order, years) for cells in (column.data, column.aside))
+    notes = _assumption_notes(column, dates, data, order, sure, years)
     if any(shape.kind == Kind.NUMBER for shape in dates):
         data = _within(data, *_COMPACT)
     if announced and column.count(_is_serial):
@@ -62,14 +67,14 @@ def read_dates(column: ColumnInput) -> ReadOutcome:
     if order != "year first" and any("a" in form.fields for form in dates.values()):
         decisions["day_first"] = order == "day first"
     stamps = TypedColumn("timestamp", data, aside, None, notes, decisions)
-    if any(form.zone_sign for form in dates.values()):
-        stamps = _with_zone(column, stamps, zone_offsets(column.data, dates))
     timed = any("H" in form.fields for form in dates.values()) or column.count(_is_serial)
-    whole_days = not timed or not pc.max(pc.modulo(stamps.data, DAY)).as_py()
-    data, aside = stamps.data.view(pa.timestamp("us")), aside.view(pa.timestamp("us"))
+    whole_days = not timed or not pc.max(pc.modulo(data, DAY)).as_py()
     if column.wanted == "date" or (whole_days and not column.wanted):
-        return replace(stamps, type="date", data=data.cast(pa.date32()), aside=aside.cast(pa.date32()))
-    return replace(stamps, data=data, aside=aside)
+        data, aside = (values.view(pa.timestamp("us")).cast(pa.date32()) for values in (data, aside))
+        return replace(stamps, type="date", data=data, aside=aside)
+    if any(form.zone_sign for shape, form in dates.items() if shape in column.data.shape_counts):
+        return _with_zone(column, stamps, dates)
+    return replace(stamps, data=data.view(pa.timestamp("us")), aside=aside.view(pa.timestamp("us")))
 
 
 def read_times(column: ColumnInput) -> ReadOutcome:
@@ -78,6 +83,7 @@ def read_times(column: ColumnInput) -> ReadOutcome:
     if not column.wanted and (
         not column.mostly(times.__contains__)
         or all(shape.text == "9:99" for shape in times)
+        or any(shape.stored for shape in times)
         or DURATION_HEADER.search(column.name)
     ):
         return None
@@ -104,19 +110,37 @@ def _serials(cells: Cells, epoch: int) -> pa.Array:
     return pc.multiply(pc.round(pc.multiply(pc.add(days, epoch), DAY // SECOND)).cast(pa.int64()), SECOND)
 
 
-def _with_zone(column: ColumnInput, stamps: TypedColumn, offsets: pa.Array) -> TypedColumn:
-    """Name the zone as the unit. One offset leaves the clock as written, so days do not shift; several give UTC."""
-    distinct = pc.unique(offsets).drop_null().to_pylist()
-    if len(distinct) == 1:
-        hours, minutes = divmod(abs(distinct[0]) // (60 * SECOND), 60)
-        return replace(
-            stamps, unit=f"UTC{'-' if distinct[0] < 0 else '+'}{hours:02}:{minutes:02}".removesuffix("+00:00")
-        )
-    note = column.note("several_zones", "has times in several zones, which were converted to UTC.")
-    return replace(stamps, data=pc.subtract(stamps.data, offsets.fill_null(0)), unit="UTC", notes=[*stamps.notes, note])
+def _years(column: ColumnInput, dates: DateFormats, data: pa.Array) -> Years:
+    """Settle the years of a column from a first reading of it. Nearly every column needs only its latest date."""
+    short = {shape for shape, form in dates.items() if form.short_year}
+    if not short and (pc.max(data).as_py() or 0) < _FAR_FUTURE:
+        return Years()
+    years, is_short = pc.year(data.view(pa.timestamp("us"))), column.data.mask(short.__contains__)
+    counted = pc.value_counts(years.filter(pc.invert(is_short)).drop_null()).to_pylist()
+    two_digits = {year % 100 for year in pc.unique(years.filter(is_short)).drop_null().to_pylist()}
+    return settle_years(column.name, two_digits, {each["values"]: each["counts"] for each in counted})
 
 
-def _assumption_notes(column: ColumnInput, dates: DateFormats, data: pa.Array, order: str, sure: bool) -> list[Note]:
+def _with_zone(column: ColumnInput, stamps: TypedColumn, dates: DateFormats) -> TypedColumn:
+    """Return instants in a zone that shows the clock as it was written, so that days and differences are both right.
+
+    The file's other columns count too: a shift may start before a change of the clocks, and end after it.
+    """
+    offsets = pc.if_else(stamps.data.is_valid(), zone_offsets(column.data, dates), None)
+    distinct = sorted(pc.unique(offsets).drop_null().to_pylist()) or [0]
+    usual = distinct[0] if len(distinct) == 1 else 0
+    instants = pc.subtract(stamps.data, offsets := offsets.fill_null(usual))
+    aside = pc.subtract(stamps.aside, zone_offsets(column.aside, dates).fill_null(usual))
+    zone = column.conventions.zone or zone_of(instants.drop_null(), offsets.filter(instants.is_valid()))
+    unit = f"UTC{'/'.join(map(offset_text, distinct))}" if zone and any(distinct) else "UTC"
+    notes = [] if zone else [column.note("several_zones", "has times in several zones, which are shown in UTC.")]
+    data, aside = (values.view(pa.timestamp("us", zone or "UTC")) for values in (instants, aside))
+    return replace(stamps, data=data, aside=aside, unit=unit, notes=stamps.notes + notes)
+
+
+def _assumption_notes(
+    column: ColumnInput, dates: DateFormats, data: pa.Array, order: str, sure: bool, years: Years
+) -> list[Note]:
     """Say which order of day and month, and which century, were assumed."""
     notes = []
     if not sure:
@@ -129,9 +153,11 @@ def _assumption_notes(column: ColumnInput, dates: DateFormats, data: pa.Array, o
                 column.data.mask(lambda shape: shape in dates and "a" in dates[shape].fields),
             )
         )
+    if years.offset:
+        notes.append(column.note("buddhist_era", "has years of the Buddhist era, from which 543 was taken."))
     if short := {shape for shape, form in dates.items() if form.short_year}:
         doubtful = count(pc.or_(pc.greater(data, _DOUBTFUL_YEAR), pc.less(data, 0))) > 0
-        text = f"has two-digit years, read as {1900 + CENTURY_PIVOT} to {1999 + CENTURY_PIVOT}."
+        text = f"has two-digit years, read as {years.span[0]} to {years.span[1]}."
         notes.append(
             column.note(
                 "two_digit_years",

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES, MULTIPLES, WORD_MULTIPLES, any_of
+from tablehit.worker.currencies import CURRENCIES
+from tablehit.worker.reading.values.vocabulary import MEASURES, MULTIPLES, WORD_MULTIPLES, any_of
 
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾ᵃᵇᶜᵈᵉᵖʳᴱ"
 _SPACES = " \u00a0\u202f\u2009"
@@ -11,7 +12,7 @@ _GAP = f"[{_SPACES}]*"
 _SIGN = "[-+−–△▲]"
 _CURRENCY = any_of(CURRENCIES)
 PATTERN = (
-    f"(?P<lead>(?:(?:{_SIGN}|\\(|{_CURRENCY}){_GAP}){{0,3}})"
+    f"(?:'(?P<guarded>-))?(?P<lead>(?:(?:{_SIGN}|\\(|{_CURRENCY}){_GAP}){{0,3}})"
     f"(?P<body>9(?:[9.,'’{_SPACES}]*9)?|[.,]9+)(?:[.,/]-|\\.)??{_GAP}"
     f"(?P<multiple>{any_of([*MULTIPLES, *WORD_MULTIPLES])})??{_GAP}(?P<early>\\))?{_GAP}"
     f"(?P<unit>[%‰]|{_CURRENCY}|{any_of(MEASURES)})?{_GAP}"
@@ -73,7 +74,11 @@ def parse_number_format(shape: str, stored: bool) -> NumberFormat | None:
     match = _NUMBER.fullmatch(shape)
     if not match:
         return None
-    lead, body, tail = _LEAD.findall(match["lead"]), match["body"], (match["tail"] or "").upper().rstrip(".")
+    lead, body, tail = (
+        _LEAD.findall((match["guarded"] or "") + match["lead"]),
+        match["body"],
+        (match["tail"] or "").upper().rstrip("."),
+    )
     signs = [part for part in lead if part not in CURRENCIES] + ([tail] if tail not in ("", ")") else [])
     units = [part for part in lead if part in CURRENCIES] + ([match["unit"]] if match["unit"] else [])
     closed = bool(match["early"]) + (tail == ")")

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from tablehit.worker.currencies import CURRENCIES, CURRENCY_CODES
 from tablehit.worker.reading.patterns import Pattern
-from tablehit.worker.reading.values.vocabulary import CURRENCIES, CURRENCY_CODES, MEASURES, MONEY_HEADER, words
+from tablehit.worker.reading.values.vocabulary import MEASURES, MONEY_HEADER, words
 
 
 class Scale(NamedTuple):

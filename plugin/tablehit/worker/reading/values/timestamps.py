@@ -11,10 +11,10 @@ from tablehit.worker.arrays import lookup
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.values.date_format import DateFormat
 from tablehit.worker.reading.values.shapes import Shape
+from tablehit.worker.reading.values.years import Years
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
-CENTURY_PIVOT = 50
 ORDERS = {
     "day first": {"a": "d", "b": "m"},
     "month first": {"a": "m", "b": "d"},
@@ -22,22 +22,24 @@ ORDERS = {
 }
 
 _NOTHING = pa.scalar(None, pa.int64())
+_USUAL_YEARS = Years()
+_LAST_COMMON_YEAR = 2400
 _UNIX = date(1970, 1, 1).toordinal()
 _ISO = {"9999-99-99", *(f"9999-99-99{mark}99:99{rest}" for mark in " T" for rest in ("", ":99", ":99.999"))}
 
 DateFormats = dict[Shape, DateFormat]
 
 
-def to_microseconds(cells: Cells, dates: DateFormats, order: str) -> pa.Array:
+def to_microseconds(cells: Cells, dates: DateFormats, order: str, years: Years = _USUAL_YEARS) -> pa.Array:
     """Return microseconds since 1970 as the clock showed them (since midnight, for times); null for an unreal day."""
-    if all(shape.text in _ISO for shape in dates):
+    if not years.offset and all(shape.text in _ISO for shape in dates):
         try:
             iso = pc.if_else(cells.by_value(dates.__contains__, pa.bool_()), cells.normalized, None)
             return cells.by_row(iso.cast(pa.timestamp("us")).view(pa.int64()))
         except pa.ArrowInvalid:
             pass  # an impossible date, which the long way turns into a null
     groups = _groups(cells, dates)
-    return _gather(cells, ((at, _microseconds(fields, form, order)) for at, form, fields in groups))
+    return _gather(cells, ((at, _microseconds(fields, form, order, years)) for at, form, fields in groups))
 
 
 def zone_offsets(cells: Cells, dates: DateFormats) -> pa.Array:
@@ -67,25 +69,27 @@ def _gather(cells: Cells, groups: Iterable[tuple[pa.Array, pa.Array]]) -> pa.Arr
     return cells.by_row(pc.scatter(values, positions.view(pa.int64()), max_index=len(cells.texts) - 1))
 
 
-def _microseconds(fields: dict[str, pa.Array], form: DateFormat, order: str) -> pa.Array:
+def _microseconds(fields: dict[str, pa.Array], form: DateFormat, order: str, years: Years) -> pa.Array:
     if "a" in fields:
         if order == "year first" and not form.short_year:
             return pa.nulls(len(fields["a"]), pa.int64())
         fields = {ORDERS[order].get(name, name): values for name, values in fields.items()}
     if "H" not in fields:
-        return _midnight(fields, form)
+        return _midnight(fields, form, years)
     clock = _clock(fields, form)
-    return pc.add(_midnight(fields, form), clock) if form.has_date else clock
+    return pc.add(_midnight(fields, form, years), clock) if form.has_date else clock
 
 
-def _midnight(fields: dict[str, pa.Array], form: DateFormat) -> pa.Array:
+def _midnight(fields: dict[str, pa.Array], form: DateFormat, years: Years) -> pa.Array:
     year, day = fields["y"], fields["d"]
     if form.short_year:
-        year = pc.add(year, pc.if_else(pc.less(year, CENTURY_PIVOT), 2000, 1900))
+        century, start = years.first - years.first % 100, years.first % 100
+        year = pc.add(year, pc.if_else(pc.less(year, start), century + 100, century))
     months = pc.add(pc.multiply(year, 100), form.month or fields["m"]).dictionary_encode()
     starts, lengths = [], []
     for key in months.dictionary.to_pylist():
         y, m = divmod(key, 100)
+        y += form.era or (years.offset if y > _LAST_COMMON_YEAR else 0)
         real = y > 0 and 1 <= m <= 12
         starts.append(date(y, m, 1).toordinal() - _UNIX - 1 if real else None)
         lengths.append(monthrange(y, m)[1] if real else None)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from tablehit.worker.currencies import CURRENCIES as CURRENCIES
 from tablehit.worker.reading.patterns import Pattern
 
 
@@ -14,45 +15,31 @@ def words(text: str) -> frozenset[str]:
 MISSING = words(
     "- -- --- ---- – — —— ― − － _ . .. ... … …… : * ** *** / \\ ? ?? x × · na n/a n.a. n.a n/d n.d. nd n.p. np n.s. "
     "nan nat null none nil <na> (null) \\n (blank) missing unknown tbd tba tbc k.a. s.o. н/д 无 無 暂无 缺考 空 不详 "
-    "$- €- £- ¥- -€ #n/a #div/9! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #error!"
-) | {"not available", "not applicable", "no data", "suppressed", "$ -", "€ -", "£ -", "- €"}
+    "$- €- £- ¥- -€ #n/a #div/9! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #error! "
+    "undetermined undisclosed unavailable undefined unreported withheld confidential redacted unbekannt inconnu "
+    "n.d n.v. n.c. n/c n/r n.r. s/d b.d. nr #na #n/d #nb #¡div/9! #valeur! #valor! #zahl! 未知 不明"
+) | {
+    "not available",
+    "not reported",
+    "not known",
+    "not stated",
+    "not disclosed",
+    "not determined",
+    "not detected",
+    "not applicable",
+    "no data",
+    "suppressed",
+    "$ -",
+    "€ -",
+    "£ -",
+    "- €",
+}
 """Markers of a missing value, in lower case and with digits as 9. They count only among figures."""
 
-MISSING_PATTERN = r"\[[A-Za-z]{1,3}\]|\([A-Za-z]{1,2}\)|#{3,}"
-"""The shorthand of statistics offices, such as `[c]` and `(D)`, and a cell too narrow for its number."""
+MISSING_PATTERN = r"\[[A-Za-z]{1,3}\]|\([A-Za-z]{1,2}\)|#{3,}|[-.…·–—](?: ?[-.…·–—])+"
+"""The shorthand of statistics offices, such as `[c]` and `(D)`, a cell too narrow for its number, and dots."""
 
 BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False, "vrai": True, "faux": False}
-
-CURRENCY_CODES = words(
-    "AED ARS AUD BDT BGN BRL CAD CHF CLP CNH CNY COP CZK DKK EGP EUR GBP GBX HKD HUF IDR ILS INR ISK JPY KES KRW KWD "
-    "MOP MXN MYR NGN NOK NZD PEN PHP PKR PLN QAR RMB RON RUB SAR SEK SGD THB TRY TWD UAH USD VND ZAR "
-    "BHD GHS HRK JOD KZT LKR MAD OMR RSD TND TZS UGX UYU XAF XOF"
-)
-
-_SIGNS = words("¤ $ ¥ ₹ ₩ ₽ ₺ ₫ ₪ ₱ ฿ ₴ ₦ R$ A$ C$ S$ AU$ CA$ NZ$ NT$ MX$ kr zł Kč Ft Rs Rp RM lei")
-
-_OTHER_NAMES = {
-    "¥": "￥ 元 円",
-    "€": "€ Euro",
-    "£": "£ 英镑 Ł Ј",  # the last two are its byte in neighbouring code pages, which a short file cannot tell apart
-    "₩": "원",
-    "₽": "руб руб.",
-    "kr": "kr.",
-    "Rs": "Rs.",
-    "USD": "US$ 美元",
-    "HKD": "HK$ 港币 港元",
-    "CNY": "RMB 人民币",
-    "EUR": "欧元",
-    "JPY": "日元",
-    "CHF": "Fr.",
-}
-
-CURRENCIES = {name: name for name in CURRENCY_CODES | _SIGNS} | {
-    name: unit for unit, names in _OTHER_NAMES.items() for name in names.split()
-}
-"""Each spelling of a currency, and the unit that is shown for it."""
-
-SAME_CURRENCY = ({"€", "EUR"}, {"£", "GBP"}, {"$", "USD"}, {"¥", "CNY"}, {"¥", "JPY"}, {"₹", "Rs", "INR"})
 
 MEASURES = words(
     "kg mg g t lb lbs oz km cm mm m mi ft m² km² m³ ha ml mL l L kW kWh MWh MB GB TB °C °F km/h mph ms min h hrs "
@@ -79,7 +66,13 @@ _MONTH_NAMES = (
     "november novembre noviembre novembro listopada kasım ноября ноя",
     "december dezember dez décembre déc diciembre dic dicembre dezembro grudnia aralık декабря дек",
 )
-MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in (names[:3], *names.split())}
+_THAI_MONTHS = (
+    "มกราคม กุมภาพันธ์ มีนาคม เมษายน พฤษภาคม มิถุนายน กรกฎาคม สิงหาคม กันยายน ตุลาคม พฤศจิกายน ธันวาคม",
+    "ม.ค ก.พ มี.ค เม.ย พ.ค มิ.ย ก.ค ส.ค ก.ย ต.ค พ.ย ธ.ค",
+)
+MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in (names[:3], *names.split())} | {
+    name: month for names in _THAI_MONTHS for month, name in enumerate(names.split(), 1)
+}
 
 KEY_HEADER = re.compile(
     r"(?i)(?:^|[\W_])(?:id|no|nr|code|sku|ref|zip|postcode|phone|tel|mobile|room|version"
@@ -101,7 +94,18 @@ MONEY_HEADER = Pattern(
 )
 """A header over amounts of money."""
 
-DURATION_HEADER = re.compile(r"(?i)length|duration|dauer|durée|时长")
+DURATION_HEADER = Pattern(
+    r"(?i)length|duration|elapsed|(?:run|over|down|up|idle|wait|talk|handle|total)[ _]?time"
+    r"|time[ _](?:spent|taken|worked)|(?<![a-z])(?:hours|hrs)(?![a-z])|dauer|stunden|durée|duración|时长|工时"
+)
+
+DURATION = (
+    r"(?P<sign>-?)(?:(?:(?P<days>9+)(?: days?,? |d ))?(?P<hours>9+):(?P<minutes>99(?:\.9+)?)"
+    r"(?::(?P<seconds>99(?:\.9+)?))?"
+    r"|P?(?:(?P<d>9+) ?(?:D|d|days?),? ?)?T?(?:(?P<h>9+) ?(?:H|h|hrs?|hours?),? ?)?"
+    r"(?:(?P<m>9+) ?(?:M|m|mins?|minutes?),? ?)?(?:(?P<s>9+(?:\.9+)?) ?(?:S|s|secs?|seconds?))?)"
+)
+"""The shape of a length of time: on a clock, in words or letters, or as in ISO 8601."""
 
 _ESCAPES = {ord(sign): "\\" + sign for sign in r"$.*?+()[]\|^{}"}
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import by_frequency, encoded
-from tablehit.worker.reading.cells import Cells, compact
+from tablehit.worker.arrays import NO_TEXT, by_frequency, count, encoded
+from tablehit.worker.reading.cells import Cells, cells_of, compact
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import BOOLEANS
 
+_SURNAME = Pattern(r"(?i)(?:sur|last[ _]?|family[ _]?)name")
 _ON_REQUEST = {"yes": True, "no": False, "y": True, "n": False, "1": True, "0": False, "是": True, "否": False}
 
 
@@ -29,9 +31,17 @@ def read_booleans(column: ColumnInput) -> ReadOutcome:
 
 
 def read_text(column: ColumnInput) -> TypedColumn:
-    """Read a column as trimmed text."""
-    data, aside = _text(column.data), column.aside.by_row(column.aside.texts)
-    return TypedColumn("text", data, aside.dictionary_encode() if isinstance(data, pa.DictionaryArray) else aside)
+    """Read a column as trimmed text. What a database writes for no value is missing, unless text was asked for."""
+    cells, notes = column.data, []
+    nulls = ("\\N",) if _SURNAME.search(column.name) else ("\\N", "NULL")
+    if not column.wanted and any(shape.text in nulls for shape in cells.shapes):
+        rows = cells.mask(lambda shape: shape.text in nulls).fill_null(False)
+        if count(rows):
+            notes = [column.note("null_markers", "has a database's mark for no value, counted as missing.", rows)]
+            cells = cells_of(pc.if_else(rows, NO_TEXT, cells.by_row(cells.texts)))
+    data, aside = _text(cells), column.aside.by_row(column.aside.texts)
+    aside = aside.dictionary_encode() if isinstance(data, pa.DictionaryArray) else aside
+    return TypedColumn("text", data, aside, notes=notes)
 
 
 def _text(cells: Cells) -> pa.Array:

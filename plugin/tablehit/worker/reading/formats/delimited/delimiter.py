@@ -48,7 +48,7 @@ def _score(rows: list[list[str]], rivals: list[str]) -> float:
     """Score a split: rows of one width, the first among them, and fields that are figures or hold no rival mark."""
     width, even = Counter(len(row) for row in rows if len(row) > 1).most_common(1)[0]
     fields = [cell for row in rows[-30:] for cell in row[:50] if cell.strip()]
-    whole = sum(1 if _is_figure(cell) else -any(rival in cell for rival in rivals) for cell in fields)
+    whole = sum(1 if is_figure(cell) else -any(rival in cell for rival in rivals) for cell in fields)
     return even / len(rows) + (len(rows[0]) == width) / 2 + whole / max(len(fields), 1)
 
 
@@ -57,12 +57,13 @@ def _is_table(rows: list[list[str]], mark: str) -> bool:
     wide = [row for row in rows if len(row) > 1]
     if not wide or len(rows[0]) > 1:
         return bool(wide)
-    if mark == "," and all(_is_figure(",".join(row)) for row in wide):
+    if mark == "," and all(is_figure(",".join(row)) for row in wide):
         return False
     width, alike = Counter(map(len, wide)).most_common(1)[0]
     run = rows[rows.index(wide[0]) :]
     return 2 * len(wide) > len(rows) or (alike > 1 and (width > 2 or 2 * len(wide) > len(run) + 1))
 
 
-def _is_figure(text: str) -> bool:
+def is_figure(text: str) -> bool:
+    """Tell whether a field is a number, a date or a boolean."""
     return shape_of_cell(text).kind in FIGURES

@@ -1,22 +1,27 @@
 """CSV and its relatives, parsed by Arrow with every field as text."""
 
 import re
+from functools import partial
 from itertools import zip_longest
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
+import stringzilla
 
+from tablehit.common.notes import Note
 from tablehit.common.protocol import HUGE_FILE
-from tablehit.errors import TablehitError
 from tablehit.options import ReadLimits, ReadOptions
-from tablehit.worker.reading.formats.delimiter import NO_DELIMITER, find_delimiter, named_delimiter, split
+from tablehit.worker.reading.formats.delimited import dialects
+from tablehit.worker.reading.formats.delimited.delimiter import NO_DELIMITER, find_delimiter, named_delimiter, split
+from tablehit.worker.reading.formats.delimited.quotes import escape_stray_quotes, unclosed_quote
 from tablehit.worker.reading.formats.encoding import undecodable
 from tablehit.worker.reading.formats.sheet import Sheet, Spreadsheet, check_size, row_numbers
 
 _SAMPLE_BYTES = 100_000
 _BLOCK_BYTES = 1 << 20
 _BLOCK_BYTES_A_COLUMN = 4096
+_MOST_ROWS = 20
 _DISTINCT_SHARE = 0.8
 _DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 _TEXT_GUARDS = {'="': r'^="([^"]*)"\s*$', "`": "^`([^`]*)$", "'": r"^'([-+]\d[\d.,]*|\d{3,})$"}
@@ -29,20 +34,34 @@ def read_delimited(text: bytes, spreadsheet: Spreadsheet, options: ReadOptions, 
     declared = _SEP_LINE.match(text)
     text = text[declared.end() if declared else 0 :].rstrip(b"\0")
     sample = text[:_SAMPLE_BYTES].decode(errors="ignore")
+    if '"' in sample and not declared:
+        text = dialects.unwrap_lines(text, sample)
+        sample = text[:_SAMPLE_BYTES].decode(errors="ignore")
     if options.delimiter is not None:
         delimiter = named_delimiter(options.delimiter)
     else:
         delimiter = declared[1].decode() if declared else find_delimiter(sample)
-    quoted = b'"' in text
-    if quoted:
-        text = _standardize_quotes(text, sample, delimiter)
+    if options.header_row is None and (note := dialects.row_names_note(sample, delimiter)):
+        text = delimiter.encode() + text
+        spreadsheet.notes.append(note)
+    text = dialects.undo_backslash_escapes(text, delimiter)
+    if quoted := b'"' in text:
+        text = dialects.standardize_quotes(text, sample, delimiter)
     checked = options.encoding is None and spreadsheet.decisions["encoding"] != "utf-8"  # all ASCII, or transcoded
     width = max(map(len, split(sample, delimiter)), default=1)
-    guards = [guarded for mark, guarded in _TEXT_GUARDS.items() if delimiter + mark in sample or f"\n{mark}" in sample]
+    guards = _text_guards(sample, delimiter)
     repetitive = _repetitive_columns(sample, delimiter) if len(text) >= HUGE_FILE and not guards else set()
-    table = _parse(text, delimiter, width, quoted, limits, checked=checked, repetitive=repetitive)
-    if quoted:
-        _check_quotes(text, delimiter)
+    parse = partial(_parse, delimiter=delimiter, width=width, quoted=quoted, limits=limits, checked=checked)
+    table = parse(text, repetitive=repetitive)
+    error = unclosed_quote(text, delimiter) if quoted else None
+    if error or (quoted and len(table) < stringzilla.Str(text).count("\n") + (not text.endswith(b"\n"))):
+        text, lines = escape_stray_quotes(text, delimiter)
+        if lines:
+            table, error = parse(text, repetitive=repetitive), unclosed_quote(text, delimiter)
+            said = "A quotation mark that would have run several rows into one cell was read as plain text."
+            spreadsheet.notes.append(Note(said, code="stray_quotes", rows=tuple(lines[:_MOST_ROWS])))
+    if error:
+        raise error
     columns = table.columns
     for guarded in guards:
         columns = [pc.replace_substring_regex(column, guarded, r"\1") for column in columns]
@@ -52,14 +71,10 @@ def read_delimited(text: bytes, spreadsheet: Spreadsheet, options: ReadOptions, 
     return spreadsheet
 
 
-def _standardize_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
-    """Rewrite two dialects that shift fields: a space before an opening quote, a backslash before an inner one."""
-    mark = re.escape(delimiter)
-    if re.search(f'{mark} +"[^"{mark}\r\n]', sample) and f'{delimiter}"' not in sample:
-        text = re.sub(f'{mark} +"'.encode(), lambda _: f'{delimiter}"'.encode(), text)
-    if re.search(r'\\"\w', sample):
-        text = text.replace(b'\\"', b'""')
-    return text
+def _text_guards(sample: str, delimiter: str) -> list[str]:
+    """Return the patterns of the guards that start some field of a sample, within quotes or not."""
+    starts = [f"{before}{quote}" for before in (delimiter, "\n") for quote in ("", '"')]
+    return [guarded for mark, guarded in _TEXT_GUARDS.items() if any(start + mark in sample for start in starts)]
 
 
 def _repetitive_columns(sample: str, delimiter: str) -> set[int]:
@@ -102,19 +117,3 @@ def _parse(
                 block = min(block * 16, 2**31 - 1)
             else:
                 raise
-
-
-def _check_quotes(text: bytes, delimiter: str) -> None:
-    """Refuse a quote that is never closed. It swallows the rows after it, and Arrow says nothing."""
-    mark = f"\\x{ord(delimiter):02x}"
-    rest = f'(?:[^"{mark}\\r\\n][^{mark}\\r\\n]*)?'
-    field = f'(?:"(?:[^"]|"")*"[ \\t]*|(?:"(?:[^"\\r\\n]|"")*")?{rest})'
-    fields = f"^(?:{field}[{mark}\\r\\n])*"
-    everything = pa.array([text], pa.large_binary())
-    if not pc.match_substring_regex(everything, f"{fields}{field}$")[0].as_py():
-        good = pc.extract_regex_span(everything, f"(?P<good>{fields})")[0].as_py()["good"][1]
-        line = len(text[: good + 1].splitlines())
-        message = (
-            f"a quotation mark on line {line} is never closed, so the rows after it run together. Close or remove it."
-        )
-        raise TablehitError("file_unreadable", message)

@@ -1,0 +1,70 @@
+"""Numbers such as -999 that stand for a missing value."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tablehit.worker.arrays import count
+from tablehit.worker.currencies import CURRENCIES
+from tablehit.worker.reading.patterns import Pattern
+from tablehit.worker.reading.values.typed import ColumnInput, TypedColumn
+from tablehit.worker.reading.values.vocabulary import KEY_HEADER, MONEY_HEADER
+
+_SENTINEL = Pattern(r"-99+(?:\.9+)?|-(?:7777|8888)+|999+(?:\.9+)?")
+_SIGNED_HEADER = Pattern(
+    r"(?i)\b(?:change|delta|diff|variance|adjust|net\b|total|qty|quantity|units|stock|gain|p&l|points)"
+)
+_FAR = 4
+_FAR_ABOVE = 8
+_ENOUGH_VALUES = 8
+
+
+def without_sentinels(column: ColumnInput, typed: TypedColumn) -> TypedColumn:
+    """Return a column of numbers with its codes for a missing value as nulls.
+
+    A code is all nines, is the column's extreme, and lies far from every other value. Among amounts of money, where a
+    refund can be just that, it is kept, and pointed out if it repeats.
+    """
+    if column.name in column.conventions.options.types or typed.unit in CURRENCIES.values() or typed.unit == "%":
+        return typed
+    for side in (-1, 1):
+        if (found := _sentinel(typed.data, side)) is None or KEY_HEADER.search(column.name):
+            continue
+        rows = pc.equal(typed.data, found).fill_null(False)
+        if not _stands_apart(typed.data.filter(pc.invert(rows)), float(found.as_py()), count(rows)):
+            continue
+        if not (MONEY_HEADER.search(column.name) or _SIGNED_HEADER.search(column.name.replace("_", " "))):
+            text = "has a code for a missing value, which was counted as missing; set its type in types to keep it."
+            notes = [*typed.notes, column.note("missing_value_code", text, rows)]
+            typed = replace(typed, data=pc.if_else(rows, pa.scalar(None, typed.data.type), typed.data), notes=notes)
+        elif count(rows) > 2:
+            text = "repeats a figure that may be a code for a missing value. It was counted as a number."
+            typed = replace(typed, notes=[*typed.notes, column.note("possible_missing_value_code", text, rows)])
+    return typed
+
+
+def _sentinel(values: pa.Array, side: int) -> pa.Scalar | None:
+    """Return the lowest (-1) or the highest (1) value, if it is spelled like a code."""
+    whole_numbers = values.view(pa.int64()) if pa.types.is_decimal64(values.type) else values
+    extreme = (pc.min if side < 0 else pc.max)(whole_numbers).as_py()
+    if extreme is None or extreme * side < 0:
+        return None
+    value = Decimal(str(extreme)).scaleb(-values.type.scale if whole_numbers is not values else 0)
+    if not _SENTINEL.fullmatch(f"{value.normalize():f}"):
+        return None
+    return pa.scalar(value if pa.types.is_decimal(values.type) else extreme, values.type)
+
+
+def _stands_apart(others: pa.Array, code: float, times: int) -> bool:
+    """Tell whether the other values show that an extreme, which occurs so many times, is none of their kind."""
+    numbers = others.drop_null().cast(pa.float64(), safe=False)
+    if len(pc.unique(numbers)) < (2 if times > 1 else _ENOUGH_VALUES // 2) or count(pc.equal(numbers, -code)):
+        return False
+    low, high = (extreme.as_py() for extreme in pc.min_max(numbers).values())
+    if code > 0:
+        return times > 1 and code > _FAR_ABOVE * max(high, -low)
+    if code > -999:  # -99 and -99.9 are near enough to real values to need repeating
+        return times > 1 and (low >= 0 or 2 * low > code)
+    return bool(_FAR * low > code and (times > 1 or (len(numbers) >= _ENOUGH_VALUES and _FAR * high < -code)))
