@@ -7,6 +7,7 @@ from functools import cached_property
 from tablehit.common.notes import Note
 from tablehit.worker.engine.binding.lineage import used_columns
 from tablehit.worker.engine.binding.scopes import Block, Origin
+from tablehit.worker.engine.checks.series.coverage import Coverage, find_coverages
 from tablehit.worker.engine.checks.sums.find import Sum, distinct_sums
 from tablehit.worker.engine.checks.sums.pivots import pivots_as_groups
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
@@ -37,6 +38,11 @@ class BoundQuery:
     def measures(self) -> Measures:
         """The unit and scale of each expression."""
         return Measures(self.blocks, self.used)
+
+    @cached_property
+    def coverages(self) -> dict[Relation, list[Coverage]]:
+        """For each series of periods that it reads, the ways by which it does."""
+        return {relation: found for relation in self.relations if (found := find_coverages(self.blocks, relation))}
 
     @cached_property
     def sums(self) -> list[Sum]:

@@ -1,9 +1,11 @@
 """Side queries about the rows that a block reads. A check asks these, so that it fires only on evidence in the data."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from tablehit.common.name_words import words
 from tablehit.worker.engine.binding.scopes import Block, Field, field_of
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Expression, QueryNode, build
@@ -11,6 +13,8 @@ from tablehit.worker.engine.tree.functions import is_aggregate
 from tablehit.worker.engine.tree.queries import WITHOUT_MODIFIERS
 
 MOST_EXAMPLES = 3
+
+_NAMES_A_PERIOD = re.compile(r"\b(year|yr|fy|quarter|qtr|month|week|period|jahr|monat|ym|yyyymm)\b|[年月季周]")
 
 
 class Condition(NamedTuple):
@@ -79,6 +83,11 @@ def first_values(query: QueryNode, session: Session) -> tuple[str, ...]:
 def shortened(cell: str, longest: int = 80) -> str:
     """Return a cell cut to a length that a note can bear."""
     return cell if len(cell) <= longest else cell[:longest] + "…"
+
+
+def names_a_period(name: str) -> bool:
+    """Return whether a column's name says that it holds years, months or other periods."""
+    return bool(_NAMES_A_PERIOD.search(" ".join(words(name))))
 
 
 def reference_to(field: Field) -> Expression:

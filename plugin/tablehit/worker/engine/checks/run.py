@@ -6,6 +6,7 @@ from tablehit.worker.engine.checks.check import BoundQuery, Check
 from tablehit.worker.engine.checks.dates import midnight, parts, skipped_periods
 from tablehit.worker.engine.checks.filters import blanks, not_in_null, quoted_names, spellings
 from tablehit.worker.engine.checks.joins import unmatched_rows
+from tablehit.worker.engine.checks.series import missing_periods, snapshots
 from tablehit.worker.engine.checks.sums import join_fanout, mixed_currency, mixed_kinds, mixed_units, unchecked
 
 CHECKS: tuple[Check, ...] = (
@@ -15,6 +16,8 @@ CHECKS: tuple[Check, ...] = (
     mixed_units.mixed_units_in_row,
     mixed_units.mixed_units_in_sum,
     mixed_kinds.mixed_kinds,
+    snapshots.snapshots_added,
+    missing_periods.missing_periods,
     unmatched_rows.unmatched_rows,
     not_in_null.blank_in_not_in,
     blanks.blanks_dropped,

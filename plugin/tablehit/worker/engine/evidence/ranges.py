@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 
 from tablehit.common.protocol.evidence import RowRangesData
+from tablehit.worker.catalog.stacking import MEMBER_STRIDE
 from tablehit.worker.engine.relations import Relation
-from tablehit.worker.engine.stacking import MEMBER_STRIDE
 
 MOST_RANGES = 20
 

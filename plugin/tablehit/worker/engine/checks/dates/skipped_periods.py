@@ -6,7 +6,6 @@ from datetime import date, datetime, time, timedelta
 from functools import partial
 from typing import Any, NamedTuple
 
-from tablehit.common.name_words import words
 from tablehit.common.notes import Note
 from tablehit.worker.engine.binding.scopes import Block, Field, fields_in
 from tablehit.worker.engine.checks import rows
@@ -19,7 +18,6 @@ MOST_STEPS = 5000
 REGULAR_DAYS = 0.9
 """The share of steps that must be one day long before rows count as a daily series, and not as dated events."""
 
-_NAMES_A_PERIOD = re.compile(r"\b(year|yr|fy|quarter|qtr|month|week|period|jahr|monat|ym|yyyymm)\b|[年月季周]")
 _YEAR_AND_PART = re.compile(r"(\d{4})(?:\W{0,2}(Q)([1-4])|[-/.年 ]?(0[1-9]|1[0-2]|(?<=\D)[1-9])月?)", re.IGNORECASE)
 
 
@@ -47,13 +45,13 @@ def lag_across_gap(query: BoundQuery) -> Iterator[Probe]:
             # A query that also shifts the period itself can see the gaps.
             if 1 <= len(keys) <= 2 and frame not in asked and shifted.isdisjoint(map(fingerprint, keys)):
                 asked.add(frame)
-                yield partial(_probe, block, window, keys, _names_a_period(keys[-1]), query.session)
+                yield partial(_probe, block, window.copy(), keys, _is_a_period(keys[-1]), query.session)
 
 
-def _names_a_period(key: Expression) -> bool:
+def _is_a_period(key: Expression) -> bool:
     """Return whether whole numbers in a sort key would be periods, and not ids or ranks."""
     return any(
-        _NAMES_A_PERIOD.search(" ".join(words(part.name or ""))) if isinstance(part, Field) else parts_of(part)
+        rows.names_a_period(part.name or "") if isinstance(part, Field) else parts_of(part)
         for part in rows.nodes_behind(key)
     )
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import partial
 
 from tablehit.common.notes import Note
 from tablehit.common.text import counted, listing
@@ -33,10 +32,9 @@ def blanks_dropped(query: BoundQuery) -> Iterator[Probe]:
             if blank and (condition := rows.condition_around(node, block)):
                 found.setdefault((condition, blank[0]), []).append(node)
         for (condition, field), tests in found.items():
-            if not any(_NO_VALUE.fullmatch(literal) for test in tests for literal in _literals(test)):
-                changes = {test: _keeping_blanks(test, field) for test in tests}
-                literals = [literal for test in tests for literal in _literals(test)]
-                yield partial(_probe, condition, field, changes, literals, query.session)
+            literals = [literal for test in tests for literal in _literals(test)]
+            if not any(map(_NO_VALUE.fullmatch, literals)):
+                yield _probe(condition, field, tests, literals, query.session)
 
 
 def may_be_blank(field: Field) -> bool:
@@ -88,25 +86,28 @@ def _keeping_blanks(test: Expression, field: Field) -> Expression:
 
 
 def _probe(
-    condition: rows.Condition,
-    field: Field,
-    changes: dict[Expression, Expression],
-    literals: list[str],
-    session: Session,
-) -> Iterator[Note]:
+    condition: rows.Condition, field: Field, tests: list[Expression], literals: list[str], session: Session
+) -> Probe:
+    """Return a probe that counts the rows dropped, but for those that have no value for any aggregate."""
+    changes = {test: _keeping_blanks(test, field) for test in tests}
     values = [call.arguments[0] if call.arguments else build.number(1) for call in condition.block.aggregates]
-    matters = build.any_of(*map(build.not_null, values)) if condition.is_where else None
-    changed = condition.changed_rows(changes, [rows.is_true(matters) if matters else build.number(1)])
-    is_counted = build.compare(build.position(1), "=", build.number(1))
-    if count := rows.count_rows(build.select([build.number(1)], changed, where=is_counted), session):
-        relation, column = next(origins(field))
-        against = listing([f'"{rows.shortened(literal)}"' for literal in literals], rows.MOST_EXAMPLES)
-        yield Note(
-            f"The filter {f'against {against}' if against else f'on {column.name}'} "
-            f"also leaves out {counted(count, 'row')} whose {column.name} is blank.",
-            (column.name,),
-            code="blanks_dropped",
-            severity="suspicion",
-            advice="If those rows belong in the answer, use IS DISTINCT FROM, or add OR the column IS NULL.",
-            table=relation.name,
-        )
+    matters = build.any_of(*map(build.not_null, values if condition.is_where else ())) or build.not_null(
+        build.number(1)
+    )
+    relation, column = next(origins(field))
+    against = listing([f'"{rows.shortened(literal)}"' for literal in literals], rows.MOST_EXAMPLES)
+
+    def probe() -> Iterator[Note]:
+        changed = build.select([build.number(1)], condition.changed_rows(changes, [matters]), where=build.position(1))
+        if count := rows.count_rows(changed, session):
+            yield Note(
+                f"The filter {f'against {against}' if against else f'on {column.name}'} "
+                f"also leaves out {counted(count, 'row')} whose {column.name} is blank.",
+                (column.name,),
+                code="blanks_dropped",
+                severity="suspicion",
+                advice="If those rows belong in the answer, use IS DISTINCT FROM, or add OR the column IS NULL.",
+                table=relation.name,
+            )
+
+    return probe

@@ -118,8 +118,8 @@ def _text_columns(field: Field | None) -> _Column:
 
 def _vocabulary(origin: Origin) -> Vocabulary:
     relation, column = origin
-    if relation.kind == "table":
-        return profile_of(relation.members[0].table).columns[column.name].vocabulary
+    if relation.kind in ("table", "combined"):
+        return profile_of((relation.combined or relation.members[0]).table).columns[column.name].vocabulary
     return relation.fact(("profile", column), lambda: ColumnProfile(column, relation.data[column.name])).vocabulary
 
 

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from tablehit.common.notes import Note, Severity
 from tablehit.common.text import listing
+from tablehit.worker.catalog.combined import Combined
 from tablehit.worker.engine.binding.lineage import ColumnPath
 from tablehit.worker.engine.binding.scopes import Origin
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
@@ -73,22 +74,26 @@ def _by_branch(column: ColumnPath, query: BoundQuery) -> _Labelled | None:
 
 def _by_source(column: ColumnPath, query: BoundQuery) -> _Labelled | None:
     """Label the rows of a combined table whose sources differ in currency. Their scales are already made one."""
-    if not (column.field.base and column.field.base.relation.kind == "combined") or column.field.base.column.unit:
-        return None
     origin = column.field.base
-    measures = origin.relation.fact(("measures", origin.column), partial(_measures_of_sources, origin))
-    source = reference_to(column.from_item.fields[-1])
-    return (query.hidden.expose(column.path, source), measures) if measures else None
+    if origin is None or origin.relation.combined is None or origin.column.unit:
+        return None
+    combined = origin.relation.combined
+    if not (measures := origin.relation.fact(("measures", origin.column), partial(_by_label, origin, combined))):
+        return None
+    source = next(
+        each for each in column.from_item.fields if each.base and each.base.column.name == combined.source_column
+    )
+    return query.hidden.expose(column.path, reference_to(source)), measures
 
 
-def _measures_of_sources(origin: Origin) -> dict[str, Measure]:
+def _by_label(origin: Origin, combined: Combined) -> dict[str, Measure]:
     """Return the measure of a combined column in each source, or nothing if they agree."""
-    relation, name = origin.relation, origin.column.name.casefold()
     measures = {
-        label: of_column(Origin(relation, replace(origin.column, unit=column.unit)))
-        for label, member in zip(relation.labels, relation.members, strict=True)
-        for column in member.table.columns
-        if column.name.casefold() == name
+        label: of_column(origin._replace(column=replace(origin.column, unit=own.unit)))
+        for column in combined.series.columns
+        if column.name == origin.column.name
+        for label, member in zip(combined.labels, combined.series.members, strict=True)
+        if (own := column.sources[member.at])
     }
     return measures if _clash(measures.values()) else {}
 

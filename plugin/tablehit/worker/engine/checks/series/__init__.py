@@ -1,0 +1,1 @@
+"""Checks on series: combined tables with a file for each period."""
