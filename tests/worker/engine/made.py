@@ -3,6 +3,7 @@
 import random
 from datetime import date, timedelta
 from decimal import Decimal
+from fractions import Fraction
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -26,6 +27,11 @@ def engine():
 def money(*values, scale=2, digits=18):
     kind = pa.decimal64 if digits <= 18 else pa.decimal128
     return pa.array([None if value is None else Decimal(value) for value in values], kind(digits, scale))
+
+
+def half_up(value, places):
+    units = int(abs(value) * 10**places + Fraction(1, 2))
+    return Fraction(units if value >= 0 else -units, 10**places)
 
 
 def table(columns, *, sheet=None, rows=None, aside=(), notes=(), units=None, scales=None):

@@ -141,3 +141,23 @@ def test_the_order_that_a_query_implies_is_kept(run):
         "SELECT 'z' UNION ALL SELECT name FROM t GROUP BY 1": "zabc",
     }.items():
         assert "".join(row[0] for row in run(sql, tables).rows) == names, sql
+
+
+STEPS = [
+    "SELECT * FROM {} WHERE total > 0",
+    "SELECT product, total, total / sum(total) OVER () AS share FROM {}",
+    "SELECT product, total FROM {} WHERE product IN (SELECT product FROM orders)",
+    "SELECT product, round(total) AS total FROM {}",
+    "SELECT product, total, row_number() OVER () AS place FROM {}",
+]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_sorted_cte_keeps_its_order_through_those_that_follow(run, seed):
+    draw = random.Random(seed)
+    tables, plain = shop(40)
+    first = f"SELECT product, sum(amount) AS total FROM orders GROUP BY 1 ORDER BY total {draw.choice(['ASC', 'DESC'])}"
+    steps = [step.format(f"s{at}") for at, step in enumerate(draw.sample(STEPS, draw.randint(1, 4)))]
+    ctes = ", ".join(f"s{at} AS ({step})" for at, step in enumerate([first, *steps]))
+    sql = f"WITH {ctes} SELECT product FROM s{len(steps)} LIMIT 2"
+    assert run(sql, tables).rows == [row[:1] for row in expected(plain, first)[1][:2]], sql

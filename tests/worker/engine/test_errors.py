@@ -2,7 +2,9 @@ import pytest
 
 from tablehit.errors import TablehitError
 from tablehit.worker.engine import Engine, Query
+from tablehit.worker.engine.exact import rewrites
 from tablehit.worker.engine.exact.rewriter import Rewriter
+from tablehit.worker.engine.tree import build
 from worker.engine import made
 
 
@@ -55,8 +57,9 @@ def test_a_page_over_the_byte_limit_is_refused(fail):
     assert fail("SELECT repeat('字', 100) FROM orders", max_result_bytes=5000).code == "limit_exceeded"
 
 
-def test_a_valid_query_that_a_rewrite_would_break_runs_as_written_and_says_so(run):
-    result = run("SELECT round(avg(price), count(*)::INT) FROM products")
+def test_a_valid_query_that_a_rewrite_would_break_runs_as_written_and_says_so(run, monkeypatch):
+    monkeypatch.setattr(rewrites, "REWRITES", [lambda node, _: node.become(build.call("no_such_function"))])
+    result = run("SELECT avg(price) FROM products")
     assert result.rows == [["33.585"]]
     assert "own arithmetic" in result.notes[0]
 
@@ -69,5 +72,5 @@ def test_the_average_of_a_condition_gets_a_hint_that_works(run, fail):
 def test_a_type_that_cannot_be_found_leaves_a_note_beside_the_float(run, monkeypatch):
     sql = "SELECT avg(price % 7) FROM products"
     assert (run(sql).types, run(sql).notes) == (["decimal"], [])
-    monkeypatch.setattr(Rewriter, "_probe", lambda *_: None)
+    monkeypatch.setattr(Rewriter, "probe", lambda *_: None)
     assert (run(sql).types, [note.code for note in run(sql).note_details]) == (["float"], ["inexact"])

@@ -3,7 +3,7 @@
 from typing import Literal, TypedDict
 
 from tablehit.common.notes import NoteData
-from tablehit.common.protocol.evidence import EvidenceData, NearMiss
+from tablehit.common.protocol.evidence import EvidenceData
 from tablehit.common.protocol.job import JobType
 from tablehit.options import ColumnType
 
@@ -69,6 +69,9 @@ class SourceData(TypedDict):
     sheet: str | None
     sha256: str
     table: str
+    title: str | None
+    period: str | None
+    combined: str | None
 
 
 class SqlResultData(TypedDict):
@@ -90,7 +93,6 @@ class SqlResultData(TypedDict):
 
 class QueryReply(TypedDict):
     result: SqlResultData
-    misses: list[NearMiss]
 
 
 class FindTextsRequest(TypedDict):

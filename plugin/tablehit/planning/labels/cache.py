@@ -34,9 +34,8 @@ class LabelCache:
         record = self._read()
         kept = record.get("labels", {}) | {_hash(text): label for text, label in labels.items()}
         newest = dict(islice(kept.items(), max(0, len(kept) - MOST_KEPT), None))
-        hashes = {*record.get("hashes", ()), *(entry.partition("-")[0] for entry in self._file_set.entries.values())}
         if newest:
-            self._file_set.loader.cache.put("labels", self._key, {"hashes": sorted(hashes), "labels": newest})
+            self._file_set.remember("labels", self._key, {"hashes": record.get("hashes", []), "labels": newest})
 
     def _read(self) -> dict[str, Any]:
         return self._file_set.loader.cache.get("labels", self._key) or {}

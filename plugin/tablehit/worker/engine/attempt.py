@@ -19,8 +19,8 @@ from tablehit.worker.engine.exact.rewrites import AS_WRITTEN, make_exact
 from tablehit.worker.engine.guard.guesses import refuse_guess, refuse_session_words
 from tablehit.worker.engine.output.cell_text import column_type
 from tablehit.worker.engine.output.paging import SMALL_TABLE, Page, Pager
-from tablehit.worker.engine.output.stable_order import settle_limits, settle_order
-from tablehit.worker.engine.query import Outcome, Query, add_notes
+from tablehit.worker.engine.output.stable_order import keep_sorted_input, settle_limits, settle_order
+from tablehit.worker.engine.query import Query, QueryOutcome, add_notes
 from tablehit.worker.engine.relations import Relation
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import QueryNode
@@ -60,17 +60,18 @@ class Attempt:
         if query.labels:
             settle_limits(blocks, hidden)  # so that they keep the rows whose texts were labelled
         if options.evidence:
+            keep_sorted_input(blocks, hidden)
             settle_order(root, hidden)
 
         self.exactness = make_exact(blocks, names, session, options.precision) if options.exact else AS_WRITTEN
         names.restore_all()
 
-    def run(self) -> tuple[Outcome, Page]:
+    def run(self) -> tuple[QueryOutcome, Page]:
         """Run the query and its side queries. Returns the outcome, and the page that it holds."""
         session, query = self._session, self._query
         page = self._pager.fetch(session, self.exactness.padded)
-        evidence = _table_sizes(self._relations) | (self._evidence.collect(page, session) if self._evidence else {})
-        members = dict.fromkeys(member for relation in self._relations for member in relation.members)
+        evidence = _table_facts(self._relations) | (self._evidence.collect(page, session) if self._evidence else {})
+        sources = {source["table"]: source for relation in self._relations for source in relation.sources}
         types = [column_type(name) for name in page.types]
         units = self._units.collect(page.columns, types)
         result: SqlResultData = {
@@ -86,19 +87,17 @@ class Attempt:
             "truncated": not page.is_whole,
             "notes": [],
             "note_details": [],
-            "sources": [
-                {"file": member.file, "sheet": member.table.sheet, "sha256": member.sha256, "table": member.name}
-                for member in members
-            ],
+            "sources": list(sources.values()),
             "evidence": evidence,
         }
         notes = [*self.exactness.notes, *[TIED] * page.tied, *self._checker.notes(), *units.notes, *self._notes]
-        return Outcome(add_notes(result, notes)), page
+        return QueryOutcome(add_notes(result, notes)), page
 
 
-def _table_sizes(relations: list[Relation]) -> EvidenceData:
+def _table_facts(relations: list[Relation]) -> EvidenceData:
     return {
         "total_rows": {relation.name: relation.data.num_rows for relation in relations},
+        "periods": {relation.name: relation.period_range for relation in relations if relation.period_range},
         "source_rows": {
             relation.name: {
                 label: each.table.data.num_rows for label, each in zip(relation.labels, relation.members, strict=True)

@@ -20,7 +20,7 @@ from tablehit.worker.engine.free_text.find import find_unlabelled
 from tablehit.worker.engine.free_text.report import with_judging
 from tablehit.worker.engine.guard.duckdb_tree import refuse
 from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
-from tablehit.worker.engine.query import Outcome, Query
+from tablehit.worker.engine.query import Query, QueryOutcome
 from tablehit.worker.engine.relations import RelationCache
 from tablehit.worker.engine.retries import Target, run_with_retries
 from tablehit.worker.engine.session import Session, milliseconds
@@ -40,12 +40,12 @@ class Engine:
         self._relations = RelationCache()
         self._open()
 
-    def run(self, catalog: Catalog, query: Query) -> Outcome:
+    def run(self, catalog: Catalog, query: Query) -> QueryOutcome:
         """Run a query over a catalog's tables, and return one page of its result."""
         with self._session(catalog, query) as session:
             return _answer(session, query)
 
-    def export(self, catalog: Catalog, query: Query, path: str, format: ExportFormat) -> Outcome:
+    def export(self, catalog: Catalog, query: Query, path: str, format: ExportFormat) -> QueryOutcome:
         """Write the whole result to a file, and return the page that `run` would."""
         with self._session(catalog, query) as session:
             return _answer(session, query, (path, format))
@@ -80,7 +80,7 @@ class Engine:
                 raise TablehitError("sql_refused", "The query is nested too deeply. Split it with WITH.") from error
 
 
-def _answer(session: Session, query: Query, target: Target | None = None) -> Outcome:
+def _answer(session: Session, query: Query, target: Target | None = None) -> QueryOutcome:
     sql, tree = _guarded(session, query.sql)
     if not may_judge_text(sql):
         return run_with_retries(tree, sql, query, session, AttemptOptions(), target)

@@ -34,6 +34,7 @@ _HINTS = (
     (r"avg\(BOOLEAN\)", "", "For the share of rows that meet a condition, write avg((condition)::INTEGER)."),
     (r'[( ]"NULL"[,)]', "", "A column that is blank in every row has no type: cast it, as in x::DATE."),
     ("Could not (convert|parse) string", "", "Filter such cells out, or use TRY_CAST or try_strptime to get NULL."),
+    ("Cannot compare values of type VARCHAR and BIGINT", "", "To match codes with numbers, compare their match_key()."),
     ("More than one row returned", "", "Use IN, or make the subquery give one row."),
     ("Overflow", "", "Cast an operand to DECIMAL(38, n) or DOUBLE."),
 )

@@ -25,7 +25,7 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class QueryOutcome:
     """What a query gave."""
 
     result: SqlResultData

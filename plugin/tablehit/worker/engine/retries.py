@@ -7,7 +7,7 @@ from tablehit.worker.engine.attempt import Attempt, AttemptOptions
 from tablehit.worker.engine.errors import BEFORE_DATA, is_overflow
 from tablehit.worker.engine.exact.rewriter import Precision
 from tablehit.worker.engine.output.export import write_result
-from tablehit.worker.engine.query import Outcome, Query
+from tablehit.worker.engine.query import Query, QueryOutcome
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import QueryNode
 
@@ -17,7 +17,7 @@ Target = tuple[str, ExportFormat]
 
 def run_with_retries(
     tree: QueryNode, sql: str, query: Query, session: Session, options: AttemptOptions, target: Target | None = None
-) -> Outcome:
+) -> QueryOutcome:
     """Run the tree of `sql`, which is the query in DuckDB's dialect, starting with these options."""
     while True:
         try:

@@ -40,6 +40,8 @@ class Session:
         self.tables: list[Relation] = []
         """The tables that its queries have named so far."""
         self._registered: set[str] = set()
+        self.has_time_zone = False
+        """Whether it runs in another time zone than UTC."""
 
     def parse(self, sql: str) -> QueryNode:
         """Return DuckDB's parse tree of some text. Raises unless it is one query."""
@@ -136,6 +138,7 @@ class Session:
             self._connection.execute("SET SESSION TimeZone = $1", [zone])
         except duckdb.NotImplementedException:
             return False
+        self.has_time_zone = zone != "UTC"
         return True
 
     def time_left(self) -> float:

@@ -30,6 +30,13 @@ def test_days_are_local_and_differences_are_elapsed_time(run, sql, values):
     assert [value for (value,) in run(sql, BERLIN).rows] == values
 
 
+def test_a_whole_day_across_a_clock_change_is_as_long_as_it_was(run):
+    ends = [datetime(2025, 3, day, 12, tzinfo=UTC) for day in (29, 31)]
+    tables = made.catalog(t={"seen": pa.array(ends, pa.timestamp("us", "Europe/Berlin"))})
+    sql = "SELECT epoch(max(seen) - min(seen)) / 3600, date_diff('hour', min(seen), max(seen)) FROM t"
+    assert run(sql, tables).rows == [["48", "48"]]
+
+
 def test_a_zone_holds_for_its_own_query_alone(run):
     assert run("SELECT hour(seen) FROM t", made.catalog(t={"seen": instants("+05:30", 0)})).rows == [["5"]]
     assert run("SELECT hour(TIMESTAMPTZ '2025-03-30 00:00:00Z')").rows == [["0"]]

@@ -8,11 +8,7 @@ from fractions import Fraction
 import pytest
 
 from worker.engine import made
-
-
-def half_up(value, places):
-    units = int(abs(value) * 10**places + Fraction(1, 2))
-    return Fraction(units if value >= 0 else -units, 10**places)
+from worker.engine.made import half_up
 
 
 def average(values):
@@ -129,8 +125,13 @@ def test_a_quotient_rounds_as_its_digits_do(run):
         ("(SELECT floor(coalesce(avg(x), 0) * 3) FROM (VALUES (1), (2), (4)) t(x))", "7"),
         ("(SELECT coalesce(avg(x), 0) * 3 + coalesce(avg(x), 0) / 2 FROM (VALUES (1)) t(x) WHERE x > 1)", "0"),
         ("(SELECT coalesce(avg(x) * 3, avg(x) / 2, 9) FROM (VALUES (1)) t(x) WHERE x > 1)", "9"),
-        ("(SELECT avg(x) FROM (VALUES (0.000000000001), (0)) t(x))", "0.000000000001"),
-        ("(SELECT avg(x) FROM (VALUES (-0.000000000005), (0)) t(x))", "-0.000000000003"),
+        ("(SELECT avg(x) FROM (VALUES (0.000000000001), (0)) t(x))", "0.0000000000005"),
+        ("(SELECT avg(x) FROM (VALUES (-0.000000000005), (0)) t(x))", "-0.0000000000025"),
+        ("(SELECT avg(x) FROM (VALUES (0.000000001), (0), (0)) t(x))", "0.0000000003333333333"),
+        ("(SELECT round(avg(x), count(*)::INT) FROM (VALUES (1), (0), (0)) t(x))", "0.333"),
+        ("format('{:,.0f} {}', ceil(1000), floor(2))", "1,000 2"),
+        ("format('{0:.1f}', ceil(3))", "3.0"),
+        ("lag(1::DECIMAL, 1, 0.5) OVER ()", "0.5"),
         ("(SELECT sum(1 / 10) FROM range(100000))", "10000"),
     ],
 )
@@ -163,3 +164,18 @@ def test_a_median_is_spelled_alike_beside_a_product_that_needs_room(run):
     assert run("SELECT median(x), sum(x * x) FROM t", tables).rows == [
         ["999999999999999.98", "999999999999999960000000000000.0004"]
     ]
+
+
+def test_nested_rounding_costs_in_proportion_to_its_depth(run):
+    """A form that repeats its argument would never finish."""
+    value = Fraction(100000)
+    for _ in range(40):
+        value = half_up(value / Fraction(105, 100), 2)
+    assert numbers(run("SELECT " + "round(" * 40 + "100000" + " / 1.05, 2)" * 40)) == [[value]]
+
+
+def test_a_running_balance_that_starts_from_a_whole_zero_keeps_its_cents(run):
+    tables = made.catalog(t={"n": [1, 2], "x": made.money("1234567890123456.25", "0.10")})
+    step = "SELECT t.n, b.x + t.x FROM b JOIN t ON t.n = b.n + 1"
+    sql = f"WITH RECURSIVE b(n, x) AS (SELECT 0, 0 UNION ALL {step}) SELECT max(x) FROM b"
+    assert run(sql, tables).rows == [["1234567890123456.35"]]

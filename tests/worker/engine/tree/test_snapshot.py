@@ -17,7 +17,7 @@ HERE = Path(__file__).parent
 SNAPSHOT = HERE / "snapshot.jsonl"
 TREE = Path(tablehit.worker.engine.tree.__file__).parent
 PACKAGE = TREE.parents[2]
-OUR_OWN = {"items", "group", "where", "order", "ctes", "group_keys", "SELECT"}
+OUR_OWN = {"items", "group", "where", "order", "ctes", "branches", "group_keys", "SELECT"}
 """The names of clauses, which the package uses as keys of its own dicts, and a word of an error's message."""
 
 

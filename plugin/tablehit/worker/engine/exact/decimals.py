@@ -1,125 +1,13 @@
-"""Rewrites that keep sums, products, averages and medians of exact numbers exact."""
+"""Rewrites that keep the digits of exact numbers in sums, products, casts and comparisons."""
 
 import re
-from decimal import Decimal
-from typing import NamedTuple
 
 from tablehit.worker.engine.exact.infer_types import SINGLE_FLOATS, infer
-from tablehit.worker.engine.exact.number_types import BIGINT_DIGITS, FLOAT, MAX_DIGITS, Type
+from tablehit.worker.engine.exact.number_types import AVERAGE_PLACES, BIGINT_DIGITS, FLOAT, MAX_DIGITS, Type
 from tablehit.worker.engine.exact.rewriter import Precision, Rewriter
 from tablehit.worker.engine.tree import Expression, build
 
-AVERAGE_PLACES = 12
-
-
-def as_float(node: Expression) -> Expression:
-    return build.cast(node, "DOUBLE")
-
-
-def exact_average(node: Expression, types: Rewriter) -> Type | None:
-    """Compute `avg` of exact numbers as their exact sum over their count, where DuckDB gives a float.
-
-    >>> before_and_after("avg(x)", x=["100000000000000.01", "100000000000000.04"])
-    100000000000000.03 -> 100000000000000.025
-    """
-    if node.function not in ("avg", "mean") or len(given := node.arguments) != 1:
-        return None
-    kind = types.ask(given[0])
-    if not kind or not kind.is_exact:
-        return None
-    if not _can_be_exact(types):
-        return FLOAT
-    return _mean(node, build.instead(node, "sum", *given), build.instead(node, "count", *given), kind.scale)
-
-
-def scale_average(node: Expression, types: Rewriter) -> Type | None:
-    """Multiply or divide an average before it is rounded, since the rounding would be magnified.
-
-    >>> before_and_after("avg(x) * 3", x=[1, 0, 0])
-    1.0 -> 1
-    """
-    name, given = node.function, node.arguments
-    fractions = [_fraction(side, types) for side in given] if name in ("*", "/") and len(given) == 2 else []
-    if not any(fractions):
-        return None
-    kinds = [types.ask(side) for side in given]
-    if name == "/" or FLOAT in kinds:
-        for side, fraction in zip(given, fractions, strict=True):
-            if fraction:
-                types.wrap(side, fraction.as_float, FLOAT)
-        return None
-    factors = [
-        fraction or _Fraction(side, build.number(1), kind.scale)
-        for side, fraction, kind in zip(given, fractions, kinds, strict=True)
-        if kind and kind.is_exact
-    ]
-    if len(factors) < 2 or (scale := factors[0].scale + factors[1].scale) >= MAX_DIGITS:
-        return None
-    left, right = factors
-    total = build.call("*", build.cast(left.total, "DECIMAL", MAX_DIGITS, left.scale), right.total)
-    return _mean(node, total, build.call("*", left.rows, right.rows), scale)
-
-
-class _Fraction(NamedTuple):
-    total: Expression
-    rows: Expression
-    scale: int
-
-    def as_float(self, _: Expression) -> Expression:
-        return build.call("/", self.total, build.call("greatest", self.rows, build.number(1)))
-
-
-def _fraction(value: Expression, types: Rewriter) -> _Fraction | None:
-    """Return an exact average before its rounding, also under a minus sign or with 0 in place of none."""
-    name, given = value.function, value.operands
-    if name == "tablehit_mean":
-        total, rows, *_ = value.arguments
-        return _Fraction(total, rows, kind.scale) if (kind := types.known(total)) else None
-    negates = name == "-" and len(given) == 1
-    fills = value.kind == "coalesce" and len(given) == 2 and given[1].is_zero
-    if not (negates or fills) or not (inner := _fraction(given[0], types)):
-        return None
-    return inner._replace(
-        total=build.call("-", inner.total) if negates else build.coalesce(inner.total, build.number(0))
-    )
-
-
-def _mean(node: Expression, total: Expression, count: Expression, scale: int) -> Type:
-    places = max(AVERAGE_PLACES, scale)
-    node.become(build.call("tablehit_mean", total, count, build.number(f"0.{'0' * places}1"), build.number(places)))
-    return Type("decimal", MAX_DIGITS, places, padded=True)
-
-
-def exact_median(node: Expression, types: Rewriter) -> Type | None:
-    """Compute a median as half the sum of the middle values, where DuckDB keeps to its input's scale.
-
-    >>> before_and_after("median(x)", x=["1.10", "1.15"])
-    1.12 -> 1.125
-    """
-    name, given = node.function, node.arguments
-    if name in ("list_median", "list_mad") and given:
-        types.wrap(given[0], lambda items: build.call("tablehit_floats", items))
-    if name not in ("median", "quantile_cont", "mad") or not given:
-        return None
-    if name == "quantile_cont" and len(given) == 1:  # WITHIN GROUP (ORDER BY value)
-        given = node.order_keys[:1] + given
-    value, kind = given[0], types.ask(given[0])
-    is_middle = name == "median" or Decimal(given[-1].number or 0) == Decimal("0.5")
-    if kind and kind.is_exact and is_middle and _can_be_exact(types):
-        plain = build.unordered(node)
-        low, high = (build.instead(plain, "quantile_disc", value, build.number(at)) for at in ("0.5", "-0.5"))
-        both = build.call("+", build.cast(low, "DECIMAL", MAX_DIGITS, kind.scale), high)
-        node.become(build.call("*", both, build.number("0.5")))
-        return Type("decimal", MAX_DIGITS, kind.scale + 1, padded=True)
-    if kind is None or kind.kind == "decimal":
-        types.wrap(value, lambda inner: build.call("/", inner, build.number(1)), FLOAT)
-    return None
-
-
-def _can_be_exact(types: Rewriter) -> bool:
-    """Return whether an average or median can be exact here. It needs two aggregates, and a PIVOT takes one."""
-    types.floated |= types.precision == Precision.FLOAT
-    return types.precision < Precision.FLOAT and not (types.block and types.block.pivot)
+_BARE_DECIMAL_PLACES = 3
 
 
 def widen_arithmetic(node: Expression, types: Rewriter) -> Type | None:
@@ -138,7 +26,7 @@ def widen_arithmetic(node: Expression, types: Rewriter) -> Type | None:
     needed = first.digits + 1 if name == "sum" else result.digits
     if types.precision == Precision.FLOAT and needed > MAX_DIGITS:
         types.floated = True
-        types.wrap(given[0], as_float)
+        types.to_float(given[0])
         return FLOAT
     if name == "sum" or (types.narrow and result.kind == "integer"):
         return None
@@ -163,6 +51,8 @@ def lossless_casts(node: Expression, types: Rewriter) -> Type | None:
         node.become(build.recast(node, "DOUBLE"))
         return FLOAT
     result = kind if kind and kind.is_exact else Type("decimal", scale=AVERAGE_PLACES, padded=True)
+    if result.scale < _BARE_DECIMAL_PLACES:  # never fewer than DuckDB's, since other values may be cast to this type
+        result = result._replace(scale=_BARE_DECIMAL_PLACES, padded=True)
     node.become(build.recast(node, "DECIMAL", MAX_DIGITS, result.scale))
     return result._replace(kind="decimal", digits=MAX_DIGITS)
 

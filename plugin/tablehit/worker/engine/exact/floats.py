@@ -1,16 +1,23 @@
 """Rewrites that make a float behave as its 15 significant digits do: 0.3 / 0.1 is 3, and 1.005 rounds up."""
 
 import re
+from functools import partial
 
-from tablehit.worker.engine.exact.infer_types import INTEGER_CASTS
+from tablehit.worker.engine.exact.averages import Fraction, as_fraction
+from tablehit.worker.engine.exact.infer_types import INTEGER_CASTS, ROUNDINGS
 from tablehit.worker.engine.exact.number_types import FLOAT, Type
-from tablehit.worker.engine.exact.rewriter import Rewriter
+from tablehit.worker.engine.exact.recasting import recast
+from tablehit.worker.engine.exact.rewriter import Rewriter, as_float
+from tablehit.worker.engine.exact.scales import membership
 from tablehit.worker.engine.tree import Expression, build
+
+FLOAT_DIGITS = 15
 
 _PLACEHOLDERS = {
     "printf": re.compile(r"%%|%[-+ #,0-9]*(?:\.(\d+)f|[.\d]*[a-zA-Z])"),
     "format": re.compile(r"\{\{|\{(?::[^{}.]*(?:\.(\d+)f|[^{}]*))?\}"),
 }
+_FLOAT_FIELD = re.compile(r"%[-+ #,.\d]*[efg]|:[^{}]*[efg]\}", re.IGNORECASE)
 
 
 def _digits(value: Expression) -> Expression:
@@ -20,6 +27,31 @@ def _digits(value: Expression) -> Expression:
 def _round(value: Expression, kind: Type | None, places: int, types: Rewriter) -> None:
     name = "tablehit_round" if kind == FLOAT else "round"
     types.wrap(value, lambda inner: build.call(name, inner, build.number(places)))
+
+
+def divide_exactly(node: Expression, types: Rewriter) -> None:
+    """Divide exact numbers as whole ones, so that the quotient is the nearest float and equal quotients are equal.
+
+    >>> before_and_after("count(DISTINCT x / n)", x=["0.30", "0.10"], n=[3, 1])
+    2 -> 1
+    """
+    sides = node.arguments if node.function == "/" else []
+    plain = [side.without_cast if side.cast_type[0] == "double" else side for side in sides]
+    fractions = [as_fraction(side, types) for side in plain]
+    left, right = fractions if len(fractions) == 2 else (None, None)
+    if not (left and right and (scale := max(left.scale, right.scale)) <= FLOAT_DIGITS):
+        return
+    for side, own, other in ((sides[0], left, right), (sides[1], right, left)):
+        if scale or left.rows or right.rows:
+            types.wrap(side, partial(_whole, own, scale, other.rows), FLOAT)
+
+
+def _whole(fraction: Fraction, scale: int, factor: Expression | None, written: Expression) -> Expression:
+    """Return one side of a quotient as a whole float, after both are multiplied by a power of ten and by any counts."""
+    value = as_float(fraction.total if fraction.rows else written)
+    if scale:
+        value = build.call("round", build.call("*", value, build.number(f"1e{scale}")))
+    return build.call("*", value, build.call("greatest", factor, build.number(1))) if factor else value
 
 
 def steady_sums(node: Expression, types: Rewriter) -> None:
@@ -40,7 +72,7 @@ def round_floats(node: Expression, types: Rewriter) -> None:
     1.0 -> 1.01
     """
     name, given = node.function, node.arguments
-    if name not in ("round", "floor", "ceil", "ceiling", "trunc") or not given or types.ask(given[0]) != FLOAT:
+    if name not in ROUNDINGS or not given or types.ask(given[0]) != FLOAT:
         return
     if name != "round":
         types.wrap(given[0], _digits)
@@ -72,7 +104,7 @@ def write_plainly(node: Expression, types: Rewriter) -> None:
 
 
 def compare_floats(node: Expression, types: Rewriter) -> None:
-    """Compare floats by their 15 digits. Every side is treated alike, so values that were equal stay equal.
+    """Compare floats by their 15 digits, also as a window's keys and in `count(DISTINCT x)`.
 
     >>> before_and_after("0.3 / 3 >= 0.1")
     false -> true
@@ -81,10 +113,25 @@ def compare_floats(node: Expression, types: Rewriter) -> None:
     if any(types.known(side) == FLOAT for side in sides):
         for side in sides:
             types.wrap(side, _digits)
+    for key in node.window_keys + (node.arguments if node.function == "count" and node.is_distinct else []):
+        if types.known(key) == FLOAT:
+            types.wrap(key, _digits)
+
+
+def compare_members(node: Expression, types: Rewriter) -> None:
+    """Compare floats and averages by their 15 digits in `x IN (SELECT y ...)` too.
+
+    >>> before_and_after("0.1e0 + 0.2 IN (SELECT 0.3)")
+    false -> true
+    """
+    sides = membership(node)
+    if any((kind := types.of_field(side)) and (kind == FLOAT or kind.rounding) for side in sides):
+        for side in sides:
+            recast(side, _digits, types, FLOAT)
 
 
 def round_before_formatting(node: Expression, types: Rewriter) -> None:
-    """Round a number before `printf` or `format` does, which round its nearest binary fraction.
+    """Round a number for `printf` or `format`, which would round its nearest binary fraction, or reject an integer.
 
     >>> before_and_after("printf('%.2f', 1.005)")
     1.00 -> 1.01
@@ -93,10 +140,16 @@ def round_before_formatting(node: Expression, types: Rewriter) -> None:
     template = given[0].text if pattern and given else None
     if not (pattern and template):
         return
-    places = [found[1] for found in pattern.finditer(template) if found[0] not in ("%%", "{{")]
-    for value, wanted in zip(given[1:], places, strict=True) if len(places) == len(given) - 1 else ():
-        if wanted and (kind := types.ask(value)) and kind.kind in ("decimal", "float"):
-            _round(value, kind, int(wanted), types)
+    fields = [found for found in pattern.finditer(template) if found[0] not in ("%%", "{{")]
+    in_order = len(fields) == len(given) - 1
+    for at, value in enumerate(given[1:]):
+        wants_float = _FLOAT_FIELD.search(fields[at][0] if in_order else template)
+        if not (wants_float and (kind := types.ask(value))):
+            continue
+        if kind.kind == "integer" and (in_order or value.function == "trunc"):  # floor and ceil gave floats
+            types.to_float(value)
+        elif in_order and fields[at][1] and kind.is_number:
+            _round(value, kind, int(fields[at][1]), types)
 
 
 def divide_whole(node: Expression, types: Rewriter) -> Type | None:

@@ -2,7 +2,17 @@
 
 from collections.abc import Callable
 
-from tablehit.worker.engine.exact.number_types import BIGINT, FLOAT, MAX_DIGITS, NULL, OTHER, Type, common, from_number
+from tablehit.worker.engine.exact.number_types import (
+    BIGINT,
+    FLOAT,
+    INSTANT,
+    MAX_DIGITS,
+    NULL,
+    OTHER,
+    Type,
+    common,
+    from_number,
+)
 from tablehit.worker.engine.tree import Expression
 from tablehit.worker.engine.tree.functions import COUNTS, names
 
@@ -10,10 +20,12 @@ TypeOf = Callable[[Expression], Type | None]
 
 SINGLE_FLOATS = names("float float4 real")
 INTEGER_CASTS = names("tinyint smallint integer int bigint int1 int2 int4 int8")
+ROUNDINGS = names("round floor ceil ceiling trunc")
 _CASTS = {
     **dict.fromkeys(INTEGER_CASTS, BIGINT),
     **dict.fromkeys(SINGLE_FLOATS | names("double float8"), FLOAT),
-    **dict.fromkeys(names("varchar text date timestamp timestamptz time interval boolean"), OTHER),
+    **dict.fromkeys(names("varchar text date timestamp time interval boolean"), OTHER),
+    "timestamptz": INSTANT,
     "hugeint": Type("integer", MAX_DIGITS),
 }
 _RESULTS = {
@@ -22,9 +34,10 @@ _RESULTS = {
     **dict.fromkeys(names("row_number rank dense_rank ntile"), BIGINT),
     **dict.fromkeys(names("stddev stddev_samp stddev_pop variance var_samp var_pop corr sqrt ln pow power"), FLOAT),
     **dict.fromkeys(names("fsum favg percent_rank cume_dist tablehit_round tablehit_digits"), FLOAT),
-    **dict.fromkeys(names("strftime date_trunc lower upper trim replace concat substr substring || monthname"), OTHER),
+    **dict.fromkeys(names("strftime lower upper trim replace concat substr substring || monthname"), OTHER),
 }
 _KEEP_TYPE = names("nullif lag lead first_value last_value nth_value")
+_KEEP_TYPE_OF_TWO = names("arg_max arg_min max_by min_by")
 _KEEP_TYPE_ALONE = names("min max abs first last any_value + -")
 
 
@@ -47,7 +60,9 @@ def infer(node: Expression, type_of: TypeOf) -> Type | None:
 
 def _of_call(name: str, given: list[Expression], types: list[Type | None]) -> Type | None:
     first = types[0]
-    if name in _KEEP_TYPE or (name in _KEEP_TYPE_ALONE and len(types) == 1):
+    if name == "date_trunc":
+        return None if types[-1] in (None, INSTANT) else OTHER
+    if name in _KEEP_TYPE or name in {1: _KEEP_TYPE_ALONE, 2: _KEEP_TYPE_OF_TWO}.get(len(types), ()):
         return first
     if first is None or not first.is_number:
         return None
@@ -56,11 +71,11 @@ def _of_call(name: str, given: list[Expression], types: list[Type | None]) -> Ty
     if name in ("+", "-", "*") and types[1] and types[1].is_number:
         return _of_arithmetic(name, first, types[1])
     if first == FLOAT:
-        return FLOAT if name in ("sum", "avg", "median", "round", "floor", "ceil", "trunc") else None
+        return FLOAT if name in ("sum", "avg", "median", *ROUNDINGS) else None
     if name == "sum":
-        return first._replace(digits=MAX_DIGITS)
-    if name == "round" and (places := given[1].integer if given[1:] else 0) is not None:
-        return first._replace(scale=min(first.scale, max(places, 0)), padded=False)
+        return first._replace(digits=MAX_DIGITS).added_up()
+    if name in ROUNDINGS and (places := given[1].integer if given[1:] else 0) is not None:
+        return first._replace(scale=min(first.scale, max(places, 0)), padded=False, rounding=None)
     return None
 
 
@@ -70,4 +85,4 @@ def _of_arithmetic(operator: str, left: Type, right: Type) -> Type | None:
         return result
     if operator == "*":
         return result._replace(digits=left.digits + right.digits, scale=left.scale + right.scale)
-    return result._replace(digits=result.digits + 1)
+    return result._replace(digits=result.digits + 1).added_up()

@@ -1,4 +1,4 @@
-"""The types of numbers, as far as exact arithmetic needs them."""
+"""The types of values, as far as exact arithmetic needs them."""
 
 import re
 from typing import Literal, NamedTuple
@@ -7,17 +7,32 @@ import pyarrow as pa
 
 MAX_DIGITS = 38
 BIGINT_DIGITS = 19
+AVERAGE_PLACES = 12
+"""The places that a result shows of an average."""
+_DRIFT_PLACES = 3
+
+
+class Rounding(NamedTuple):
+    """How far to trust a decimal that had to be rounded, as an average is."""
+
+    sure: int
+    """The places that are right."""
+    shown: int
+    """The places that a result shows."""
 
 
 class Type(NamedTuple):
-    """The type of a value. All that are not numbers count as one, `other`."""
+    """The type of a value. All but numbers and timestamps with a zone count as one, `other`."""
 
-    kind: Literal["integer", "decimal", "float", "null", "other"]
+    kind: Literal["integer", "decimal", "float", "null", "instant", "other"]
     digits: int = 0
     """The most that a value can have. Past 38, it may overflow."""
     scale: int = 0
     padded: bool = False
     """Whether the scale is the engine's choice, so that zeros at the end say nothing."""
+    stands_in: bool = False
+    """Whether it is a decimal of the engine's making, in the place of a float of DuckDB's."""
+    rounding: Rounding | None = None
 
     @property
     def is_exact(self) -> bool:
@@ -27,9 +42,16 @@ class Type(NamedTuple):
     def is_number(self) -> bool:
         return self.is_exact or self.kind == "float"
 
+    def added_up(self) -> "Type":
+        """Return the type of a sum of such values. The errors of rounded ones add up, and spoil the last places."""
+        if self.rounding is None:
+            return self
+        return self._replace(rounding=self.rounding._replace(sure=min(self.rounding.sure, self.scale - _DRIFT_PLACES)))
 
-FLOAT, NULL, OTHER = Type("float"), Type("null"), Type("other")
+
+FLOAT, NULL, INSTANT, OTHER = Type("float"), Type("null"), Type("instant"), Type("other")
 BIGINT = Type("integer", BIGINT_DIGITS)
+_NAMED = {"DOUBLE": FLOAT, "FLOAT": FLOAT, "TIMESTAMP WITH TIME ZONE": INSTANT, '"NULL"': NULL}
 
 
 def from_name(name: str) -> Type:
@@ -38,7 +60,7 @@ def from_name(name: str) -> Type:
         return Type("decimal", int(sizes[1]), int(sizes[2]))
     if re.fullmatch(r"U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)", name):
         return Type("integer", MAX_DIGITS) if "HUGE" in name else BIGINT
-    return FLOAT if name in ("DOUBLE", "FLOAT") else OTHER
+    return _NAMED.get(name, OTHER)
 
 
 def from_arrow(kind: pa.DataType) -> Type:
@@ -47,6 +69,8 @@ def from_arrow(kind: pa.DataType) -> Type:
         kind = kind.value_type
     if pa.types.is_decimal(kind):
         return Type("decimal", kind.precision, kind.scale)
+    if pa.types.is_timestamp(kind) and kind.tz:
+        return INSTANT
     return BIGINT if pa.types.is_integer(kind) else FLOAT if pa.types.is_floating(kind) else OTHER
 
 
@@ -65,10 +89,16 @@ def common(types: list[Type | None]) -> Type | None:
     if None in types or len({kind.is_number for kind in known}) > 1:
         return None
     if not known or not known[0].is_number:
-        return OTHER if known else NULL
+        return INSTANT if INSTANT in known else OTHER if known else NULL
     if FLOAT in known:
         return FLOAT
     scale = max(kind.scale for kind in known)
-    whole = max(kind.digits - kind.scale for kind in known)
-    decimal, padded = any(kind.kind == "decimal" for kind in known), any(kind.padded for kind in known)
-    return Type("decimal" if decimal else "integer", whole + scale, scale, padded)
+    roundings = [kind.rounding for kind in known if kind.rounding]
+    return Type(
+        "decimal" if any(kind.kind == "decimal" for kind in known) else "integer",
+        max(kind.digits - kind.scale for kind in known) + scale,
+        scale,
+        padded=any(kind.padded for kind in known),
+        stands_in=any(kind.stands_in for kind in known),
+        rounding=Rounding(min(r.sure for r in roundings), max(r.shown for r in roundings)) if roundings else None,
+    )

@@ -8,7 +8,7 @@ import duckdb
 
 from tablehit.worker.engine.binding.scopes import Block, Field, block_of, field_of
 from tablehit.worker.engine.exact.infer_types import infer
-from tablehit.worker.engine.exact.number_types import OTHER, Type, common, from_arrow, from_name
+from tablehit.worker.engine.exact.number_types import FLOAT, OTHER, Type, common, from_arrow, from_name
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Expression, QueryNode, build, fingerprint
 from tablehit.worker.engine.tree.functions import AGGREGATES, names
@@ -26,14 +26,31 @@ class Precision(IntEnum):
 
     USUAL = 0
     WIDE = 1
-    FLOAT = 2
+    """Sums and products have 38 digits."""
+    SHORT = 2
+    """Averages have fewer places too."""
+    FLOAT = 3
+
+
+def as_float(value: Expression) -> Expression:
+    return build.cast(value, "DOUBLE")
 
 
 class Rewriter:
-    """Applies rewrites to the blocks of one query, and tells them the types of its expressions."""
+    """Applies rewrites to the blocks of one query, and tells them the types of its expressions.
 
-    def __init__(self, session: Session, root: QueryNode, precision: Precision, rewrites: Sequence[Rewrite]) -> None:
-        self._session, self._root, self._rewrites = session, root, rewrites
+    The values of the `unfollowed` expressions go where their types cannot be followed, so none may be a stand-in.
+    """
+
+    def __init__(
+        self,
+        session: Session,
+        root: QueryNode,
+        precision: Precision,
+        rewrites: Sequence[Rewrite],
+        unfollowed: set[Expression],
+    ) -> None:
+        self.session, self._root, self._rewrites, self._unfollowed = session, root, rewrites, unfollowed
         self._types: dict[Expression, Type | None] = {}
         self._probed: dict[Hashable, Type | None] = {}
         self.precision = precision
@@ -80,7 +97,7 @@ class Rewriter:
         if self.known(node) is None and not node.contains("star"):
             key = (self.block, fingerprint(node))  # a select item that repeats a GROUP BY key cannot be probed itself
             if key not in self._probed:
-                self._probed[key] = self._probe(node)
+                self._probed[key] = self.probe(node)
             self._types[node] = self._probed[key]
         return self.known(node)
 
@@ -90,6 +107,20 @@ class Rewriter:
         self._types[inner] = self.known(node)
         node.become(around(inner))
         self._types[node] = result or infer(node, self.known)
+
+    def to_float(self, node: Expression) -> None:
+        """Cast a number to a float, where it stands."""
+        self.round_to_sure(node)
+        self.wrap(node, as_float, FLOAT)
+
+    def round_to_sure(self, *nodes: Expression) -> None:
+        """Round those of some numbers that are averages, or sums of them, to the places that are sure in all."""
+        rounded = {node: (kind, kind.rounding) for node in nodes if (kind := self.known(node)) and kind.rounding}
+        places = min((rounding.sure for _, rounding in rounded.values()), default=0)
+        for node, (kind, rounding) in rounded.items():
+            if places < kind.scale:
+                result = kind._replace(scale=places, rounding=rounding._replace(sure=places))
+                self.wrap(node, lambda inner: build.call("round", inner, build.number(places)), result)
 
     def _visit(self, node: Expression, narrow: bool) -> None:
         if node in self._types:
@@ -104,15 +135,17 @@ class Rewriter:
             for rewrite in self._rewrites:
                 self.narrow = narrow
                 result = rewrite(node, self) or result
-        self._types[node] = result or self.known(node)
+        kind = self._types[node] = result or self.known(node)
+        if kind and kind.stands_in and node in self._unfollowed:
+            self.to_float(node)
 
-    def _probe(self, node: Expression) -> Type | None:
+    def probe(self, node: Expression) -> Type | None:
         """Find a type by making DuckDB's binder fail at this very node with a message that names it. Nothing is run."""
         original = node.copy()
         key = build.call("concat", build.text(_MARK), build.call("typeof", original))
         node.become(build.call("struct_extract", build.struct(only=build.number(0)), key))
         try:
-            self._session.bind(self._session.compile(self._root))
+            self.session.bind(self.session.compile(self._root))
         except duckdb.Error as error:
             if found := re.search(f'key "{_MARK}(.*)"', str(error)):
                 return from_name(found[1])

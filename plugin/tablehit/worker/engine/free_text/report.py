@@ -1,15 +1,12 @@
 """Says in a result that a model judged its rows, and shows a few texts for each label."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from tablehit.common.notes import Note
+from tablehit.common.protocol.evidence import JudgedData
 from tablehit.common.protocol.query import LabelledTexts, SqlResultData
 from tablehit.common.text import counted, one_line
 from tablehit.worker.engine.query import add_notes
-
-if TYPE_CHECKING:
-    from tablehit.common.protocol.evidence import JudgedData
 
 EXAMPLES = 3
 LONGEST_EXAMPLE = 120
@@ -23,7 +20,7 @@ def with_judging(result: SqlResultData, supplied: Sequence[LabelledTexts]) -> Sq
     return add_notes(result, [_note(each) for each in judged])
 
 
-def _judged(labelled: LabelledTexts) -> "JudgedData":
+def _judged(labelled: LabelledTexts) -> JudgedData:
     texts: dict[str, list[str]] = {label: [] for label in labelled["labels"]}
     for text, label in sorted(labelled["found"].items()):
         texts.setdefault(label or NO_LABEL, []).append(text)
@@ -42,7 +39,7 @@ def _examples(texts: list[str]) -> list[str]:
     return [line if len(line) <= LONGEST_EXAMPLE else f"{line[:LONGEST_EXAMPLE]}…" for line in lines]
 
 
-def _note(judged: "JudgedData") -> Note:
+def _note(judged: JudgedData) -> Note:
     column = judged["column"]
     texts = counted(judged["texts"], "distinct text") + (f" of {column}" if column else "")
     text = f'A model judged {texts} by "{judged["instruction"]}", and may have misjudged some.'

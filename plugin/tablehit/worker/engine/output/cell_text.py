@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 from datetime import date, datetime, time
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import partial
 from typing import Any
 
 from tablehit.options import ColumnType
-from tablehit.worker.engine.exact.decimals import AVERAGE_PLACES
-from tablehit.worker.engine.exact.number_types import from_name
+from tablehit.worker.engine.exact.number_types import AVERAGE_PLACES, MAX_DIGITS, Rounding, Type, from_name
 from tablehit.worker.engine.session import Row
 
 Cell = str | None
 
+_ROUNDING = Context(2 * MAX_DIGITS, ROUND_HALF_UP)
+_ZEROS_THAT_END = 5
+_LEAST_DIGITS = 10
 _INFINITIES = frozenset({date.min, date.max, datetime.min, datetime.max})
 _PLAIN: dict[str, ColumnType] = {"DATE": "date", "BOOLEAN": "boolean", "TIME": "time"}
 
@@ -46,6 +49,23 @@ def _trimmed_text(value: Decimal | str) -> str:
     return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
+def average_text(value: Decimal | str, rounding: Rounding) -> str:
+    """Return an average in full if its digits end, and otherwise to its shown places or ten significant digits.
+
+    >>> [average_text(Decimal(1) / n, Rounding(sure=22, shown=12)) for n in (3, 8192, 3_000_000)]
+    ['0.333333333333', '0.0001220703125', '0.0000003333333333']
+    """
+    number = _rounded(Decimal(value), rounding.sure)
+    if number != _rounded(number, rounding.sure - _ZEROS_THAT_END):
+        places = max(rounding.shown, _LEAST_DIGITS - 1 - number.adjusted())
+        number = _rounded(number, min(places, rounding.sure))
+    return _trimmed_text(number) if number else "0"
+
+
+def _rounded(number: Decimal, places: int) -> Decimal:
+    return number.quantize(Decimal(f"1e{-places}"), context=_ROUNDING)
+
+
 def _time_text(value: datetime | time | str) -> str:
     return str(value).rstrip("0") if getattr(value, "microsecond", 0) else str(value)
 
@@ -64,11 +84,11 @@ _NATIVE: dict[str, Callable[[Any], str]] = {
 class CellFormatter:
     """Turns rows into text, whether they come as Python values or through `as_text`.
 
-    `padded` holds the positions of the columns whose zeros at the end say nothing, and are dropped.
+    `padded` holds, by position, the columns whose scale is the engine's choice.
     """
 
-    def __init__(self, types: list[str], padded: set[int]) -> None:
-        found = [_writer(name, position in padded) for position, name in enumerate(types)]
+    def __init__(self, types: list[str], padded: dict[int, Type]) -> None:
+        found = [_writer(name, padded.get(position)) for position, name in enumerate(types)]
         self.is_native = all(found)
         """Whether Python's values hold everything. They lose an interval's months and a timestamp's nanoseconds."""
         self._writers = [writer or str for writer in found]
@@ -78,8 +98,10 @@ class CellFormatter:
         return [None if value is None else write(value) for write, value in zip(self._writers, values, strict=False)]
 
 
-def _writer(name: str, padded: bool) -> Callable[[Any], str] | None:
+def _writer(name: str, padded: Type | None) -> Callable[[Any], str] | None:
     kind = from_name(name)
+    if kind.kind == "decimal" and padded and padded.rounding:
+        return partial(average_text, rounding=padded.rounding)
     if kind.kind == "decimal":
         return _trimmed_text if padded or kind.scale >= AVERAGE_PLACES else _decimal_text
     return str if kind.kind == "integer" else _NATIVE.get(name)

@@ -12,6 +12,7 @@ from tablehit.common.formula_escape import csv_text
 from tablehit.common.protocol.query import ExportFormat
 from tablehit.errors import TablehitError
 from tablehit.worker.catalog import distinct_names
+from tablehit.worker.engine.exact.number_types import MAX_DIGITS, Type
 from tablehit.worker.engine.output.cell_text import Cell, CellFormatter, as_text, column_type
 from tablehit.worker.engine.output.paging import CHUNK, Page
 from tablehit.worker.engine.session import Session
@@ -21,13 +22,15 @@ PARQUET_GROUP = 1 << 17
 _TEXT_IN_PARQUET = re.compile('INTERVAL|UNION|VARIANT|ENUM|BIGNUM|BIT|^"NULL"$')
 
 
-def write_result(session: Session, sql: str, page: Page, padded: set[int], path: str, format: ExportFormat) -> None:
+def write_result(
+    session: Session, sql: str, page: Page, padded: dict[int, Type], path: str, format: ExportFormat
+) -> None:
     """Run compiled SQL and write its whole result to a file. `page` is a page of it, and names the columns to write."""
     target = Path(path)
     draft = target.parent / f".tablehit-{secrets.token_hex(8)}.tmp"
     try:
         if format == "parquet":
-            _write_parquet(draft, session, sql, page)
+            _write_parquet(draft, session, sql, page, padded)
         elif format == "xlsx":
             from tablehit.worker.engine.output.xlsx import write_workbook  # xlsxwriter is slow to import
 
@@ -43,7 +46,7 @@ def write_result(session: Session, sql: str, page: Page, padded: set[int], path:
             draft.unlink()
 
 
-def _rows(session: Session, sql: str, page: Page, padded: set[int]) -> Iterator[list[Cell]]:
+def _rows(session: Session, sql: str, page: Page, padded: dict[int, Type]) -> Iterator[list[Cell]]:
     cursor, formatter = session.execute(as_text(sql, page.types)), CellFormatter(page.types, padded)
     while chunk := cursor.fetchmany(CHUNK):
         session.time_left()
@@ -61,11 +64,14 @@ def _write_csv(path: Path, page: Page, rows: Iterator[list[Cell]]) -> None:
             writer.writerow(row)
 
 
-def _write_parquet(path: Path, session: Session, sql: str, page: Page) -> None:
+def _write_parquet(path: Path, session: Session, sql: str, page: Page, padded: dict[int, Type]) -> None:
     from pyarrow import parquet  # slow to import
 
     names = distinct_names(page.columns)
     casts = ["::VARCHAR" if _TEXT_IN_PARQUET.search(kind) else "" for kind in page.types]
+    for position, kind in padded.items():
+        if kind.rounding and page.types[position].startswith("DECIMAL"):
+            casts[position] = f"::DECIMAL({MAX_DIGITS}, {kind.rounding.sure})"
     items = [f"#{at}{cast} AS {quote(name)}" for at, (cast, name) in enumerate(zip(casts, names, strict=True), 1)]
     batches = session.batches(f"SELECT {', '.join(items)} FROM ({sql})", PARQUET_GROUP)
     with path.open("xb") as file, parquet.ParquetWriter(file, next(batches).schema) as writer:

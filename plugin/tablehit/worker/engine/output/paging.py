@@ -6,6 +6,7 @@ from tablehit.errors import TablehitError
 from tablehit.worker.engine.binding.scopes import Block
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.evidence.ties import find_cutoff
+from tablehit.worker.engine.exact.number_types import Type
 from tablehit.worker.engine.output.cell_text import Cell, CellFormatter, as_text, survived_python
 from tablehit.worker.engine.query import Query
 from tablehit.worker.engine.session import Row, Session
@@ -50,8 +51,8 @@ class Pager:
         self._total = hidden.add_output(build.over_all("count")) if evidence and large and countable else None
         self._cutoff = find_cutoff(root, hidden, query.limit) if evidence and not query.offset else None
 
-    def fetch(self, session: Session, padded: set[int]) -> Page:
-        """Run the query for its page. `padded` holds the columns whose zeros at the end are dropped."""
+    def fetch(self, session: Session, padded: dict[int, Type]) -> Page:
+        """Run the query for its page. `padded` holds the columns whose scale is the engine's choice."""
         query, node = self._query, self._root.node
         if self._cutoff:
             node = self._cutoff.with_one_more(node)

@@ -232,6 +232,11 @@ class Expression(Node):
         return read_sort_keys(self.raw)
 
     @property
+    def window_keys(self) -> list[Expression]:
+        """What a window partitions and sorts by."""
+        return self.partitions + [key.expression for key in self.window_order] if self.kind == "window" else []
+
+    @property
     def receiver(self) -> list[str]:
         """The path of the column before the dot in a chained call, such as `amount` in `amount.avg()`."""
         *path, _ = self.raw["qualified_name"]["path"] if self.kind == "call" else [""]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple, TypedDict, Unpack
 
 from tablehit.worker.engine.tree.expressions import Expression, SortKey, order_clause, read_sort_keys
@@ -64,6 +65,7 @@ class Clauses(TypedDict, total=False):
     """The clauses of a query that can be replaced. `None`, `False` or an empty list removes one."""
 
     ctes: list[Cte]
+    branches: list[QueryNode]
     distinct: bool
     items: list[Expression]
     from_table: TableRef
@@ -231,6 +233,10 @@ class QueryNode(Node):
         self.raw.update((_CLAUSE_KEYS[name], value) for name, value in clauses.items() if name in _CLAUSE_KEYS)
         if "ctes" in clauses:
             self.raw["cte_map"] = {"map": [cte.raw for cte in clauses["ctes"]]}
+        if "branches" in clauses and self.kind == "recursive_cte":
+            self.raw["left"], self.raw["right"] = clauses["branches"]
+        elif "branches" in clauses:
+            self.raw["children"] = clauses["branches"]
         if "group_keys" in clauses:
             keys = clauses["group_keys"]
             self.raw["group_expressions"], self.raw["group_sets"] = keys, [list(range(len(keys)))] if keys else []
@@ -295,6 +301,11 @@ class TableRef(Node):
     def redirect(self, name: str) -> None:
         """Read another table, under the name that the query uses for this one."""
         self.raw.update(alias=self.alias or self.name, table_name=name, qualified_name={"path": [name]})
+
+    def read_through(self, around: Callable[[TableRef], QueryNode]) -> None:
+        """Turn into a subquery of the same name, in place. `around` makes its query from what this was."""
+        inner = TableRef(self.raw)
+        self.raw = {"type": "SUBQUERY", "alias": inner.alias or inner.name, "subquery": {"node": around(inner)}}
 
     @property
     def query(self) -> QueryNode | None:
