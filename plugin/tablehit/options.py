@@ -19,6 +19,7 @@ Role = Literal[
 Evidence = Literal["given", "declared", "arithmetic", "review", "wording"]
 """Why a row has its role, from the strongest reason to the weakest. `wording` takes in the row's place and look."""
 
+_LAST_ROW = 2_000_000_000
 _STRICT = {"extra": "forbid", "revalidate_instances": "always"}
 
 
@@ -43,6 +44,8 @@ class RowLayout:
             raise ValueError("a row of a layout needs a row or a label")
         if isinstance(self.parts, list):
             object.__setattr__(self, "parts", tuple(self.parts))
+        _check_rising("row and last_row", self.row, self.last_row)
+        _check_rising("parts", *(self.parts or ()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,7 +79,10 @@ class TableLayout:
         object.__setattr__(self, "rows", _built(RowLayout, self.rows))
         object.__setattr__(self, "doubts", tuple(self.doubts))
         if self.header_rows is not None:
-            object.__setattr__(self, "header_rows", tuple(self.header_rows))
+            object.__setattr__(self, "header_rows", tuple(sorted(set(self.header_rows))))
+        before_first = self.first_row - 1 if self.first_row and self.first_row > 1 else None
+        _check_rising("header_rows, first_row and last_row", *(self.header_rows or ()), before_first, self.last_row)
+        _check_rising("first_row", self.first_row)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,6 +127,12 @@ class ReadLimits:
 
     max_file_bytes: int = 1 << 30
     max_columns: int = 4096
+
+
+def _check_rising(names: str, *numbers: int | None) -> None:
+    given = [1, *(number for number in numbers if number is not None), _LAST_ROW]
+    if given != sorted(given):
+        raise ValueError(f"{names} must be rows of the file, from 1, in that order")
 
 
 def _built(kind: type[T], items: Iterable[T | Mapping[str, Any]]) -> tuple[T, ...]:

@@ -5,15 +5,13 @@ from dataclasses import replace
 import pyarrow as pa
 
 from tablehit.errors import TablehitError
-from tablehit.options import ReadLimits, ReadOptions
-from tablehit.worker.reading.assembly import assemble
+from tablehit.options import ReadLimits, ReadOptions, TableLayout
+from tablehit.worker.reading.assembly import apply_layout
 from tablehit.worker.reading.formats import read_spreadsheet
 from tablehit.worker.reading.formats.errors import damaged, empty
 from tablehit.worker.reading.formats.sheet import Spreadsheet
 from tablehit.worker.reading.grid import make_grid
-from tablehit.worker.reading.layout import lay_out
-from tablehit.worker.reading.layout.header.levels import Header
-from tablehit.worker.reading.layout.region import TableRegion
+from tablehit.worker.reading.layout import Detected, detect_layouts
 from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.tables import Table
 
@@ -58,12 +56,9 @@ def _tables(spreadsheet: Spreadsheet, options: ReadOptions) -> list[Table]:
     conventions = Conventions(options, columns, spreadsheet.delimiter, spreadsheet.epoch)
     tables = []
     for sheet, grid in grids:
-        regions = (
-            [TableRegion(grid, 0, len(grid), Header([], 0, 0))]
-            if sheet.declared
-            else lay_out(grid, options, conventions)
-        )
-        tables += [assemble(region, sheet, conventions) for region in regions]
+        schema = [Detected(grid, TableLayout(sheet=sheet.name, header_rows=(), complete=True), [])]
+        found = schema if sheet.declared else detect_layouts(grid, sheet.name, conventions)
+        tables += [apply_layout(*detected, sheet, conventions) for detected in found]
     return [
         replace(t, notes=spreadsheet.notes + t.notes, decisions=spreadsheet.decisions | t.decisions) for t in tables
     ]
@@ -76,6 +71,12 @@ def _check_options(tables: list[Table], options: ReadOptions) -> None:
         raise TablehitError(
             "invalid_argument", f"it has no row {options.header_row}. Set header_row to an earlier one."
         )
+    sheets = {table.sheet.strip().casefold() for table in tables if table.sheet}
+    for layout in options.layout or ():
+        if layout.sheet and not layout.reviewed and not options.sheet and layout.sheet.strip().casefold() not in sheets:
+            raise TablehitError(
+                "invalid_argument", f'it has no sheet "{layout.sheet}" with cells for the layout to apply to.'
+            )
     names = dict.fromkeys(column.name for table in tables for column in table.columns)
     if unknown := next((name for name in options.types if name not in names), None):
         listed = ", ".join(f'"{name}"' for name in list(names)[:30])

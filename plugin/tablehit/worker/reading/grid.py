@@ -9,13 +9,16 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import count, each, whole
 from tablehit.worker.reading.cells import Cells, cells_of, compact
+from tablehit.worker.reading.formats.facts import DeclaredTable, Facts
 from tablehit.worker.reading.formats.sheet import Sheet
 from tablehit.worker.reading.merges import Merged, fill_merges
 from tablehit.worker.reading.note_text import letter, one_line
-from tablehit.worker.reading.values.shapes import FIGURES, Shape
+from tablehit.worker.reading.values.shapes import FIGURES, Kind, Shape
 from tablehit.worker.tables import ROW
 
 _LETTERS = 26
+_LAST_ROW = (1 << 31) - 1
+_SPACES_A_STEP = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,11 @@ class Row:
         return [at for at, shape in self.shapes.items() if shape.kind in FIGURES]
 
     @cached_property
+    def words(self) -> list[int]:
+        """The positions of its words."""
+        return [at for at, shape in self.shapes.items() if shape.kind == Kind.WORD]
+
+    @cached_property
     def spread(self) -> dict[int, str]:
         """The texts, also in each column that they are merged over."""
         if not self.spans:
@@ -67,6 +75,7 @@ class Grid:
     across: dict[int, Cells]
     """The columns that labels merged from the left reach into, with those labels."""
     merged: Merged
+    facts: Facts
     raw: pa.Table
     """The whole sheet as untrimmed text."""
     _rows: dict[int, Row] = field(default_factory=dict)
@@ -89,6 +98,13 @@ class Grid:
         sparse = [cells.filled().cast(pa.int16()) for cells in self.columns.values() if cells.blanks]
         return reduce(pc.add, sparse, pa.repeat(pa.scalar(len(self.columns) - len(sparse), pa.int16()), len(self)))
 
+    @cached_property
+    def declared_tables(self) -> list[DeclaredTable]:
+        """The ranges on it that are formatted as tables."""
+        first, last = (self.numbers[at].as_py() if len(self) else 0 for at in (0, -1))
+        within = (table for table in self.facts.tables if first <= table.top <= last)
+        return [table for table in within if any(table.left <= at <= table.right for at in self.columns)]
+
     def rows(self, indices: Iterable[int]) -> list[Row]:
         """Return the rows at these indices. Ask for many at once: each call costs a pass over the columns."""
         wanted = list(indices)
@@ -99,15 +115,28 @@ class Grid:
     def row(self, index: int) -> Row:
         return self.rows([index])[0]
 
+    def index_of(self, number: int) -> int:
+        """Return the index of the row that has this number in the file, or if that is blank, of the next."""
+        return int(pc.search_sorted(self.numbers, pa.scalar(min(number, _LAST_ROW), pa.int32())).as_py())
+
     def untrimmed(self, indices: pa.Array, position: int) -> pa.Array:
         """Return these rows' cells of one column, as the file has them."""
         places = pc.search_sorted(self.raw[ROW], self.numbers.take(indices))
         return whole(self.raw[letter(position)].take(places)).cast(pa.string())
 
     def indents(self, indices: list[int], position: int) -> list[int]:
-        """Return how many spaces each of these cells starts with."""
-        texts = self.untrimmed(pa.array(indices, pa.int32()), position).to_pylist()
-        return [len(text) - len(text.lstrip()) if text else 0 for text in texts]
+        """Return how many spaces each of these cells starts with, those that its format indents it by included."""
+        chosen = pa.array(indices, pa.int32())
+        texts = self.untrimmed(chosen, position)
+        spaces: list[int] = (
+            pc.subtract(pc.utf8_length(texts), pc.utf8_length(pc.utf8_ltrim_whitespace(texts))).fill_null(0).to_pylist()
+        )
+        if not self.facts.indents:
+            return spaces
+        steps = (
+            self.facts.indents.get(number, {}).get(position, 0) for number in self.numbers.take(chosen).to_pylist()
+        )
+        return [own + _SPACES_A_STEP * step for own, step in zip(spaces, steps, strict=True)]
 
     def indent(self, index: int, position: int) -> int:
         return self.indents([index], position)[0]
@@ -118,7 +147,7 @@ class Grid:
         keep = reduce(pc.or_, (cells.filled() for cells in columns.values()))
         across = {at: self.across[at].between(start, stop) for at in columns if at in self.across}
         columns, across = ({at: cells.only(keep) for at, cells in group.items()} for group in (columns, across))
-        return Grid(self.numbers[start:stop].filter(keep), columns, across, self.merged, self.raw)
+        return Grid(self.numbers[start:stop].filter(keep), columns, across, self.merged, self.facts, self.raw)
 
     def _load(self, indices: Sequence[int]) -> None:
         chosen = pa.array(indices, pa.int32())
@@ -156,7 +185,7 @@ def make_grid(sheet: Sheet) -> Grid:
     raws = dict.fromkeys(range(min(max(raws, default=0), _LETTERS)), pa.nulls(len(numbers), pa.string())) | raws
     raw = pa.table({ROW: numbers} | {letter(at): raws[at] for at in sorted(raws)})
     used = {at: cells for at, (_, cells) in made.items()}
-    return Grid(numbers, used, {at: cells_of(texts) for at, texts in across.items()}, merged, raw)
+    return Grid(numbers, used, {at: cells_of(texts) for at, texts in across.items()}, merged, sheet.facts, raw)
 
 
 def _non_blank(columns: list[Cells]) -> pa.Array | None:

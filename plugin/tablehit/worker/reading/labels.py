@@ -19,7 +19,8 @@ _TOTAL = (
 _CHINESE = "[合总總小共累総][ 　]*[计計]|汇总|總和|总和"
 _SUM = "sum|suma|soma|計"
 _HINT = (
-    r"gesamt[a-zäöü]+|both sexes|both genders|all|overall|world|whole year|full year|ytd|ensemble|"
+    r"gesamt[a-zäöü]+|both sexes|both genders|all|overall|world|"
+    "(?:the )?whole (?:year|country)|nationwide|full year|ytd|ensemble|"
     "全[ 　]*[国年省市部]|总(?:额|数|人数|金额)"
 )
 _OF_WHICH = (
@@ -43,6 +44,9 @@ _RESULT = (
     "(?:profit|income|earnings) (?:before|after|for the) |rohertrag|betriebsergebnis|jahresüberschuss|résultat net|"
     "净利润|营业利润|毛利润?"
 )
+_NET = (
+    "net|netto|profit|loss|surplus|deficit|balance|differen|diff|variance|margin|result|remaining|saldo|结余|差额|利润"
+)
 _AVERAGE = (
     "average|avg|mean|median|minimum|maximum|min|max|count|std.? ?dev|anzahl|durchschnitt|mittelwert|moyenne|promedio|"
     "平均[值数分]?|均值|最[高低大小][值分]?"
@@ -61,7 +65,7 @@ _TOTALLED = (
 
 ANY_LABEL = (
     f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|总额"
-    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}|{_SURVEY}|{_BLOC}|{_RESULT})|^{_STARS}|^grand )"
+    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}|{_SURVEY}|{_BLOC}|{_RESULT}|{_NET})|profit|利润|^{_STARS}|^grand )"
 )
 """For Arrow: text that fails this has no label."""
 
@@ -76,12 +80,19 @@ FOOTNOTE = Pattern(
     r"remarks?|источник|примечание)\s*\d*\s*(?:[:：.]|$)|(?:generated|exported|printed|prepared|created|downloaded|"
     r"last updated|erstellt)(?: on| by| at| am| from|:| \d)|end of (?:report|statement|file|data|list)|copyright|"
     r"(?:备?注|附注|说明|(?:数据|资料)?来源|资料|出所|制表人?|填表人|审核人?|(?:导出|打印)时间)\s*\d*[:：]|"
-    r"[©※†]|\*+ ?\w|[(\[]\w[)\]] \w|[-=*_]{4,}|\(?\d+ (?:rows?|records?)\b|total(?: \w+)?: ?\d|共 ?\d+ ?[条笔]"
+    r"[©※†]|\*+ ?\w|\\\d+ \w|[(\[]\w[)\]] \w|[-=*_]{4,}|\(?\d+ (?:rows?|records?)\b|total(?: \w+)?: ?\d|共 ?\d+ ?[条笔]"
 )
 GROUP = Pattern(rf"(?i)(?:{_BLOC})(?:[\W_].*)?|{_HINT}|all \w+")
 """Rows of which a table may list only some parts, so that they need not add up."""
 RESULT = Pattern(rf"(?i)\W*(?:{_RESULT})(?:(?<= )\w.*|\W+(?:or )?loss)?\W*")
 """A difference of other rows."""
+NET = Pattern(
+    rf"(?i)\W*(?:(?:{_NET})(?:ce|z|s)?(?![a-z]).*|.*(?:\b(?:profit|loss|surplus|deficit|margin|result)|利润)\W*)"
+)
+REMAINDER = Pattern(
+    r"(?i)\W*(?:(?:all )?others?|rest|remainder|residual|unallocated|sonstige|übrige|autres?|otros|其他)"
+)
+"""A part that is worked out from its total."""
 GRAND_STATISTIC = Pattern(rf"(?i)(?:grand |gesamt|总计?)({_AVERAGE}|计数)")
 """The last row that Excel's Subtotal writes for a function other than the sum."""
 RULE = Pattern(r":?[-=*_~]{3,}:?|```\w*")
@@ -89,25 +100,35 @@ PAGE = Pattern(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|
 
 _LONGEST = 80
 _BRACKETED_TOTAL = Pattern(rf"(?i)[(\[（]({_SUB}|{_TOTAL}|{_CHINESE})[)\]）]")
-_ASIDES = Pattern(r"[(\[（].*?[)\]）]|^[\W\d_]+|^[一二三四五六七八九十]+、|[\W_]+$")
+_ASIDES = Pattern(r"(?:,? ?\\\d+)+\W*$|[(\[（].*?[)\]）]|^[\W\d_]+|^[一二三四五六七八九十]+、|[\W_]+$")
 
 
 class Label(Enum):
+    """What a row says about itself. Of two labels in one row, the earlier in this list counts."""
+
+    DECLARED = auto()
+    """Not a word: a formula, the file or a person makes it a total."""
+    OF_WHICH = auto()
     CERTAIN = auto()
-    """`Subtotal`, `Grand total`, `合计`: nobody's name."""
+    """`Subtotal`, `Grand total`, `合计`, `Farms, total`: nobody's name."""
+    BALANCE = auto()
+    SURVEY = auto()
+    """`Weighted base`, `NET: Agree`."""
     TOTAL = auto()
     """`Total` alone, which is also an oil company."""
     TOTAL_OF = auto()
     """`Total assets`: a total word and something that accounts add up."""
     NAMED = auto()
     """`Total North`, but also `Total Heating`."""
+    RESULT = auto()
+    """`Gross profit`, `EBITDA`."""
     HINT = auto()
-    """`All`, `World`."""
-    SURVEY = auto()
-    """`Weighted base`, `NET: Agree`."""
-    OF_WHICH = auto()
-    BALANCE = auto()
+    """`All`, `World`, `Euro area`."""
     AVERAGE = auto()
+    NET = auto()
+    """`Net debt`, `Difference`, but also `Net curtains`."""
+    NAMELESS = auto()
+    """No label, where records have one."""
 
 
 _RULES = [
@@ -116,6 +137,7 @@ _RULES = [
         (Label.OF_WHICH, rf"(?!(?-i:Davon |Dont )|dont (?:know|care|like))(?:{_OF_WHICH})(?:\W.*)?|(?:其中|うち).*"),
         (Label.CERTAIN, rf"(?:{_SUB}|{_GRAND})(?:\W.*)?|.*\W(?:{_SUB}|{_GRAND})|(?:{_CHINESE})(?:金额|[\W\da-z].*)?"),
         (Label.CERTAIN, r".{0,20}(?:[合总總小] *[计計]|[年月期]累计| 汇总)"),
+        (Label.CERTAIN, rf"[^,]+(?:,[^,]+)?, (?-i:{_TOTAL})"),
         (Label.SURVEY, f"(?:{_SURVEY}).*"),
         (Label.TOTAL, f"{_TOTAL}|{_SUM}"),
         (Label.NAMED, rf"(?:{_TOTAL})\W.*\b(?:{_FIRM})"),
@@ -143,3 +165,15 @@ def label_of(text: str) -> Label | None:
     core = re.sub(r"\d", "9", " ".join(_ASIDES.sub("", text).split()).strip(":： "))
     starred = Label.HINT if re.match(_STARS, text) else None
     return next((label for label, pattern in _RULES if pattern.fullmatch(core)), starred)
+
+
+def row_label(text: str) -> Label | None:
+    """Return `label_of`, or else a label that counts only together with the row's figures.
+
+    >>> row_label("Gross profit").name, row_label("Net debt").name, row_label("Euro area").name
+    ('RESULT', 'NET', 'HINT')
+    """
+    if (label := label_of(text)) or len(text) > _LONGEST or not _ANY_LABEL.search(text):
+        return label
+    patterns = ((Label.RESULT, RESULT), (Label.HINT, GROUP), (Label.NET, NET))
+    return next((label for label, pattern in patterns if pattern.fullmatch(text)), None)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
-from tablehit.worker.reading.formats.sheet import Merge, Sheet
+from tablehit.worker.reading.formats.facts import CellRange
+from tablehit.worker.reading.formats.sheet import Sheet
 from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 
@@ -67,7 +68,7 @@ def fill_merges(sheet: Sheet) -> Merged:
     return merged
 
 
-def _is_label(text: str, merge: Merge, columns: _Texts, first: int) -> bool:
+def _is_label(text: str, merge: CellRange, columns: _Texts, first: int) -> bool:
     """Tell a label from an amount. A whole number is a label in the first column, or under a header such as `Year`."""
     number = shape_of_cell(text).number
     if not number:

@@ -13,6 +13,11 @@ def letter(position: int) -> str:
     return (letter(rest - 1) if rest else "") + chr(ord("A") + last)
 
 
+def position(letters: str) -> int:
+    """Return the position, from 0, of the column that a spreadsheet names so."""
+    return sum((ord(sign) - ord("A") + 1) * 26**place for place, sign in enumerate(reversed(letters))) - 1
+
+
 def rows_named(numbers: Sequence[int]) -> str:
     """Return `row 4`, or `rows 4, 9, 12`, cut short when there are many."""
     return f"{'row' if len(numbers) == 1 else 'rows'} {listing(numbers, _LISTED)}"

@@ -32,8 +32,8 @@ def test_a_cut_value_is_joined_again(read, header, sound, cut, joined, rows):
     (table,) = read("\n".join([header, *[sound] * rows, cut, sound, sound]))
     assert values(table)[rows] == joined
     assert len(table.data) == rows + 3
-    (note,) = (note.text for note in table.notes if note.severity != "detail")
-    assert f"split a value in row {rows + 2}," in note
+    (note,) = (note for note in table.notes if note.severity != "detail")
+    assert (note.code, note.rows) == ("rejoined_cells", (rows + 2,))
 
 
 def test_every_row_may_be_cut(read):

@@ -67,7 +67,8 @@ class RowSample:
         whole = _whole_numbers(row)
         years = {at: n for at, n in whole.items() if n in _YEARS and not self._holds_years(at)}
         steps = {b - a for a, b in pairwise(dict.fromkeys(years.values()))}
-        if years and (lenient or steps) and (all(0 < s <= 10 for s in steps) or all(-10 <= s < 0 for s in steps)):
+        reach = 10 if len(set(years.values())) < 4 else 50
+        if years and (lenient or steps) and any(all(0 < way * step <= reach for step in steps) for way in (1, -1)):
             return list(years)
         if lenient and len(whole) > 2 and list(whole.values()) == list(range(len(row.texts))):
             return [] if any(_is_even(other, list(whole)) for other in self.rows) else list(whole)
@@ -89,7 +90,7 @@ class RowSample:
         return matches - set(self.periods(row, lenient)) if matches else matches
 
     def _holds_years(self, at: int) -> bool:
-        texts = [row.texts[at] for row in self.rows if at in row.texts]
+        texts = [row.texts[at].removesuffix(".0") for row in self.rows if at in row.texts]
         return bool(texts) and all(len(text) == 4 and "1800" <= text <= "2200" and text.isdigit() for text in texts)
 
 
@@ -126,7 +127,8 @@ def _is_ordinary(row: Row) -> bool:
 
 
 def _whole_numbers(row: Row) -> dict[int, int]:
-    return {at: int(row.texts[at]) for at in row.typed_cells if row.texts[at].isdecimal()}
+    texts = {at: row.texts[at].removesuffix(".0") for at in row.typed_cells}
+    return {at: int(text) for at, text in texts.items() if text.isdecimal()}
 
 
 def _is_even(row: Row, columns: list[int]) -> bool:

@@ -1,37 +1,60 @@
-"""Headers that could as well be records. They stay headers, and the answer says so."""
+"""Headers that could as well be records, and records that could be headers."""
 
 from collections import Counter
+from dataclasses import replace
 from math import prod
 
 from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.layout.header.header_words import is_name, names_in
+from tablehit.worker.reading.layout.header.header_words import is_name, is_plain_name, names_in
 from tablehit.worker.reading.layout.header.levels import are_units
 from tablehit.worker.reading.layout.region import TableRegion
+from tablehit.worker.reading.layout.row_sample import RowSample
+from tablehit.worker.reading.values.shapes import Kind
 
 _UNLIKELY = 0.02
 
 
 def doubt_header(region: TableRegion) -> None:
-    """Add a note if the header could be a record.
+    """Add a doubt if there is no header, or if a row of it could be a record and has no usual column name."""
+    header = region.header
+    row = header.rows[-1] if header.rows else region.grid.row(header.end)
+    unnamed = [at for at in region.of_kind(Kind.NUMBER)[1:] if at not in region.names and at in region.sample.used]
+    if not header.rows:
+        text = "No header row was found, so columns are named by position; set header_row if there is one."
+        region.doubt("no_header", text, [row.index] * header.doubtful)
+    elif header.doubtful or (region.is_report and 2 * len(unnamed) > len(region.sample.figures)):
+        region.doubt(
+            "doubtful_header", "The header was taken to end at {row}; set header_row if that is wrong.", [row.index]
+        )
+    elif row.spans or _has_a_name(row):
+        return
+    elif len(header.rows) == 1 and _is_split_column(region, row):
+        text = (
+            "The header, {row}, may be one value cut by a delimiter; set delimiter to tab if the file has one column."
+        )
+        region.doubt("doubtful_header", text, [row.index])
+    elif len(header.rows) > 1 and _is_a_record_of_words(region, row, header.rows[-2]):
+        region.doubt(
+            "doubtful_header", "The header's last row, {row}, looks like data; set header_rows if it is.", [row.index]
+        )
+    elif len(header.rows) == 1 and (_is_like_the_text(region, row) or _is_like_the_amounts(region, row)):
+        region.doubt(
+            "doubtful_header", "The header, {row}, looks like data; set header_row to 0 if it is.", [row.index]
+        )
 
-    Only a row with no usual column name in it is doubted.
+
+def without_values(row: Row, below: RowSample) -> Row:
+    """Return a row of a header with only those of its cells that cannot be a record's values.
+
+    That is all of them if it lacks the label that records have, has mostly usual names, or has one over figures.
     """
-    levels = region.header.rows
-    if not levels or region.header.doubtful or levels[-1].spans or _has_a_name(levels[-1]):
-        return
-    row = levels[-1]
-    if len(levels) > 1:
-        doubted, option = _is_a_record_of_words(region, row, levels[-2]), "header_rows"
-    elif _is_split_column(region, row):
-        text = f"Row {row.number} was taken for the header, but may be one value cut by a delimiter"
-        text += "; set delimiter to tab if the file has one column."
-        region.add_note("doubtful_header", text, [row.number], [row.text])
-        return
-    else:
-        doubted, option = _is_like_the_text(region, row) or _is_like_the_amounts(region, row), "header_row to 0"
-    if doubted:
-        text = f"Row {row.number} was taken for the header but looks like data; set {option} if it is."
-        region.add_note("doubtful_header", text, [row.number], [row.text])
+    plain = {at for at, text in row.texts.items() if is_plain_name(text)}
+    over_figures = [at for at in below.clashes(row) if is_name(row.texts[at])]
+    unlabelled = bool(below.figures) and min(below.used) in below.always - row.texts.keys()
+    several = len({row.texts[at] for at in below.clashes(row)}) > 3 or len(below.periods(row)) > 2
+    if unlabelled or over_figures or several or 2 * len(plain) > len(row.texts):
+        return row
+    return replace(row, texts={at: text if at in plain else "" for at, text in row.texts.items()})
 
 
 def _has_a_name(row: Row) -> bool:

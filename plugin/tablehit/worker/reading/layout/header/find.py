@@ -2,11 +2,11 @@
 
 import pyarrow.compute as pc
 
-from tablehit.options import ReadOptions
 from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE
 from tablehit.worker.reading.layout.header.header_words import all_names, is_name, names_in
-from tablehit.worker.reading.layout.header.levels import Header, is_attribute, whole_header
+from tablehit.worker.reading.layout.header.levels import is_attribute, whole_header
+from tablehit.worker.reading.layout.region import Header
 from tablehit.worker.reading.layout.row_sample import RowSample, is_key_value, is_rule
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
@@ -18,13 +18,27 @@ _EMAIL_OR_LINK = Pattern(r"\S+@\S+\.\w+|https?://\S+")
 
 
 def find_header(grid: Grid, start: int, stop: int) -> Header:
-    """Find a table's header.
-
-    The first row that names the columns under it, with the rows around it that belong to the same header.
+    """Return the header of the table in these rows: where the file declares one, or else where names stand.
 
     >>> roles("Sales / Item,Qty / Lamp,1 / Desk,2")
     title / header / data / data
     """
+    for table in grid.declared_tables:
+        if table.header_rows and start <= (index := grid.index_of(table.top)) < stop:
+            return Header([grid.row(index)], index, index + 1, evidence="declared")
+    header = _by_its_names(grid, start, stop)
+    index = grid.index_of(grid.facts.filter.top) if grid.facts.filter else -1
+    if (
+        header.end <= index < min(stop - 1, start + _WINDOW)
+        and not (row := grid.row(index)).typed_cells
+        and len(row.texts) > 1
+    ):
+        return Header([row], index, index + 1, evidence="declared")
+    return header
+
+
+def _by_its_names(grid: Grid, start: int, stop: int) -> Header:
+    """Return the first row that names the columns under it, with the rows around it that belong to it."""
     wide = pc.index(pc.greater(grid.widths[start:stop], 1), True).as_py()
     first = start + max(wide - _LOOK_BACK, 0)
     rows = grid.rows(range(first, min(first + _WINDOW, stop)))
@@ -43,7 +57,7 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
             break
         if _is_overlong(row, below):
             continue
-        if _heads(row, below, records) and not _labels_records(row, below, rows[at + 1 :]):
+        if _heads(row, rows[at + 1 : at + 2], below, records) and not _labels_records(row, below, rows[at + 1 :]):
             if _outdone(row, rows[at + 1 :]) or _leads_pairs(row, rows[at + 1 :]):
                 continue
             header = whole_header(rows, at, below)
@@ -57,26 +71,13 @@ def find_header(grid: Grid, start: int, stop: int) -> Header:
     return _absent(rows, start)
 
 
-def given_header(grid: Grid, options: ReadOptions) -> Header:
-    """The header where the options put it."""
-    if options.header_row == 0 or options.header_rows == 0:
-        return Header([], 0, 0)
-    if options.header_row is None:
-        top = find_header(grid, 0, len(grid)).top
-    else:
-        top = pc.less(grid.numbers, options.header_row).true_count
-    if top == len(grid):
-        return Header([], top, top)
-    end = pc.less(grid.numbers, grid.row(top).number + (options.header_rows or 1)).true_count
-    return Header(grid.rows(range(top, end)), top, end)
-
-
-def _heads(row: Row, below: RowSample, records: list[Row]) -> bool:
+def _heads(row: Row, after: list[Row], below: RowSample, records: list[Row]) -> bool:
     """Evidence: it is about as wide as the rows below, and has names where they have figures.
 
     After rows that pass for records it must name every such column, or it is only a record with words in it.
     """
-    if 2 * len(row.spread.keys() & below.used) < len(below.used):
+    lower = [other for other in after if len(below.named(row, True)) > 2 and not below.values(other, True)]
+    if 2 * len({at for level in (row, *lower) for at in level.spread} & below.used) < len(below.used):
         return False
     if not below.figures:
         return not records and not _recurs(row, below)
@@ -101,7 +102,7 @@ def _names_an_empty_table(row: Row) -> bool:
 def _is_overlong(row: Row, below: RowSample) -> bool:
     """A record pushed right by a stray delimiter: its last figure, which is no year, stands past all the others."""
     last, end = max(row.texts), max((max(other.texts) for other in below.rows), default=-1)
-    pushed = last > end and below.figures.get(end) == row.shapes[last].kind == Kind.NUMBER
+    pushed = last == end + 1 and below.figures.get(end) == row.shapes[last].kind == Kind.NUMBER
     return pushed and last not in below.periods(row, True)
 
 
@@ -151,7 +152,13 @@ def _outdone(row: Row, after: list[Row]) -> bool:
         set_off = (
             at == 0 and other.after_gap and len(row.texts) == len(other.texts) == 2 and RowSample(after[1:]).figures
         )
-        if len(other.texts) <= len(row.texts) and not set_off and not (at == 0 and _is_dateline(row, other)):
+        beyond = at > 0 and max(other.texts) > max(row.spread) and not other.single_cell
+        if (
+            len(other.texts) <= len(row.texts)
+            and not set_off
+            and not beyond
+            and not (at == 0 and _is_dateline(row, other))
+        ):
             continue
         below = RowSample(after[at + 1 :])
         if not below.figures:

@@ -61,3 +61,10 @@ def names_in(row: Row) -> int:
 
 def all_names(row: Row) -> bool:
     return all(map(is_name, row.texts.values()))
+
+
+def is_plain_name(text: str) -> bool:
+    """Return whether every word of it is usual in a column's name. `Mexico City` only ends like one."""
+    return not re.search(r"[@\d]", text) and all(
+        len(word) > 1 and is_name(word) for word in _WORD.findall(text) or [""]
+    )

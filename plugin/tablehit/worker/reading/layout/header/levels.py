@@ -1,34 +1,24 @@
 """Headers of several rows: which rows around a row of names belong with it."""
 
 from itertools import takewhile
-from typing import NamedTuple
 
+from tablehit.worker.currencies import CURRENCIES
+from tablehit.worker.reading.column_names import column_names
 from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.layout.header.column_names import column_names
+from tablehit.worker.reading.layout.region import Header
 from tablehit.worker.reading.layout.row_sample import RowSample, is_key_value, is_rule
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
-from tablehit.worker.reading.values.vocabulary import CURRENCIES, MEASURES
+from tablehit.worker.reading.values.vocabulary import MEASURES
 
-_MOST_LEVELS = 5
+_MOST_LEVELS = 6
+_UNIT_STUB = Pattern(r"(?i)(?:units?|einheit|unité|unidad)\b|单位")
 _NUMBERING_STUBS = ("栏次", "栏 次", "列次")
 _UNIT = Pattern(r"[(\[（].*[)\]）]|\D*[%/°$€£]\D*|[$€£]'?000|no\.|number|'?000s?|[万千亿]元")
 
 
-class Header(NamedTuple):
-    """Rows before `top` are titles, and the body starts at `end`."""
-
-    rows: list[Row]
-    """The rows that name the columns: none if there is no header."""
-    top: int
-    end: int
-    doubtful: bool = False
-
-
 def whole_header(rows: list[Row], at: int, below: RowSample) -> Header:
-    """Extend a header over its levels.
-
-    The header around a row of names. Attributes, column numbers or a gloss under it name nothing.
+    """Return the header around a row of names, with all its levels. Attributes, column numbers or a gloss name nothing.
 
     >>> roles("Site,Depth,Flow / ,m,l/s / A,1.5,20 / B,2.5,31")
     header / header / data / data
@@ -36,11 +26,18 @@ def whole_header(rows: list[Row], at: int, below: RowSample) -> Header:
     attributes = len(list(takewhile(lambda row: is_attribute(rows[at], row, below), rows[at + 1 :])))
     if attributes > 2:
         return Header([rows[at]], rows[at].index, rows[at + attributes].index + 1)
-    last = at
-    while last + 2 < len(rows) and last - at < _MOST_LEVELS and _continues(rows[last], rows[last + 1], below):
+    top = last = at
+    while last + 2 < len(rows) and last - at < _MOST_LEVELS:
+        step = 1 + (
+            rows[last + 1].single_cell and last + 3 < len(rows) and not rows[last + 2].texts.get(min(below.used))
+        )
+        if not any(_continues(rows[at : last + 1], row, below) for row in rows[last + 1 : last + 1 + step]):
+            break
         last += 1
-    top = last
-    while top > 0 and last - top < _MOST_LEVELS and _stands_over(rows[top - 1], rows[top : last + 1], below):
+    while top > 0 and at - top < _MOST_LEVELS:
+        step = 1 + (top > 1 and rows[top - 1].single_cell and not rows[top - 2].single_cell)
+        if not any(_stands_over(row, rows[top : last + 1], below) for row in rows[top - step : top]):
+            break
         top -= 1
     levels = rows[top : last + 1]
     if len(levels) > 3 and all(row.texts.keys() == levels[0].texts.keys() for row in levels):
@@ -70,26 +67,43 @@ def _numbers_columns(row: Row) -> bool:
     return wordless and len(counts) > 1 and counts == [str(n) for n in range(1, len(counts) + 1)]
 
 
-def _continues(upper: Row, row: Row, below: RowSample) -> bool:
-    """Evidence: no figures of its own, and a name or unit for the columns of figures, or for merged cells above."""
-    own_figures = set(row.typed_cells) - {*below.periods(row), *below.clashes(row)}
-    if own_figures or is_rule(row) or (row.single_cell and row.first <= min(upper.texts)):
+def _continues(levels: list[Row], row: Row, below: RowSample) -> bool:
+    """Return whether a row is one more level: no figures of its own, and names or units for the figures below."""
+    upper, stub = levels[-1], min(below.used)
+    unlabelled = stub not in row.texts or bool(_UNIT_STUB.match(row.texts[stub]))
+    stub_is_new = not any(stub in level.texts for level in levels)
+    periods = below.periods(row, lenient=unlabelled and stub in below.always)
+    own_figures = {at for at in row.typed_cells if not (unlabelled and _UNIT.fullmatch(row.texts[at]))}
+    if (
+        own_figures - {*periods, *below.clashes(row)}
+        or is_rule(row)
+        or (row.single_cell and row.first <= min(upper.texts))
+    ):
         return False
-    splits = _splits(upper, row)
-    if set(row.continued) & upper.texts.keys() or (upper.spans and splits and not below.figures):
+    if set(row.continued) & upper.texts.keys() or (upper.spans and _splits(upper, row) and not below.figures):
         return True
-    stub = min(below.used)
-    named, unlabelled = below.figures.keys() & row.spread.keys(), stub not in row.texts
+    named = below.figures.keys() & row.spread.keys()
     units = are_units(row, named) and (unlabelled or len(named) > 1)
+    if (
+        row.single_cell
+        and row.first in below.figures
+        and any(row.first in level.texts for level in levels)
+        and not are_units(row, {row.first})
+    ):
+        return False
+    if unlabelled:
+        return (
+            units
+            or bool(below.named(row) or periods)
+            or (bool(below.figures) and stub in below.always and row.single_cell and not named)
+        )
     if not below.named(row) and not units:
         return False
-    if splits or units:
-        return unlabelled or 2 * len(named) >= len(below.figures)
-    if not named >= below.figures.keys() - {stub}:
-        return False
+    if _splits(upper, row) or units or stub_is_new:
+        return stub_is_new or 2 * len(named) >= len(below.figures)
     # With a label in front it could be a record, like `Ana, absent, sick`.
-    distinct = len({row.spread[at] for at in named}) > 1 and not below.periods(row)
-    return unlabelled or (distinct and (len(named) > 2 or Kind.DATE in below.figures.values()))
+    distinct = len({row.spread[at] for at in named}) > 1 and not periods and named >= below.figures.keys() - {stub}
+    return distinct and (len(named) > 2 or Kind.DATE in below.figures.values())
 
 
 def _splits(upper: Row, row: Row) -> bool:
@@ -118,15 +132,23 @@ def _stands_over(upper: Row, levels: list[Row], below: RowSample) -> bool:
         return True
     names = column_names(levels)
     left = min(below.used | names.keys())
-    if set(upper.typed_cells) - set(below.periods(upper, True)) - set(below.clashes(upper)):
+    if 4 * len(set(upper.typed_cells) - {*below.periods(upper, True), *below.clashes(upper)}) > max(
+        len(upper.texts) - 4, 0
+    ):
         return False
-    if (upper.single_cell and not upper.spans) or (upper.first <= left and (upper.single_cell or lower.after_gap)):
+    if upper.single_cell and (not upper.spans or upper.first <= left):
         return False
     joined = column_names([upper, *levels])
-    if len({joined[at] for at in names}) > len(set(names.values())):
+    if len({joined[at] for at in names}) > len(set(names.values())) and (
+        upper.first > left or not lower.after_gap or len(upper.texts) > 2
+    ):
         return True
     if lower.after_gap:
-        return False
+        return (
+            bool(below.figures)
+            and bool((upper.texts.keys() & below.used) - names.keys())
+            and max(upper.texts) > left + (left in names)
+        )
     fills_blanks = (upper.texts.keys() & below.used) - names.keys()
     if fills_blanks or are_units(lower, below.figures.keys() & lower.spread.keys()):
         return True

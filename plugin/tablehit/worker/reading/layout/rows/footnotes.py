@@ -6,10 +6,12 @@ from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, Label, label_of
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import RowSample, is_key_value
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 
 _TAIL = 24
 _SENTENCE = 30
+_CHECK = Pattern(r"(?i)(?:diff(?:erence)?|(?:balance |cross[- ]?)?check|control|kontrolle|校验)\b")
 
 
 def footnotes(region: TableRegion) -> None:
@@ -39,7 +41,25 @@ def footnotes(region: TableRegion) -> None:
         if _is_labelled(row, region.sample):
             set_off = True
         elif row.index not in region.aside and (started or _is_note(row, region.sample, set_off)):
-            region.aside[row.index], started = "footnote", True
+            region.set_aside(row.index, "footnote")
+            started = True
+
+
+def doubt_wordy_rows(region: TableRegion) -> None:
+    """Doubt the data rows near a table's ends, or after a gap, that have only words where the others have numbers."""
+    numbers = set(region.of_kind(Kind.NUMBER))
+    after_gaps = region.found(region.grid.gaps[region.header.end : region.stop])[:_TAIL] if numbers else []
+    ends = (
+        [index for index in (*region.body[:2], *region.body[-_TAIL:]) if index not in region.aside] if numbers else []
+    )
+    rows = region.grid.rows(sorted({*after_gaps, *ends[:2], *ends[-2:]}))
+    wordy = [row for row in rows if numbers & set(row.words) and not region.sample.matches(row)]
+    text = "The data includes {rows} that may be a header or a note."
+    region.doubt(
+        "maybe_header",
+        text,
+        [row.index for row in wordy if region.is_report or row.after_gap or len(numbers & set(row.words)) > 1],
+    )
 
 
 def _upwards(region: TableRegion) -> Iterator[Row]:
@@ -50,6 +70,8 @@ def _upwards(region: TableRegion) -> Iterator[Row]:
 def _is_labelled(row: Row, table: RowSample) -> bool:
     """A total and its like, which a later step judges."""
     labels = {label_of(text) for text in list(row.texts.values())[:3]} - {None, Label.HINT}
+    if not table.matches(row) and FOOTNOTE.match(row.text):
+        return False
     return bool(labels) and (bool(table.matches(row)) or labels <= {Label.CERTAIN, Label.TOTAL})
 
 
@@ -57,6 +79,8 @@ def _is_slight(row: Row, table: RowSample) -> bool:
     first = row.texts[row.first]
     if len(table.used) < 2:
         return bool(FOOTNOTE.match(first))
+    if _is_astray(row, table):
+        return True
     if row.single_cell:
         return not table.matches(row)
     if FOOTNOTE.match(first) or is_key_value(row):
@@ -69,6 +93,19 @@ def _is_slight(row: Row, table: RowSample) -> bool:
     sparse = len(row.texts) <= max(2, len(table.used) // 2) < len(table.used)
     displaced = any(at in table.words for at in row.typed_cells)
     return sparse and row.first not in row.typed_cells and (row.first in table.clashes(row) or displaced)
+
+
+def _is_astray(row: Row, table: RowSample) -> bool:
+    """It has cells only in columns that records leave blank, or is a check that comes to nothing."""
+    if _CHECK.match(row.text) and not any(row.texts[at].strip("0.,-") for at in row.typed_cells):
+        return bool(row.typed_cells)
+    shared = any(row.texts.keys() & other.texts.keys() for other in table.rows if other is not row)
+    return (
+        len(table.always) > 1
+        and row.first > max(table.used)
+        and not shared
+        and (row in table.rows or not table.matches(row))
+    )
 
 
 def _is_count(row: Row, table: RowSample) -> bool:
@@ -85,7 +122,13 @@ def _is_count(row: Row, table: RowSample) -> bool:
 def _is_note(row: Row, table: RowSample, set_off: bool) -> bool:
     """Evidence: a gap or a total before it, a note's wording, a merge across the table, or prose where none belongs."""
     first = row.texts[row.first]
-    if set_off or FOOTNOTE.match(first) or PAGE.search(first) or (is_key_value(row) and table.figures):
+    if (
+        set_off
+        or _is_astray(row, table)
+        or any(map(FOOTNOTE.match, row.texts.values()))
+        or PAGE.search(first)
+        or (is_key_value(row) and table.figures)
+    ):
         return True
     if row.first in table.clashes(row):
         if table.figures[row.first] == Kind.DATE:
@@ -97,4 +140,5 @@ def _is_note(row: Row, table: RowSample, set_off: bool) -> bool:
         and bool(row.spans)
         and not any(o.spans == row.spans for o in table.rows)
     )
-    return row.single_cell and (merged or len(first) > max(_SENTENCE, 2 * longest))
+    sentence = bool(table.figures) and first.endswith(".") and first.count(" ") > 2
+    return row.single_cell and (merged or sentence or len(first) > max(_SENTENCE, 2 * longest))

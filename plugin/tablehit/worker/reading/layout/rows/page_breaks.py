@@ -23,7 +23,7 @@ def repeated_headers(region: TableRegion) -> None:
         same = cells.by_row(pc.equal(cells.texts, level.texts[max(level.texts)]))
         for row in region.grid.rows(region.found(same)):
             if _plain(row) == _plain(level):
-                region.aside[row.index] = "header"
+                region.set_aside(row.index, "header")
     titles = {row.text for row in region.titles}
     reach = len(titles) + 1
     above = sorted(
@@ -31,8 +31,8 @@ def repeated_headers(region: TableRegion) -> None:
     )
     for row in region.grid.rows(above):
         again = row.text in titles or (len(row.texts) <= 2 and PAGE.search(row.text) and not region.sample.matches(row))
-        if again and row.index + 1 in region.aside:
-            region.aside.setdefault(row.index, "title")
+        if again and row.index + 1 in region.aside and row.index not in region.aside:
+            region.set_aside(row.index, "title")
 
 
 def _plain(row: Row) -> dict[int, str]:
@@ -51,4 +51,5 @@ def ruled_lines(region: TableRegion) -> None:
     for cells in list(region.columns.values())[:1]:
         if len(region.columns) > 1 and any(RULE.fullmatch(shape.text) for shape in cells.shapes):
             rows = region.grid.rows(region.found(cells.mask(lambda shape: RULE.fullmatch(shape.text))))
-            region.aside.update({row.index: "footnote" for row in rows if is_rule(row)})
+            for row in filter(is_rule, rows):
+                region.set_aside(row.index, "footnote")

@@ -1,11 +1,21 @@
 """Lone cells within a table that head the rows under them."""
 
+import operator
+from bisect import bisect
+from collections import defaultdict
+
+import pyarrow.compute as pc
+
+from tablehit.options import Role
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, Label, label_of
 from tablehit.worker.reading.layout.region import TableRegion
+from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 
 _PROBE = 200
+_UNIT_LINE = Pattern(r"[(（].*[)）]")
+_ANNOUNCING = Pattern(r"[:：](?: ?\\?\d)?$")
 
 
 def sections(region: TableRegion) -> None:
@@ -18,19 +28,61 @@ def sections(region: TableRegion) -> None:
     """
     if len(region.sample.used) < 2:
         return
-    lone = region.single_cell_rows()
+    lone = _single_cell_rows(region)
     probed = region.grid.rows(lone[:_PROBE])
-    patterned = _head_groups(region, probed)
-    spaced = _are_set_off(region, probed)
-    if not any(_kind(region, row, patterned, spaced) for row in probed):
-        return
-    for row in region.grid.rows(lone):
-        if kind := _kind(region, row, patterned, spaced):
-            region.aside[row.index] = kind
+    patterned, spaced = _head_groups(region, probed), _are_set_off(region, probed)
+    if any(_role(region, row, patterned, spaced) for row in probed):
+        for row in region.grid.rows(lone):
+            if role := _role(region, row, patterned, spaced):
+                region.set_aside(row.index, role)
+    if region.is_report and region.of_kind(Kind.NUMBER) and len(region.sample.always) > 1:
+        left = [index for index in lone if index not in region.aside]
+        region.doubt("maybe_heading", "The data includes {rows} that may be a heading or a note.", left)
 
 
-def _kind(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> str | None:
-    """Evidence: it is merged across, stands among figures, follows a gap as others do, or ends with a colon."""
+def section_parts(region: TableRegion) -> None:
+    """Give each heading the rows under it: up to the next that is no deeper, or to the total that closes them."""
+    headings = region.grid.rows(sorted(index for index, role in region.aside.items() if role == "section"))
+    headings = [row for row in headings if not _UNIT_LINE.fullmatch(row.text)]
+    if headings and region.aside.get(headings[0].index + 1) == "header" and region.titles:
+        headings.insert(0, region.titles[-1])  # the header is repeated under each heading, so this is the first
+    depths = [
+        (row.first, region.grid.indent(row.index, row.first), region.aside.get(row.index + 1) != "section")
+        for row in headings
+    ]
+    closers, openers = defaultdict(list), []
+    for index, (first, _) in sorted(region.parts.items()):
+        if first < index and region.aside.get(index) != "result":
+            closers[first].append(index)
+        elif index in region.aside and first > index:
+            openers.append(index)
+    for place, row in enumerate(headings):
+        stop = next(
+            (headings[at].index for at in range(place + 1, len(headings)) if depths[at] <= depths[place]), region.stop
+        )
+        first = next(
+            (
+                index
+                for index in range(row.index + 1, stop)
+                if index in region.body and (index not in region.aside or index in region.parts)
+            ),
+            stop,
+        )
+        ends = [index for index in closers[first] if index < stop]
+        if _ANNOUNCING.search(row.text) and first not in region.parts:
+            ends = ends or [index - 1 for index in openers[bisect(openers, first) :][:1] if index < stop]
+        if first < stop:
+            region.parts.setdefault(row.index, (row.index + 1, max(ends, default=stop - 1)))
+
+
+def _single_cell_rows(region: TableRegion) -> list[int]:
+    if sum(not cells.blanks for cells in region.columns.values()) > 1:
+        return []
+    return region.found(pc.equal(region.grid.widths[region.header.end : region.stop], 1))
+
+
+def _role(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> Role | None:
+    """A heading is merged across, stands among figures, is set off as others are, or looks different from a record."""
     text, table = row.texts[row.first], region.sample
     if row.shapes[row.first].kind == Kind.MISSING or row.continued or label_of(text) in (Label.CERTAIN, Label.TOTAL):
         return None
@@ -38,11 +90,22 @@ def _kind(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> str |
         return "footnote"
     merged = len(row.spread) > max(1, len(table.used) / 2) and not any(row.spans == other.spans for other in table.rows)
     if row.first > min(table.used):
-        return "section" if merged else None
+        return "section" if merged or (_ANNOUNCING.search(text) and region.is_report) else None
     misplaced = row.first in table.clashes(row) and len(table.always) > 2
-    set_off = spaced and (row.after_gap or row.index == region.header.end)
-    announced = bool(table.figures) and not table.matches(row) and (set_off or text.endswith((":", "：")))
-    return "section" if merged or misplaced or announced or patterned else None
+    opens = row.after_gap or row.index == region.header.end or region.aside.get(row.index - 1) == "section"
+    capitals = (
+        text.isupper()
+        and len(text) > 4
+        and not any(other.texts.get(row.first, "").isupper() for other in table.rows[:5])
+    )
+    indented = row.index + 1 < region.stop and operator.lt(*region.grid.indents([row.index, row.index + 1], row.first))
+    styled = capitals or indented or region.stands_out(row.index)
+    dense = region.is_report and any(at in table.always for at in table.figures if at != row.first)
+    announced = table.figures and not table.matches(row) and (_ANNOUNCING.search(text) or (opens and (spaced or dense)))
+    looks = (
+        styled and (opens or dense or indented) and (table.figures or len(table.used) > 2) and not table.matches(row)
+    )
+    return "section" if merged or misplaced or announced or looks or patterned else None
 
 
 def _are_set_off(region: TableRegion, lone: list[Row]) -> bool:

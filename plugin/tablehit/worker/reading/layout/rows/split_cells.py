@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells, cells_of, compact
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.note_text import rows_named
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind
 
@@ -43,11 +42,9 @@ def rejoined(region: TableRegion, delimiter: str) -> TableRegion:
     rows = rows.filter(mended)
     mask = pc.inverse_permutation(rows, max_index=len(region.grid) - 1).is_valid()
     columns = {at: _patched(cells, mask, texts[at].filter(mended)) for at, cells in region.grid.columns.items()}
-    numbers = region.grid.numbers.take(rows).to_pylist()
-    text = f"A delimiter with no quotes around it split a value in {rows_named(numbers)}, which was joined again."
-    grid = replace(region.grid, columns=columns, _rows={})
-    joined = TableRegion(grid, region.start, region.stop, region.header, notes=region.notes)
-    joined.add_note("rejoined_cells", text, numbers, cut.filter(mended)[:3].to_pylist())
+    joined = replace(region, grid=replace(region.grid, columns=columns, _rows={}))
+    text = "A delimiter with no quotes around it split a value in {rows}, which was joined again."
+    joined.note("rejoined_cells", text, rows.to_pylist(), cut.filter(mended)[:3].to_pylist())
     return joined
 
 

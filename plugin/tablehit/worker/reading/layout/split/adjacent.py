@@ -5,15 +5,15 @@ from itertools import pairwise
 
 import pyarrow.compute as pc
 
-from tablehit.worker.arrays import count
-from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.layout.header.header_words import names_in
-from tablehit.worker.reading.layout.header.levels import Header
-from tablehit.worker.reading.layout.region import TableRegion
+from tablehit.worker.arrays import count, where
+from tablehit.worker.reading.grid import Grid, Row
+from tablehit.worker.reading.layout.header.header_words import is_name, names_in
+from tablehit.worker.reading.layout.region import Header, TableRegion
 from tablehit.worker.reading.layout.row_sample import RowSample
 from tablehit.worker.reading.values.shapes import Kind
 
 _MOST_TABLES = 12
+_MOST_SECTIONS = 2000
 
 
 def adjacent_tables(region: TableRegion) -> list[TableRegion]:
@@ -36,6 +36,39 @@ def adjacent_tables(region: TableRegion) -> list[TableRegion]:
     spans = pairwise([region.start, *(header.top for header in headers), region.stop])
     return [
         TableRegion(region.grid, *span, header) for span, header in zip(spans, [region.header, *headers], strict=True)
+    ]
+
+
+def marked_sections(grid: Grid) -> list[TableRegion]:
+    """Return the tables of an export that marks each row as a header or a record in its second column, as brokers do.
+
+    >>> roles("Fees,Header,Text,Sum / Fees,Data,Wire,5 / Codes,Header,Code,Meaning / Codes,Data,O,Opening")
+    header / data
+    header / data
+    """
+    first = grid.row(0)
+    if (
+        len(grid) < 4
+        or len(first.texts) < 3
+        or first.typed_cells
+        or (marker := first.texts.get(first.first + 1)) is None
+    ):
+        return []
+    cells = grid.columns[first.first + 1]
+    if not is_name(marker) or marker == (record := grid.row(1).texts.get(first.first + 1)):
+        return []
+    marked = cells.by_row(pc.equal(cells.texts, marker))
+    rows = grid.rows(where(marked)) if 1 < count(marked) <= _MOST_SECTIONS else []
+    after = grid.rows(min(row.index + 1, len(grid) - 1) for row in rows)
+    if len({row.texts[row.first] for row in rows}) < 2 or 2 * sum(
+        row.texts.get(first.first + 1) == record for row in after
+    ) <= len(rows):
+        return []
+    tops = [rows[0], *(row for before, row in pairwise(rows) if row.texts != before.texts)]
+    stops = [*(row.index for row in tops[1:]), len(grid)]
+    return [
+        TableRegion(grid, row.index, stop, Header([row], row.index, row.index + 1, evidence="declared"))
+        for row, stop in zip(tops, stops, strict=True)
     ]
 
 

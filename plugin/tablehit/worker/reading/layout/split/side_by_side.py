@@ -1,6 +1,8 @@
 """Tables side by side."""
 
+from bisect import bisect
 from itertools import pairwise
+from math import inf
 
 import pyarrow.compute as pc
 
@@ -15,40 +17,57 @@ _MOST_TRIES = 12
 _TOTALS = (Label.CERTAIN, Label.TOTAL, Label.TOTAL_OF)
 
 
-def side_by_side(region: TableRegion) -> tuple[Grid, Grid] | None:
-    """Split tables that stand side by side.
+def side_by_side(region: TableRegion) -> list[Grid]:
+    """Return the region's parts from left to right if they are different tables. If they only may be, it gets a doubt.
 
-    The region's left and right parts, if they are different tables. If they only may be, it gets a note.
+    Each blank column is judged by the strips beside it, so the work grows with the number of tables and no faster.
 
     >>> roles("Item,Qty,,Office,Staff / Lamp,1,,Leeds,30 / Desk,2,,York,12 / Rug,4,,,")
     header / data / data / data
     header / data / data
     """
-    own = {at for row in region.header.rows for at in row.texts}
-    used = sorted(own | region.columns.keys())
+    used = sorted({at for row in region.header.rows for at in row.texts} | region.columns.keys())
     if len(used) < 4:
-        return None
+        return []
     reached = {at for row in [*region.header.rows[-1:], *region.sample.rows] for at in row.spread}
     gaps = [b for a, b in pairwise(used[1:-1]) if b > a + 1 and b - 1 not in reached]
-    doubted = []
-    for border in gaps[:_MOST_TRIES]:
-        left, right = map(_whole, _parts(region, border))
+    borders, doubted, tries = [0], [], 0
+    for place, border in enumerate(gaps):
+        end = next((gap for gap in gaps[place + 1 : place + 3] if gap > used[bisect(used, border)]), inf)
+        left, right = (_whole(_part(region, *span)) for span in ((borders[-1], border), (border, end)))
         alone = _stands_alone(left) and _stands_alone(right) and _keys(left) != _keys(right)
-        if _differ(left, right) or (alone and _are_twins(left, right)):
-            return left.grid, right.grid
-        if alone and (left.of_kind(Kind.NUMBER) or not right.of_kind(Kind.NUMBER)):
+        if len(left.grid.columns) > 1 and (_differ(left, right) or (alone and _are_twins(left, right))):
+            borders, tries = [*borders, border], 0
+        elif (tries := tries + 1) > _MOST_TRIES:
+            break
+        elif alone and (left.of_kind(Kind.NUMBER) or not right.of_kind(Kind.NUMBER)):
             doubted.append(border)
-    if doubted:
+    if doubted and len(borders) == 1:
         text = f"The columns from {letter(doubted[0])} on follow a blank one and may be a separate table"
-        region.add_note("maybe_two_tables", f"{text}, whose rows have nothing to do with those beside them.")
-    second = _second_statement(region) or _second_list(region, used)
-    return None if second is None else _parts(region, second)
+        region.doubt(
+            "maybe_two_tables", f"{text}, whose rows have nothing to do with those beside them.", region.body[:1]
+        )
+    borders += [] if len(borders) > 1 else _second_statement(region) or _further_lists(region, used)
+    return [_part(region, *span) for span in pairwise([*borders, inf])] if len(borders) > 1 else []
 
 
-def _parts(region: TableRegion, border: int) -> tuple[Grid, Grid]:
-    grid = region.grid
-    left, right = ([at for at in grid.columns if (at < border) == side] for side in (True, False))
-    return grid.part(region.start, region.stop, left), grid.part(region.start, region.stop, right)
+def declared_side_by_side(grid: Grid) -> list[Grid]:
+    """Return the grid's left and right parts if a table that the file declares has something else beside it."""
+    tables = grid.declared_tables
+    for table, border in [(each, edge) for each in tables for edge in (each.left, each.right + 1)]:
+        sides = [[at for at in grid.columns if (at < border) == side] for side in (True, False)]
+        if not all(sides) or any(other.left < border <= other.right for other in tables):
+            continue
+        # A column that touches a table is one more of its columns, unless it is another table's.
+        if sides[1][0] > sides[0][-1] + 1 or {border} <= {t.left for t in tables} & {t.right + 1 for t in tables}:
+            outer = grid.part(grid.index_of(table.top), grid.index_of(table.bottom + 1), sides[border != table.left])
+            if len(outer):
+                return [grid.part(0, len(grid), side) for side in sides]
+    return []
+
+
+def _part(region: TableRegion, left: float, right: float) -> Grid:
+    return region.grid.part(region.start, region.stop, [at for at in region.grid.columns if left <= at < right])
 
 
 def _whole(grid: Grid) -> TableRegion:
@@ -113,7 +132,7 @@ def _extent(region: TableRegion) -> tuple[int, int, int]:
     return numbers[0].as_py(), numbers[-2 if total else -1].as_py(), len(numbers)
 
 
-def _second_statement(region: TableRegion) -> int | None:
+def _second_statement(region: TableRegion) -> list[int]:
     """With no blank column, as in a balance sheet. Evidence: a second column of labels, with figures on both sides,
     and totals of its own that are not just the first column's written again.
     """
@@ -121,8 +140,8 @@ def _second_statement(region: TableRegion) -> int | None:
     for border in sorted(at for at in region.sample.words if numbers and numbers[0] < at < numbers[-1]):
         left, right = (_total_labels(region, at) for at in (min(region.sample.words), border))
         if left and right and left != right:
-            return border
-    return None
+            return [border]
+    return []
 
 
 def _total_labels(region: TableRegion, at: int) -> list[str]:
@@ -131,14 +150,14 @@ def _total_labels(region: TableRegion, at: int) -> list[str]:
     return cells.distinct(cells.mask(totals.__contains__)) if totals else []
 
 
-def _second_list(region: TableRegion, used: list[int]) -> int | None:
+def _further_lists(region: TableRegion, used: list[int]) -> list[int]:
     """A list that goes on beside itself. Evidence: the whole header comes again, over labels that do not."""
     names = [row.spread.get(at) for row in region.header.rows[-1:] for at in used]
     size = names.index(names[0], 1) if names and names[0] in names[1:] else 0
     if size < 2 or None in names or names != names[:size] * (len(names) // size):
-        return None
+        return []
     label = next((place for place, at in enumerate(used[:size]) if at in region.sample.words), None)
     if label is None or used[size - 1] not in region.of_kind(Kind.NUMBER):
-        return None
+        return []
     listed = [row.texts[at] for row in region.sample.rows for at in used[label::size] if at in row.texts]
-    return used[size] if len(set(listed)) == len(listed) else None
+    return used[size::size] if len(set(listed)) == len(listed) else []

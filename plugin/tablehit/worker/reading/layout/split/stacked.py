@@ -12,7 +12,7 @@ from tablehit.worker.arrays import count
 from tablehit.worker.reading.grid import Grid, Row
 from tablehit.worker.reading.labels import FOOTNOTE, PAGE, label_of
 from tablehit.worker.reading.layout.header.find import find_header
-from tablehit.worker.reading.layout.header.header_words import all_names, is_name
+from tablehit.worker.reading.layout.header.header_words import all_names, is_name, names_in
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import RowSample, is_key_value
 from tablehit.worker.reading.values.shapes import FIGURES, Kind
@@ -35,7 +35,8 @@ def stacked_tables(grid: Grid) -> list[TableRegion]:
     """
     cuts, twins = [0], []
     current: TableRegion | None = None
-    breaks = _breaks(grid)
+    declared = {grid.index_of(table.top): grid.index_of(table.bottom + 1) for table in grid.declared_tables}
+    breaks = [index for index in _breaks(grid) if not any(top <= index < stop for top, stop in declared.items())]
     grid.rows(near for index in breaks for near in range(max(index - _NEAR, 0), min(index + _NEAR, len(grid))))
     echoes = _echoes(grid, breaks)
     for index in breaks:
@@ -54,6 +55,9 @@ def stacked_tables(grid: Grid) -> list[TableRegion]:
         current = None
     if len(twins) > _MOST_TWINS:  # a grouped report, whose titles are sections
         cuts = sorted(set(cuts) - set(twins))
+    for top in declared:
+        cut = _titles_start(grid, top, -1)
+        cuts = sorted({*cuts, cut})
     regions = [_region(grid, start, stop) for start, stop in pairwise([*cuts, len(grid)])]
     while len(regions) > 1 and regions[1].header.top not in echoes and _is_preamble(*regions[:2]):
         regions[1].start = regions[0].start
@@ -114,7 +118,17 @@ def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
     """The row of names with which `rows` start a table, if they do. The rows above must hold data already."""
     earlier = [row for row in above if not row.single_cell]
     marked = rows[0].after_gap or bool(above and above[-1].single_cell)
-    if sum(bool(row.typed_cells) for row in earlier) < 2 - marked and not (marked and len(earlier) > 1):
+    records = [
+        row for row in earlier if len(row.typed_cells) > len(RowSample(rows).periods(row) if len(earlier) < 4 else ())
+    ]
+    listed = len(earlier) > 1 and (
+        rows[0].after_gap
+        or earlier[-1].texts.keys() == earlier[-2].texts.keys()
+        or earlier[-1].first == above[-1].first
+    )
+    if len(records) < 2 - marked and not (
+        marked and listed and (records or not any(row.typed_cells for row in earlier))
+    ):
         return None
     titled = bool(above) and above[-1].single_cell and above[-1].after_gap
     rows = rows[: next((at for at, row in enumerate(rows) if at > 1 and row.after_gap), len(rows))]
@@ -155,7 +169,8 @@ def _heads_figures(row: Row, above: list[Row], after: RowSample, marked: bool) -
     if not marked:
         return reshaped and row.texts.keys() == after.used and len(named) > 1
     strewn = any(other.after_gap and not other.single_cell and before.fits(other) for other in above[1:-1])
-    clear = len(named) > 1 or above[-1].single_cell or not strewn
+    closed = above[-1].single_cell or bool(label_of(above[-1].texts[above[-1].first]))
+    clear = len(named) > 1 or closed or (not strewn and (2 * names_in(row) >= len(row.texts) or not before.words))
     return reshaped or after.figures != before.figures or (clear and bool(before.named(row)))
 
 
@@ -186,7 +201,7 @@ def _is_preamble(region: TableRegion, below: TableRegion) -> bool:
 
     Two columns of text are one if usual column names stand across the top, and not down the side.
     """
-    if (
+    if region.header.evidence == "declared" or (
         len(region.body) > _LONGEST_PREAMBLE
         and pc.greater(region.grid.widths[region.start : region.stop], 1).true_count > _LONGEST_PREAMBLE
     ):

@@ -1,1 +1,0 @@
-"""Finds the rows that restate other rows: totals, subtotals and statistics."""
