@@ -43,7 +43,6 @@ from tablehit.worker.engine.guard.sqlglot_check import sqlglot_accepts
 from tablehit.worker.engine.query import Query
 from tablehit.worker.inspect_job import inspect
 from tablehit.worker.open_files import OpenFiles
-from tablehit.worker.profile.near_misses import check_spellings
 from tablehit.worker.read_job import read_file
 from tablehit.worker.review_job import review_check, review_views
 
@@ -141,8 +140,7 @@ def _describe(request: DescribeRequest, job: JobContext) -> DescribeReply:
 def _query(request: QueryRequest, job: JobContext) -> QueryReply:
     catalog, query, export = job.catalog, Query(**request["query"]), request["export"]
     outcome = job.engine.export(catalog, query, **export) if export else job.engine.run(catalog, query)
-    notes, misses = check_spellings(catalog, outcome)
-    return {"result": outcome.result | {"notes": [*outcome.result["notes"], *notes]}, "misses": misses}
+    return {"result": outcome.result}
 
 
 @_handles(FIND_TEXTS)

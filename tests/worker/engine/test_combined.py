@@ -1,6 +1,8 @@
+from dataclasses import replace
 from datetime import date, datetime
 
 import pyarrow as pa
+import pytest
 
 from tablehit.worker.catalog import Catalog
 from worker.engine import made
@@ -68,3 +70,44 @@ def test_differing_units_and_types_are_said_with_answers_that_use_them(run):
     codes = run("SELECT code FROM all_files", tables)
     assert codes.rows == [["1"], ["007"]]
     assert "so it is text" in codes.notes[0]
+
+
+def in_thousands(columns):
+    table = made.table(columns)
+    return replace(table, columns=[replace(column, scale=1000) for column in table.columns])
+
+
+@pytest.mark.parametrize(("cost", "total"), [([496], "558000"), (made.money("496.25"), "558250.00"), ([0.5], "62500")])
+def test_sources_on_different_scales_are_added_in_full_units(run, cost, total):
+    tables = made.catalog(plan_hr={"cost": [62000]}, plan_it=in_thousands({"cost": cost}))
+    result = run("SELECT sum(cost) FROM plan_all", tables)
+    assert (result.rows, result.scales) == ([[total]], [1])
+
+
+def test_sources_on_one_scale_keep_it(run):
+    tables = made.catalog(plan_hr=in_thousands({"cost": [62]}), plan_it=in_thousands({"cost": [496]}))
+    result = run("SELECT sum(cost) FROM plan_all", tables)
+    assert (result.rows, result.scales) == ([["558"]], [1000])
+
+
+def test_an_added_column_is_blank_before_and_an_answer_that_uses_it_says_so(run):
+    tables = made.catalog(t_2026_01={"who": ["a"], "n": [1]}, t_2026_02={"who": ["b"], "n": [2], "fee": [5]})
+    assert run("SELECT sum(n) FROM t_2026_all", tables).notes == []
+    result = run("SELECT period, fee FROM t_2026_all", tables)
+    assert result.rows == [["2026-01", None], ["2026-02", "5"]]
+    assert result.notes == ["fee is blank for the files before 2026-02, where there is no such column."]
+
+
+def test_a_series_has_the_rows_that_its_members_set_aside(run):
+    years = {
+        f"pnl_{year}": made.table({"n": [1, year]}, aside=[("total", 4, {"n": year + 1})]) for year in (2025, 2026)
+    }
+    result = run("SELECT period, _row, n FROM pnl_all__rows WHERE _kind = 'total'", made.catalog(**years))
+    assert result.rows == [["2025", "4", "2026"], ["2026", "4", "2027"]]
+
+
+def test_long_members_are_not_copied():
+    tables = made.catalog(a={"n": range(50_000)}, b={"n": range(1, 50_001)})
+    stacked = tables.combined[0].table.data["n"].chunks
+    own = [named.table.data["n"].chunk(0) for named in tables.tables]
+    assert [chunk.buffers()[1].address for chunk in stacked] == [chunk.buffers()[1].address for chunk in own]

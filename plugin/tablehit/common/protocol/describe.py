@@ -28,7 +28,7 @@ class ColumnSummary(TypedDict, total=False):
     """The most frequent first."""
     range: list[str] | None
     variants: bool
-    """Whether some values differ only in case or accents."""
+    """Whether some values differ only in case, accents, spacing or punctuation."""
 
 
 class ColumnDescription(ColumnSummary):
@@ -71,6 +71,8 @@ class TableDescription(TableCells):
     row_count: int
     notes: list[str]
     aside_count: int
+    long_columns: list[str]
+    """The columns of its `__long`, if it has periods across its columns."""
     relevance: float
     columns: list[ColumnDescription]
 

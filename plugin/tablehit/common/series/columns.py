@@ -8,7 +8,7 @@ from itertools import groupby
 from tablehit.common.series.paths import read_part
 from tablehit.common.series.periods.reading import Habits
 from tablehit.common.series.shapes import NUMBER_TYPES, ColumnShape, TableShape
-from tablehit.common.series.vocabulary import folded_words
+from tablehit.common.series.vocabulary import END, START, folded, folded_words
 
 _MEASURES = (
     # Words for one thing. Columns whose names are in different lines are never the same column.
@@ -27,6 +27,11 @@ _OPPOSITES = (
     ("net netto ex excl excluding", "gross brutto inc incl including"),
     ("actual actuals ist", "budget forecast plan planned target soll"),
     ("in received debit opening start min from", "out issued credit closing end max to"),
+)
+_SAME_UNIT = {"$": "usd", "€": "eur", "£": "gbp", "pct": "%", "percent": "%"}
+_UNIT = re.compile(
+    rf"[%$€£¥₹]|{START}(?:pct|percent|usd|eur|gbp|chf|jpy|cny|cad|aud|inr|sek|nok|dkk|pln|brl|mxn|cents|pence"
+    rf"|kg|lbs?|tonnes|tons|km|miles|kwh|mwh|seconds|minutes|hours|days|litres|liters|gallons){END}"
 )
 _MOST_POOLED = 12
 _MOST_RATIO = 3
@@ -56,12 +61,15 @@ def line_up(shapes: Sequence[TableShape], order: Sequence[int]) -> list[SeriesCo
         if not shape.signature <= known.keys():
             taken = {known[name] for name in shape.signature if name in known}
             for old, new in renamed_columns(pooled(layouts[previous.signature]), pooled(layouts[shape.signature])):
+                both = {old.name.casefold(), new.name.casefold()}
+                if any(both <= signature for signature in layouts):
+                    continue  # they stand side by side in some table, so they are two columns
                 if new.name.casefold() not in known and (index := known[old.name.casefold()]) not in taken:
                     known[new.name.casefold()] = index
                     names[index] = _without_period(names[index], new.name) or names[index]
         for column in shape.columns:
             index = known.setdefault(column.name.casefold(), len(names))
-            if index < len(names) and sources[index][at]:  # it has both names, so they are two columns after all
+            if index < len(names) and sources[index][at]:  # two names that each followed a third
                 index = known[column.name.casefold()] = len(names)
             if index == len(names):
                 names.append(column.name)
@@ -111,7 +119,8 @@ def renamed_columns(
         for one, other in _in_the_same_place(old, new, gone, come):
             pair(one, [other] if _may_be_same(one, other, _is_alike_name(one.name, other.name)) else [])
         for one in list(gone):
-            pair(one, [o for o in come if _is_alike_name(one.name, o.name) and _may_be_same(one, o, is_named=False)])
+            alike = (other for other in come if _is_alike_name(one.name, other.name) or _share_texts(one, other))
+            pair(one, [other for other in alike if _may_be_same(one, other, is_named=False)])
     return pairs
 
 
@@ -134,9 +143,19 @@ def _in_the_same_place(
 
 def _is_same_name(one: str, other: str) -> bool:
     """Return whether names differ only in spacing and punctuation, or in the period that they name."""
-    signs = [re.sub(r"[^%#$€£¥]", "", name) for name in (one, other)]
-    is_spelling = "".join(folded_words(one)) == "".join(folded_words(other)) and signs[0] == signs[1]
-    return is_spelling or bool(_without_period(one, other))
+    is_spelling = "".join(folded_words(one)) == "".join(folded_words(other))
+    return (is_spelling and not _differ_in_unit(one, other)) or bool(_without_period(one, other))
+
+
+def _differ_in_unit(one: str, other: str) -> bool:
+    """Return whether only one name is of a percentage, or the names give different currencies or units."""
+    first, second = ({_SAME_UNIT.get(unit, unit) for unit in _UNIT.findall(folded(name))} for name in (one, other))
+    return ("%" in first) != ("%" in second) or bool(first and second and first != second)
+
+
+def _share_texts(one: ColumnShape, other: ColumnShape) -> bool:
+    shared = len(set(one.marks).intersection(other.marks))
+    return shared > 0 and 2 * shared >= min(len(one.marks), len(other.marks))
 
 
 def _without_period(one: str, other: str) -> str | None:
@@ -163,7 +182,7 @@ def _is_contradicted(one: str, other: str) -> bool:
         first, second = ([bool(each.intersection(side.split())) for side in sides] for each in words)
         if any(first) and any(second) and first != second:
             return True
-    if all(read_part(name, Habits()).period for name in (one, other)):
+    if _differ_in_unit(one, other) or all(read_part(name, Habits()).period for name in (one, other)):
         return True
     first_measures, second_measures = _measures(one), _measures(other)
     return bool(first_measures and second_measures and first_measures.isdisjoint(second_measures))

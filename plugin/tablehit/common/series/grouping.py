@@ -24,6 +24,8 @@ Words = tuple[str, ...]
 
 _MOST_LAYOUTS = 30
 """How many other layouts under the same name a table's columns are compared with."""
+_WORDS_OF_A_SITE = 3
+_HEAP = 200
 _MANY_FILES = 8
 """So many files with the same columns, and little else, in one folder are a series, however plain the columns are."""
 
@@ -54,6 +56,10 @@ class Strand:
     def subject(self) -> Words:
         """The words of its stem that say something."""
         return tuple(word for word in self.pattern.stem if word not in FILLERS)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return {word for words in (*self.pattern.folders, self.pattern.stem) for word in words}
 
     @property
     def layout(self) -> TableShape:
@@ -209,7 +215,7 @@ def _in_one_folder(strands: list[Strand], files_in: Counter[tuple[Words, ...]]) 
         folders, specific = alike[0].pattern.folders, alike[0].specific_columns
         if not all(strand.subject for strand in alike):
             return False
-        if specific > 2 and (len(alike) > 2 or all(len(strand.periods) > 1 for strand in alike)):
+        if specific > 2 and _are_brief(alike) and _are_in_step(alike):
             return True
         files = len({file for strand in alike for file in strand.files})
         return 2 * files >= files_in[folders] and _suffice(len(alike), files == files_in[folders], specific, folders)
@@ -218,7 +224,26 @@ def _in_one_folder(strands: list[Strand], files_in: Counter[tuple[Words, ...]]) 
         yield from _with_same_columns(group, are_sites)
         for end in (0, -1):
             for affix, sharing in _by(group, partial(_affix, end)).items():
-                yield from _with_same_columns(sharing, lambda _: True) if affix else ()
+                yield from _with_same_columns(sharing, partial(_are_named_alike, len(group))) if affix else ()
+
+
+def _are_named_alike(neighbours: int, alike: list[Strand]) -> bool:
+    """Return whether names that start or end alike are of sites. In a heap of names, two may do so by chance."""
+    return _are_brief(alike) and (neighbours < _HEAP or _are_in_step(alike))
+
+
+def _are_in_step(strands: list[Strand]) -> bool:
+    """Return whether strands each have several periods, or are at least three and all for the same one or none."""
+    if all(len(strand.periods) > 1 for strand in strands):
+        return True
+    uses = Counter(period for strand in strands for period in strand.periods or [None])
+    return len(strands) > 2 and 4 * max(uses.values()) > 3 * len(strands)
+
+
+def _are_brief(strands: list[Strand]) -> bool:
+    """Return whether most names have no more words of their own than a site's name does."""
+    shared = set.intersection(*(strand.words for strand in strands))
+    return 4 * sum(len(strand.words - shared) > _WORDS_OF_A_SITE for strand in strands) < len(strands)
 
 
 def _affix(end: int, strand: Strand) -> str:
@@ -271,19 +296,15 @@ def _is_near(one: frozenset[str], other: frozenset[str]) -> bool:
     return fewer < more and 3 * len(fewer) >= 2 * len(more)
 
 
-def _words(strand: Strand) -> set[str]:
-    return {word for words in (*strand.pattern.folders, strand.pattern.stem) for word in words}
-
-
 def _with_own_words(strands: list[Strand]) -> list[Strand]:
     """Leave out a strand whose name has no word of its own. Beside `orders_open`, `orders` is no site."""
-    shared = set.intersection(*map(_words, strands))
-    return [strand for strand in strands if _words(strand) != shared]
+    shared = set.intersection(*(strand.words for strand in strands))
+    return [strand for strand in strands if strand.words != shared]
 
 
 def _differ_in_subject(strands: list[Strand]) -> bool:
     """Return whether the names are mostly of different things, as `sales` and `purchases` are, and not of sites."""
-    subjects = [SUBJECTS.found_in(_words(strand)) for strand in strands]
+    subjects = [SUBJECTS.found_in(strand.words) for strand in strands]
     own = [subject - frozenset.intersection(*subjects) for subject in subjects]
     return len(set(filter(None, own))) > 1 and 2 * sum(map(bool, own)) > len(own)
 

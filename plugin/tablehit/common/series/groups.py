@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import groupby
 from os.path import commonprefix
 
+from tablehit.common.name_words import words
 from tablehit.common.series.grouping import find_series
-from tablehit.common.series.names import qualified_names, series_name
+from tablehit.common.series.names import NOTHING_SHARED, qualified_names, series_name
 from tablehit.common.series.series import Series, build_series
 from tablehit.common.series.shapes import TableShape
 from tablehit.common.series.summary import lone_summary, series_summary
@@ -86,9 +87,13 @@ def group_tables(shapes: Iterable[TableShape]) -> list[TableGroup]:
 
 
 def _shared_place(shapes: Sequence[TableShape]) -> list[str]:
-    """Return the folders that all these tables are in, then their sheet if they have the same."""
+    """Return the folders that all these tables are in, or else the words in all their names; then any shared sheet."""
     sheets = {shape.sheet for shape in shapes}
     folders = commonprefix([split_path(shape.file)[:-1] for shape in shapes])  # noqa: RUF071 - lists, not paths
+    if not folders and series_name(shape.file for shape in shapes) == NOTHING_SHARED:
+        names = [words(split_path(shape.file)[-1]) for shape in shapes]
+        shared = set.intersection(*map(set, names))
+        folders = [" ".join(word for word in names[0] if word in shared)] if shared else []
     has_telling_sheet = len(sheets) == 1 and not all(map(is_filler_name, sheets))
     return [*folders, *filter(None, sheets if has_telling_sheet else ())]
 

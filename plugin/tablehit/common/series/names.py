@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from os.path import commonprefix
 
 from tablehit.common.series.version_marks import without_copy_of
+from tablehit.common.series.vocabulary import folded
 from tablehit.common.table_names import split_path
 
-_SEPARATORS = " _-.("
-_NOTHING_SHARED = "all_files"
+_SEPARATORS = " _-.(,"
+NOTHING_SHARED = "all_files"
 
 
 def series_name(files: Iterable[str]) -> str:
@@ -18,11 +19,12 @@ def series_name(files: Iterable[str]) -> str:
     ('sales_all', 'all_files')
     """
     stems = [without_copy_of(split_path(file)[-1]) for file in files]
-    prefix = stems[0][: len(commonprefix([stem.lower() for stem in stems]))]  # noqa: RUF071 - these are not paths
+    length = len(commonprefix(list(map(folded, stems))))  # noqa: RUF071 - these are not paths
+    prefix = Counter(stem[:length] for stem in stems).most_common(1)[0][0]
     while prefix and any(_splits_a_word(stem, len(prefix)) for stem in stems):
         prefix = prefix[:-1]
     prefix = prefix.rstrip(_SEPARATORS)
-    return f"{prefix}_all" if prefix else _NOTHING_SHARED
+    return f"{prefix}_all" if prefix else NOTHING_SHARED
 
 
 def _splits_a_word(name: str, at: int) -> bool:
@@ -47,6 +49,6 @@ def qualified_names(wanted: Sequence[str], folders: Sequence[Sequence[str]], *, 
         while len({path[-depth:] for path in own.values()}) < distinct:
             depth += 1
         for at in (at for at in clash if own[at]):
-            start = wanted[at].removesuffix("_all").removeprefix(_NOTHING_SHARED) if of_series else wanted[at]
+            start = wanted[at].removesuffix("_all").removeprefix(NOTHING_SHARED) if of_series else wanted[at]
             names[at] = "_".join(filter(None, [start, *own[at][-depth:], "all" * of_series]))
     return names

@@ -55,16 +55,28 @@ class Place:
         return (*self.folders, self.stem, self.sheet)
 
 
-def read_places(shapes: Sequence[TableShape]) -> list[Place]:
+def read_places(shapes: Sequence[TableShape]) -> Sequence[Place]:
     """Read the paths, sheets and titles of tables that are likely to be named in the same way."""
-    names = [[*split_path(shape.file), shape.sheet or ""] for shape in shapes]
-    titles = [(shape.title or "")[:_LONGEST_TITLE] for shape in shapes]
+    return _read_places(tuple((shape.file, shape.sheet, shape.title) for shape in shapes))
+
+
+@lru_cache(maxsize=1 << 11)
+def _read_places(tables: tuple[tuple[str, str | None, str | None], ...]) -> Sequence[Place]:
+    """Return the places of tables. They are kept, since most folders stay as they were when a collection changes."""
+    names = [[*split_path(file), sheet or ""] for file, sheet, _ in tables]
+    titles = [(title or "")[:_LONGEST_TITLE] for _, _, title in tables]
     habits = Habits.of(_prepared(name)[1] for name in {name for path in names for name in path})
     title_habits = Habits.of(_prepared(title)[1] for title in set(titles))
     return [
         _place([read_part(name, habits) for name in path], read_part(title, title_habits, is_title=True))
         for path, title in zip(names, titles, strict=True)
     ]
+
+
+def read_names(names: Sequence[str]) -> list[Part]:
+    """Read names that are written in the same way, such as those of one table's columns."""
+    habits = Habits.of(_prepared(name)[1] for name in names)
+    return [read_part(name, habits) for name in names]
 
 
 @lru_cache(maxsize=1 << 15)

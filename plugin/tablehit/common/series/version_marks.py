@@ -13,7 +13,7 @@ _STAGES = (
     (
         -1,
         "entwurf|brouillon|borrador|bozza|rascunho|черновик|草稿|初稿|草案|下書き",
-        "draft|wip|prelim|preliminary|provisional|vorlaufig|provisoire",
+        "drafts?|wip|prelim|preliminary|provisional|vorlaufig|provisoire",
     ),
     (
         1,

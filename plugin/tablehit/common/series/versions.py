@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
+from itertools import pairwise
 from math import isclose
 from typing import Literal, NamedTuple
 
@@ -17,6 +19,7 @@ _MOST_RIVALS = 30
 _FEW_ROWS = 10
 """Two sites may well report the same figures in fewer rows than this."""
 _ROUNDING = 0.002
+_WEEK = timedelta(weeks=1)
 
 
 class Overlap(NamedTuple):
@@ -75,8 +78,9 @@ class Duplicates:
             shape, period = self.shapes[at], self.timeline.periods[at]
             content = shape.sha256, shape.sheet, shape.title, shape.rows, shape.columns
             is_own_site = self.timeline.varies and shape.rows < _FEW_ROWS
-            place = None if self.timeline.date_column else period, self.sites[at] if is_own_site else None
-            original, first = originals.setdefault((content, place), at), originals.setdefault(content, at)
+            first = originals.setdefault(content, at)
+            place = None if self._has_dates_in_period(first) else period, self.sites[at] if is_own_site else None
+            original = originals.setdefault((content, place), at)
             if self.shapes[original].file != shape.file:
                 yield Duplicate(at, "copy", (original,))
             elif self.shapes[first].file != shape.file and shape.rows >= _FEW_ROWS:
@@ -84,9 +88,12 @@ class Duplicates:
 
     def _unlikeliness(self, at: int) -> tuple[object, ...]:
         """Sort first the one of several identical files whose dates fit its name, or whose name is the plainest."""
-        period, dates = self.timeline.periods[at], self.timeline.dates[at]
-        is_misnamed = bool(period and dates and period.is_dated and not period.days.overlaps(dates))
-        return is_misnamed, self.places[at].version.stage < 0, len(self.shapes[at].file), self.shapes[at].file
+        file = self.shapes[at].file
+        return not self._has_dates_in_period(at), self.places[at].version.stage < 0, len(file), file
+
+    def _has_dates_in_period(self, at: int) -> bool:
+        period, dates = self.timeline.periods[at], (column.dates for column in self.shapes[at].columns)
+        return bool(period and any(days and period.is_near(days) for days in dates))
 
     def _named_roll_ups(self, kept: list[int]) -> Iterator[Duplicate]:
         """Yield a table called `Total` or `All stores`, if there are several that it could be the total of."""
@@ -110,10 +117,14 @@ class Duplicates:
         for group in (group for group in rivals.values() if 1 < len(group) <= _MOST_RIVALS):
             latest: list[int] = []
             for at in sorted(group, key=self._lateness, reverse=True):
-                if duplicate := next(filter(None, (self._version_of(at, later) for later in latest)), None):
-                    yield duplicate
-                else:
+                duplicate = next(filter(None, (self._version_of(at, later) for later in latest)), None)
+                if duplicate is None:
                     latest.append(at)
+                elif duplicate.kind == "copy" and self._unlikeliness(at) < self._unlikeliness(duplicate.others[0]):
+                    latest[latest.index(duplicate.others[0])] = at
+                    yield Duplicate(duplicate.others[0], "copy", (at,))
+                else:
+                    yield duplicate
 
     def _lateness(self, at: int) -> tuple[object, ...]:
         version, shape = self.places[at].version, self.shapes[at]
@@ -130,7 +141,9 @@ class Duplicates:
             return Duplicate(at, "copy", (later,))
         is_marked = version[:2] != later_version[:2]
         is_hinted = self.remarks[at] == self.remarks[later] and (one.file != other.file or version != later_version)
-        if not (is_marked or overlap.rows >= 0.5 or (is_hinted and (overlap.labels or 0) >= 0.8)):
+        title, later_title = self.places[at].title, self.places[later].title
+        is_alike = overlap.rows >= 0.5 or (is_hinted and (overlap.labels or 0) >= 0.8)
+        if not (is_marked or (is_alike and (title.period, title.words) == (later_title.period, later_title.words))):
             return None
         is_ordered = version[:-1] != later_version[:-1] or overlap.rows == 1
         return Duplicate(at, "version", (later,), is_sure=is_ordered and 2 * other.rows >= one.rows)
@@ -144,6 +157,9 @@ class Duplicates:
         gone: set[int] = set()
         for group in by_site.values():
             starts = [days[at].first for at in group]
+            for one, other in pairwise(group):  # as when each report covers the last twelve months
+                if days[one].first < days[other].first < days[one].last - _WEEK and days[one].last < days[other].last:
+                    yield Duplicate(one, "part", (other,), is_sure=False, is_counted=True)
             for at in sorted(group, key=lambda at: days[at].days):
                 near = group[bisect_left(starts, days[at].first) : bisect_right(starts, days[at].last)]
                 parts = tuple(n for n in near if n not in gone and days[n] != days[at] and days[at].holds(days[n]))

@@ -1,8 +1,10 @@
 """Several tables, queried as one."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os.path import commonprefix
 
 import pyarrow as pa
 
@@ -48,7 +50,7 @@ class Combined:
     @cached_property
     def labels(self) -> list[str]:
         """The value of the source column for each member: the shortest names that tell them apart."""
-        one_file = len({member.file for member in self.members}) == 1
+        one_file = len({named.file for named in self.tables}) == 1
         labels = [(member.table.sheet if one_file else None) or split_path(member.file)[-1] for member in self.members]
         return labels if len(set(labels)) == len(labels) else [member.name for member in self.members]
 
@@ -61,7 +63,7 @@ class Combined:
         """The members' columns, in types that hold all their values, then those that say where a row comes from."""
         rows = [member.table.data.num_rows for member in self.members]
         own = [
-            _unified(column.name, parts, rows) for column, parts in zip(self.series.columns, self._parts, strict=True)
+            unified(column.name, parts, rows) for column, parts in zip(self.series.columns, self._parts, strict=True)
         ]
         added = [
             Column(name, None, kind, sum(count for count, value in zip(rows, values, strict=True) if not value), "")
@@ -92,9 +94,10 @@ class Combined:
 
     @cached_property
     def as_one(self) -> NamedTable:
-        """It as if it were one file's table, under its last member's file name."""
-        last = self.members[-1]
-        return NamedTable(self.name, last.file, last.sha256, self.table)
+        """It as if it were one file's table, with what its files' names start with for a file name."""
+        files = sorted({member.file for member in self.members})
+        file = files[0] if len(files) == 1 else re.sub(r"[^\W_]*$", "*", commonprefix(files), count=1)  # noqa: RUF071
+        return NamedTable(self.name, file, "", self.table)
 
     @property
     def missing(self) -> list[str]:
@@ -136,18 +139,13 @@ class Combined:
         """Return `columns`, and then those named in `last`, of one part of every member."""
         tables = [part(member.table) for member in self.members]
         rows = [table.num_rows for table in tables]
-        stacked = {}
-        for column, parts in zip(self.columns, self._parts, strict=False):
-            pieces = [
-                stacking.scaled(table[own.name], own.scale // column.scale) if own else pa.nulls(count)
-                for table, own, count in zip(tables, parts, rows, strict=True)
-            ]
-            stacked[column.name] = stacking.concatenate(pieces, as_text=column.type == "text")
+        pairs = zip(self.columns, self._parts, strict=False)
+        stacked = {column.name: stacking.stacked(column, parts, tables) for column, parts in pairs}
         stacked |= {name: stacking.repeated(values, rows, kind) for name, (kind, values) in self._added.items()}
         return pa.table(stacked | {name: stacking.concatenate([table[name] for table in tables]) for name in last})
 
 
-def _unified(name: str, parts: list[Column | None], rows: list[int]) -> Column:
+def unified(name: str, parts: list[Column | None], rows: list[int]) -> Column:
     """Return one column that holds all of `parts`, in full units if their scales differ. A blank part has no say."""
     present = [part for part in parts if part] or [Column(name, name, "text", 0, "")]
     filled = [part for part, count in zip(parts, rows, strict=True) if part and part.null_count < count] or present[:1]

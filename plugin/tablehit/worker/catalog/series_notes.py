@@ -59,7 +59,7 @@ def _on_duplicate(name: str, duplicate: Duplicate, tables: Sequence[NamedTable])
     fate = "counts it once" if duplicate.kind == "copy" else "leaves it out"
     title = named.table.title if duplicate.kind == "version" else None
     is_telling = title and title != tables[duplicate.others[0]].table.title
-    text = f"{relation}, so {name} {fate}.{' Its title.' if is_telling else ''}"
+    text = f"{relation}, so {name} {fate}{'; its title is' if is_telling else ''}."
     return Note(text, examples=(title[:120],) if title and is_telling else (), code=duplicate.kind)
 
 
@@ -103,18 +103,21 @@ def _which(are_meant: list[bool], series: Series, members: Sequence[NamedTable])
 def of_members(series: Series, members: Sequence[NamedTable]) -> Iterator[Note]:
     """Yield the members' own notes, each once and on the series' columns. Of a kind, only the first few are given."""
     owners: dict[Note, list[str]] = {}
+    examples: dict[Note, tuple[str, ...]] = {}
     for member, named in zip(series.members, members, strict=True):
         if named.table.notes:
             names = {source.name: c.name for c in series.columns if (source := c.sources[member.at])}
             for note in named.table.notes:
                 columns = tuple(names.get(column, column) for column in note.columns)
-                owners.setdefault(replace(note, columns=columns), []).append(named.name)
+                plain = replace(note, columns=columns, examples=(), rows=())
+                owners.setdefault(plain, []).append(named.name)
+                examples.setdefault(plain, note.examples)
     kinds: dict[object, list[Note]] = {}
     for note in owners:
         kinds.setdefault((note.code, note.columns, note.severity), []).append(note)
     for notes in kinds.values():
         for note in notes[:_MOST_NOTES]:
-            yield replace(note, text=f"{listing(owners[note], 3)}: {note.text}")
+            yield replace(note, text=f"{listing(owners[note], 3)}: {note.text}", examples=examples[note])
         if rest := {table for note in notes[_MOST_NOTES:] for table in owners[note]}:
             text = f"The like holds for {counted(len(rest), 'more table')}, such as {min(rest)}."
-            yield replace(notes[0], text=text, examples=(), rows=())
+            yield replace(notes[0], text=text)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from tablehit.options import ColumnType
 from tablehit.worker.arrays import by_frequency, index_type
+from tablehit.worker.tables import Column
 
 MEMBER_STRIDE = 1 << 32
 """A row's place in a combined table is its member's position times this, plus its row in the file."""
@@ -39,7 +40,16 @@ def concatenate(parts: Sequence[Values], *, as_text: bool = False) -> pa.Chunked
     return pa.chunked_array([_encoded_if_repeated(merged) if target == pa.large_string() else merged])
 
 
-def scaled(values: Values, factor: int) -> Values:
+def stacked(column: Column, parts: Sequence[Column | None], tables: Sequence[pa.Table]) -> pa.ChunkedArray:
+    """Return the values of `column`, which is each of `parts` in turn in its table, or blank where that is None."""
+    pieces = [
+        _scaled(table[part.name], part.scale // column.scale) if part else pa.nulls(table.num_rows)
+        for table, part in zip(tables, parts, strict=True)
+    ]
+    return concatenate(pieces, as_text=column.type == "text")
+
+
+def _scaled(values: Values, factor: int) -> Values:
     """Return numbers multiplied by `factor`, exactly unless they are floats."""
     if factor <= 1 or values.null_count == len(values):
         return values
@@ -53,9 +63,9 @@ def scaled(values: Values, factor: int) -> Values:
 
 
 def repeated(values: Sequence[object], counts: Sequence[int], kind: ColumnType = "text") -> pa.Array:
-    """Return a column of texts or dates in which each of `values` comes as often as its count says."""
-    if kind == "date":
-        return _runs(pa.array(values, pa.date32()), counts)
+    """Return a column of texts, dates or integers in which each of `values` comes as often as its count says."""
+    if kind != "text":
+        return _runs(pa.array(values, pa.date32() if kind == "date" else pa.int64()), counts)
     distinct = list(dict.fromkeys(value for value, count in zip(values, counts, strict=True) if value and count))
     numbers = {value: number for number, value in enumerate(distinct)}
     indices = pa.array([numbers.get(value) for value in values], index_type(len(distinct)))

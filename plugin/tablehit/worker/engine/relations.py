@@ -1,7 +1,7 @@
 """Everything that a query can name in FROM: tables, combined tables, and the companions of both."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from tablehit.common.notes import Note
 from tablehit.common.protocol.query import SourceData
-from tablehit.worker.catalog import CELLS, ROWS, Catalog, NamedTable
+from tablehit.worker.catalog import CELLS, LONG, ROWS, Catalog, NamedTable
 from tablehit.worker.catalog.stacking import concatenate, repeated
 from tablehit.worker.tables import KIND, ROW, Column, Table
 
@@ -130,6 +130,20 @@ def _combined_rows(combined: "Combined") -> Relation:
     return Relation(combined.name + ROWS, "rows", combined.members, _row_columns(table), notes, load, combined)
 
 
+def _long(whole: Relation) -> Relation | None:
+    """Return the long form of a table or a combined table, if it has one."""
+    from tablehit.worker.catalog.long_form import long_form  # most queries start sooner without it
+
+    form = long_form(whole.combined.table if whole.combined else whole.members[0].table)
+    if form is None:
+        return None
+    names = {part.name: name for name, parts in form.measures.items() for part in parts if part}
+    notes = [replace(note, columns=tuple(names.get(name, name) for name in note.columns)) for note in whole.notes]
+    return Relation(
+        whole.name + LONG, "long", whole.members, form.columns, notes, lambda: form.rows(whole.data[-1]), whole.combined
+    )
+
+
 def _row_columns(table: Table) -> list[Column]:
     return [*table.columns, Column(ROW, None, "integer", 0, ""), Column(KIND, None, "text", 0, "")]
 
@@ -177,6 +191,10 @@ class Relations:
         key = name.casefold()
         if key not in self._built and key in self._recipes:
             self._built[key] = self._recipes[key]()
+        elif key not in self._built and key.endswith(LONG):
+            whole = self.find(key.removesuffix(LONG))
+            if whole and whole.kind in ("table", "combined") and (long := _long(whole)):
+                self._built[key] = long
         return self._built.get(key)
 
 

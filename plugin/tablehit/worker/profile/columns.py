@@ -13,6 +13,8 @@ from tablehit.worker.profile.value_index import FEW_ROWS, Vocabulary, fold
 from tablehit.worker.tables import Column, Table
 
 _LISTED = 25
+_LISTED_WITH_VARIANTS = 75
+"""A filter must name every spelling, so more are shown."""
 _SAMPLE = 1000
 _LONGEST = 300
 
@@ -78,11 +80,18 @@ class ColumnProfile:
         if not is_text:
             summary["range"] = [cell_text(end) for end in _range(self.data)]
         if is_text or self.column.type == "integer":
-            top = self._values[:_LISTED]
+            top = self._values[:_LISTED_WITH_VARIANTS]
+            summary["variants"] = is_text and _has_variants(top)
+            top = top if summary["variants"] else top[:_LISTED]
             summary["distinct"] = len(self._values) if self._is_countable else None
             summary["values"] = [cell_text(value) for value in top.to_pylist()]
-            summary["variants"] = is_text and len(fold(top).unique()) < len(top)
         return summary
+
+
+def _has_variants(texts: pa.Array) -> bool:
+    """Return whether any of these distinct texts differ only in case, accents, spacing or punctuation."""
+    keys = pc.replace_substring_regex(fold(texts.cast(pa.string())), r"[\s_.,/']|(\pL)-", r"\1")
+    return len(keys.unique()) < len(texts)
 
 
 def _range(data: pa.ChunkedArray) -> list[object]:
@@ -100,6 +109,8 @@ class TableProfile:
         self.columns = {column.name: ColumnProfile(column, table.data[at]) for at, column in enumerate(table.columns)}
         self.cells: dict[int, TableCells] = {}
         """The cells that were described, for each `most_cells` asked for."""
+        self.long_columns: list[str] | None = None
+        """The columns of its long form, once they are known."""
         self._unprepared = table.data.num_rows > FEW_ROWS
 
     def prepare(self) -> None:

@@ -1,5 +1,6 @@
 """The describe job: all that a prompt might say about the tables. The host picks what fits."""
 
+import re
 from itertools import pairwise
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
@@ -30,7 +31,10 @@ _SHORT_BYTES = 11
 _MOST_PROFILED = 400
 """Columns beyond this many, the least relevant, are only named: no prompt has room for their values."""
 _FEW_MEMBERS = 3
-"""A combined table of no more tables than this is described by them, unless they are for different periods."""
+"""In a plain list, so few tables with the same columns are described one by one, unless their periods differ."""
+_SOURCES = 2
+"""How many values of a series' source column are shown when its period or site says the same."""
+_MAY_BE_PERIOD = re.compile(r"\d|[月季]|\b(jan|feb|mar|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])", re.IGNORECASE)
 
 _joins: WeakKeyDictionary[Catalog, dict[tuple[str, ...], list[list[str]]]] = WeakKeyDictionary()
 
@@ -56,6 +60,8 @@ def describe(
         for _, at, number in ranked[:_MOST_PROFILED]:
             column = tables[number]["columns"][at]
             summary = profile_of(shown[number].table).columns[column["name"]].summary
+            if (whole := series.get(shown[number])) and column["name"] == whole.source_column and _is_labelled(whole):
+                summary = {**summary, "values": summary["values"][:_SOURCES]}
             tables[number]["columns"][at] = {**column, **summary}
         for number, named in enumerate(shown):
             known = profile_of(named.table).cells
@@ -78,7 +84,7 @@ def _choose(
     shown_as: dict[NamedTable, NamedTable] = {}
     for combined in catalog.combined:
         if not combined.joins_others and (wanted is None or combined.name.casefold() in wanted):
-            if len(combined.tables) > _FEW_MEMBERS or combined.series.period_column:
+            if combined.tables[0].given or len(combined.tables) > _FEW_MEMBERS or combined.series.period_column:
                 series[combined.as_one] = combined
                 shown_as |= dict.fromkeys(combined.tables, combined.as_one)
             else:
@@ -99,6 +105,18 @@ def _combined(combined: "Combined", share_values: bool) -> CombinedDescription:
         "labels": combined.labels,
         "notes": _sentences(combined.notes, share_values),
     }
+
+
+def _is_labelled(combined: "Combined") -> bool:
+    return bool(combined.series.period_column or combined.series.site_column)
+
+
+def _long_columns(table: Table) -> list[str]:
+    if sum(bool(_MAY_BE_PERIOD.search(column.name)) for column in table.columns) < 3:
+        return []
+    from tablehit.worker.catalog.long_form import long_form  # most tables are described sooner without it
+
+    return [column.name for column in form.columns] if (form := long_form(table)) else []
 
 
 def _sentences(notes: list[Note], share_values: bool) -> list[str]:
@@ -127,6 +145,8 @@ def _outline(named: NamedTable, series: "Combined | None", mentions: Mentions, s
                 "relevance": share + (matches[0][0] if matches else 0),
             }
         )
+    if profile.long_columns is None:
+        profile.long_columns = _long_columns(table)
     own_notes = series.note_periods if series else {}
     return {
         "name": named.name,
@@ -136,6 +156,7 @@ def _outline(named: NamedTable, series: "Combined | None", mentions: Mentions, s
         "series": series.summary(share_values) if series else None,
         "row_count": table.data.num_rows,
         "notes": _sentences([n for n in table.notes if n.severity != "detail" or n in own_notes], share_values),
+        "long_columns": profile.long_columns,
         "aside_count": table.aside.num_rows,
         "relevance": 2 * name_share + sum(sorted(column["relevance"] for column in columns)[-3:]),
         "columns": columns,

@@ -1,7 +1,7 @@
 """A period as a name gives it, and as a series reports it."""
 
 import re
-from calendar import monthrange
+from calendar import isleap, monthrange
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
@@ -73,7 +73,9 @@ class NamedPeriod:
     def label(self) -> str:
         """How it is written in a series' `period` column. Labels of one grain sort in the order of time."""
         if self.grain in ("day", "span"):
-            ends = [str(day) if self.year else f"{day:%m-%d}" for day in self.days]
+            first, after = self.days.first, self.days.last + DAY
+            length = 10 if (first.day, after.day) != (1, 1) else 7 if (first.month, after.month) != (1, 1) else 4
+            ends = [str(day)[:length] if self.year else str(day)[5 : max(length, 7)] for day in self.days]
             return " to ".join(dict.fromkeys(ends))
         year = "" if self.year is None else f"FY{self.year}" if self.fiscal == "FY" else str(self.year)
         if self.year and self.fiscal == "split":
@@ -85,6 +87,17 @@ class NamedPeriod:
     def period(self, days: DateRange | None = None) -> Period:
         """Return it as a `Period`, with `days` if its own are not real."""
         return Period(self.label, *(self.days if self.is_dated else days or ()))
+
+    def is_near(self, days: DateRange) -> bool:
+        """Return whether `days` lie in it, give or take a few. If it has no year, theirs is taken."""
+        own = self.days if self.is_dated else self.in_year(days.middle.year).days
+        slack = DAY if self.grain == "day" else 7 * DAY
+        return DateRange(own.first - slack, own.last + slack).holds(days)
+
+    def in_year(self, year: int) -> "NamedPeriod":
+        """Return it in that calendar year. 29 February becomes the 28th where it must."""
+        is_lost = (self.number, self.day) == (2, 29) and not isleap(year)
+        return replace(self, year=year, fiscal="", year_start=1, day=28 if is_lost else self.day)
 
     def at(self, day: date, grain: Grain) -> "NamedPeriod":
         """Return the period of that grain which holds `day`, in this one's kind of year."""

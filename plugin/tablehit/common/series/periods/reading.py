@@ -40,11 +40,12 @@ class _Form(NamedTuple):
     habit: str = ""
     """The field of `Habits` that must be true for it to apply."""
     fiscal: bool = False
+    is_asian: bool = False
 
 
 _FORMS = (
     # In this order, each taking its text from those that follow.
-    _Form("day", rf"(?:{_YEAR}\s?[年년]\s?)?{_NUMERAL}\s?[月월]\s?{_DAY}\s?[日号일]"),
+    _Form("day", rf"(?:{_YEAR}\s?[年년]\s?)?{_NUMERAL}\s?[月월]\s?{_DAY}\s?[日号일]", is_asian=True),
     _Form("day", rf"{_YEAR}(?P<mark>{_MARK}){_NUMBER}(?P=mark){_DAY}{_TIME}"),
     _Form("day", rf"{_YEAR}{_TWO}(?P<day>[0-3]\d){_TIME}"),
     _Form("day", rf"{_NUMBER}(?P<mark>[_./-]){_DAY}(?P=mark){_ANY_YEAR}", "month_first"),
@@ -61,9 +62,9 @@ _FORMS = (
     ),
     _Form("year", rf"{_YEAR}[_/–-](?P<next>\d\d)", "split_years", fiscal=True),
     _Form("month", rf"{_NUMERAL}\s?[月월]份?|thang{_GAP}(?P<number2>\d\d?)"),
-    _Form("quarter", rf"第?{_NUMERAL}\s?(?:季度?|四半期|분기)"),
-    _Form("half", r"(?P<number>[上下])(?:半年|半?期)"),
-    _Form("week", rf"第?{_NUMBER}\s?[周週주]"),
+    _Form("quarter", rf"第?{_NUMERAL}\s?(?:季度?|四半期|분기)", is_asian=True),
+    _Form("half", r"(?P<number>[上下])(?:半年|半?期)", is_asian=True),
+    _Form("week", rf"第?{_NUMBER}\s?[周週주]", is_asian=True),
     _Form("quarter", rf"{_ORDINAL}{_GAP}(?:{words.QUARTER}){END}|(?P<number2>[1-4])[qt](?P<year>\d\d)?{END}"),
     _Form("quarter", rf"{START}(?:q|(?:{words.QUARTER}){_GAP})0?(?P<number>[1-4]){_SHORT_YEAR}"),
     _Form("half", rf"{_ORDINAL}{_GAP}(?:{words.HALF}){END}|{START}(?:{words.HALF}){_GAP}(?P<number2>[12])"),
@@ -83,6 +84,7 @@ _FORMS = (
     _Form("month", rf"(?P<year>\d\d){_TWO}", "short_stamps"),
     _Form("year", rf"{_YEAR}[年년]?"),
 )
+_ANY_SIGN = rf"\d|\x01|[月季半期]|{words.QUARTER}|{words.HALF}"
 _LETTERS: dict[str, Grain] = {"h": "half", "t": "quarter", "w": "week", "s": "week", "p": "fiscal_month", "m": "month"}
 _LETTER_FORM = rf"{START}(?P<letter>[{''.join(_LETTERS)}]){_NUMBER}(?![\da-z])"
 
@@ -107,10 +109,9 @@ class Habits:
     @classmethod
     def of(cls, names: Iterable[str]) -> Self:
         """Return the habits of folded names."""
-        text = "\n".join(set(names))
-        used = set(re.findall("[a-z]+", text))
-        months = words.months_in_use(used)
-        text = _with_months_marked(text, months)
+        used = {name: set(re.findall("[a-z]+", name)) for name in names}
+        months = words.months_in_use(list(used.values()))
+        text = _with_months_marked("\n".join(used), months)
         before = set(_compiled(rf"(\d\d?){_GAP}{_MONTH}").findall(text))
         after = {int(number) for _, number in _compiled(rf"{_MONTH}{_GAP}(\d\d?)").findall(text)}
         pairs = {(int(year), int(two)) for year, two in _compiled(rf"{_YEAR}[_/–-](\d\d)(?![_./-]\d)").findall(text)}
@@ -129,7 +130,7 @@ class Habits:
             days_after_months=bool(after) and (min(after) < 10 or max(after) - min(after) > len(after)),
             short_stamps=len(stamps) > 3
             and all(re.fullmatch(r"(1\d|2[1-9]|3\d)(0[1-9]|1[0-2])([0-2]\d|3[01])?", stamp) for stamp in stamps)
-            and not SITES.found_in(used),
+            and not any(map(SITES.found_in, used.values())),
         )
 
 
@@ -149,15 +150,29 @@ def find_periods(text: str, habits: Habits) -> tuple[Mention, ...]:
     ['FY2026', 'Q3', '2026-03-02']
     """
     found: list[Mention] = []
-    text = _with_months_marked(text, habits.months)
-    if not _compiled_as_is(rf"\d|{_MONTH}|[月季半期]|{words.QUARTER}|{words.HALF}").search(text):
+    text, is_ascii = _with_months_marked(text, habits.months), text.isascii()
+    if not _compiled_as_is(_ANY_SIGN).search(text):
         return ()
-    for form in _FORMS:
-        for match in _compiled(form.pattern).finditer(text) if not form.habit or getattr(habits, form.habit) else ():
+    for form in _forms_for(habits, has_month="\x01" in text, is_ascii=is_ascii):
+        for match in _compiled(form.pattern).finditer(text):
             if period := _period(form, match):
                 found.append(Mention(*match.span(), period))
                 text = text[: match.start()] + "\0" * len(match[0]) + text[match.end() :]
+                if not _compiled_as_is(_ANY_SIGN).search(text):
+                    return tuple(sorted(found, key=lambda mention: mention.start))
     return tuple(sorted([*found, *_lettered(text, found)], key=lambda mention: mention.start))
+
+
+@cache
+def _forms_for(habits: Habits, *, has_month: bool, is_ascii: bool) -> list[_Form]:
+    """Return the forms that could match a text, so that the others need be neither compiled nor tried."""
+    return [
+        form
+        for form in _FORMS
+        if (not form.habit or getattr(habits, form.habit))
+        and (has_month or _MONTH not in form.pattern)
+        and not (is_ascii and form.is_asian)
+    ]
 
 
 def _with_months_marked(text: str, doubtful: frozenset[str]) -> str:
@@ -230,7 +245,7 @@ def period_of(text: str, mentions: Sequence[Mention]) -> tuple[NamedPeriod | Non
     for other in reversed(periods):
         period = refined(period, other)
     if stamp and stamp.year and period and not period.year:  # the last such period before the stamp
-        period = replace(period, year=stamp.year - (replace(period, year=stamp.year).days.first > stamp.days.first))
+        period = period.in_year(stamp.year - (period.in_year(stamp.year).days.first > stamp.days.first))
     return period, stamp
 
 
@@ -239,18 +254,12 @@ def _range(first: NamedPeriod, last: NamedPeriod) -> NamedPeriod | None:
     if first.grain != last.grain or first.fiscal or last.fiscal:
         return None
     if first.year and not last.year:
-        last = with_year(last, first.year + (last.number < first.number))
+        last = last.in_year(first.year + (last.number < first.number))
     elif last.year and not first.year:
-        first = with_year(first, last.year - (first.number > last.number))
+        first = first.in_year(last.year - (first.number > last.number))
     if first.days.first >= last.days.first:
         return None
     return replace(whole := spanning(DateRange(first.days.first, last.days.last)), year=first.year and whole.year)
-
-
-def with_year(period: NamedPeriod, year: int) -> NamedPeriod:
-    """Return a period in that calendar year. 29 February becomes the 28th where it must."""
-    is_leap_day = (period.number, period.day) == (2, 29) and year % 4
-    return replace(period, year=year, fiscal="", year_start=1, day=28 if is_leap_day else period.day)
 
 
 def refined(outer: NamedPeriod | None, inner: NamedPeriod | None) -> NamedPeriod | None:
@@ -258,8 +267,8 @@ def refined(outer: NamedPeriod | None, inner: NamedPeriod | None) -> NamedPeriod
     if not outer or not inner:
         return outer or inner
     if outer.year and not inner.year:
-        inner = replace(with_year(inner, outer.year), fiscal=outer.fiscal)
+        inner = replace(inner.in_year(outer.year), fiscal=outer.fiscal)
     elif inner.year and not outer.year:
-        outer = replace(with_year(outer, inner.year), fiscal=inner.fiscal)
+        outer = replace(outer.in_year(inner.year), fiscal=inner.fiscal)
     is_finer = GRAINS.index(outer.grain) > GRAINS.index(inner.grain)
     return outer if is_finer and (inner.fiscal or inner.days.overlaps(outer.days)) else inner

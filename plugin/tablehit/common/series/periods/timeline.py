@@ -8,8 +8,8 @@ from itertools import pairwise
 from typing import TypeVar
 
 from tablehit.common.series.columns import SeriesColumn
-from tablehit.common.series.periods.period import DAY, Grain, NamedPeriod, Period, holding, spanning
-from tablehit.common.series.periods.reading import refined, with_year
+from tablehit.common.series.periods.period import Grain, NamedPeriod, Period, holding, spanning
+from tablehit.common.series.periods.reading import refined
 from tablehit.common.series.shapes import DateRange
 
 T = TypeVar("T")
@@ -17,8 +17,6 @@ T = TypeVar("T")
 Periods = list[NamedPeriod | None]
 Dates = list[DateRange | None]
 
-_SLACK = 7 * DAY
-"""By how much a file's dates may stray from the period that it is named for."""
 _YEAR_STARTS = (1, 4, 7, 10)
 
 
@@ -113,7 +111,7 @@ def _checked_against(periods: Periods, dates: Dates) -> Periods | None:
     known = [period.days.middle for period in dated if period and period.is_dated]
     dated = [_near(period, known) if period and period.year is None and known else period for period in dated]
     pairs = [(period, days) for period, days in zip(dated, dates, strict=True) if period and period.is_dated and days]
-    if 2 * sum(_agrees(period, days) for period, days in pairs) >= len(pairs):
+    if 2 * sum(period.is_near(days) for period, days in pairs) >= len(pairs):
         return dated
     if all(period.grain in ("year", "half", "quarter") for period, _ in pairs):  # Q1 starts in April, say
         return [period and replace(period, fiscal=period.fiscal or "FY") for period in periods]
@@ -126,19 +124,14 @@ def _dated(period: NamedPeriod | None, days: DateRange) -> NamedPeriod:
         return _smallest_holding(days)
     if period.is_dated or (period.fiscal and period.grain != "month") or period.grain == "fiscal_month":
         return period
-    return dated if _agrees(dated := with_year(period, days.middle.year), days) else period
+    return period.in_year(days.middle.year) if period.is_near(days) else period
 
 
 def _near(period: NamedPeriod, known: list[date]) -> NamedPeriod:
     """Return a period in the year that puts it nearest to the others of its series."""
     middle = sorted(known)[len(known) // 2]
-    years = (with_year(period, middle.year + step) for step in (0, -1, 1))
+    years = (period.in_year(middle.year + step) for step in (0, -1, 1))
     return min(years, key=lambda dated: abs(dated.days.middle - middle))
-
-
-def _agrees(period: NamedPeriod, days: DateRange) -> bool:
-    slack = DAY if period.grain == "day" else _SLACK
-    return DateRange(period.days.first - slack, period.days.last + slack).holds(days)
 
 
 def _smallest_holding(days: DateRange) -> NamedPeriod:

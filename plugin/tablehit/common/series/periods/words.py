@@ -50,11 +50,16 @@ PRINTED = (
 """Words before the day on which a report was made, which is not its period."""
 
 
-def months_in_use(words: set[str]) -> frozenset[str]:
-    """Return the doubtful names of months in the language that most of the months among `words` are in.
+def months_in_use(names: list[set[str]]) -> frozenset[str]:
+    """Return the everyday words that are months in these names, as others in them are of the same language.
 
-    >>> "out" in months_in_use({"jan", "fev", "abr", "out"}), "out" in months_in_use({"jan", "feb", "out"})
-    (True, False)
+    >>> months_in_use([{"fev"}, {"out"}]), months_in_use([{"check", "out", "jan"}, {"check", "out", "fev"}])
+    (frozenset({'out'}), frozenset())
     """
-    language = max(_FORMS, key=lambda forms: len(words & forms.keys()))
-    return frozenset(form[:-1] for form in language if form.endswith("?"))
+    sure = {word for name in names for word in name if word in MONTHS and word not in DOUBTFUL_MONTHS}
+    doubtful = {word for name in names if name.isdisjoint(sure) for word in name & DOUBTFUL_MONTHS}
+    for language in _FORMS if doubtful else ():
+        held = {word for word in doubtful if f"{word}?" in language}
+        if held and sure and sure <= language.keys() and (len(held) > 1 or not sure <= _FORMS[0].keys()):
+            return frozenset(held)
+    return frozenset()
