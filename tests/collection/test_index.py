@@ -10,6 +10,7 @@ import pytest
 
 from tablehit import Analyst, Collection, File, TablehitError
 from tablehit.collection import index, indexer, sources
+from tablehit.storage import sources as file_sources
 
 FUEL = "Vehicle,Litres\nVan,40\nLorry,90\n"
 
@@ -191,7 +192,7 @@ def test_the_index_is_private_and_goes_with_the_cache(drive):
 
 
 def test_a_drive_larger_than_the_cache_does_not_push_out_its_own_index(drive):
-    drive.analyst = drive.analyst.with_options(cache_bytes=20_000)
+    drive.analyst = drive.analyst.with_options(cache_bytes=20_000, workers=1)
     uploads = Collection()
     for number in range(12):
         uploads.add(File(f"{number}.csv", f"Item{number}\nthing\n".encode()))
@@ -202,7 +203,8 @@ def test_a_drive_larger_than_the_cache_does_not_push_out_its_own_index(drive):
 def test_another_reader_makes_another_index(drive, monkeypatch):
     drive.write("fuel.csv", FUEL)
     drive.index()
-    monkeypatch.setattr("tablehit.storage.sources.reader_version", lambda: "newer")
+    monkeypatch.setattr(file_sources, "reader_version", lambda: "newer")
+    monkeypatch.setattr(file_sources, "_usual_method", file_sources._usual_method.__wrapped__)
     assert drive.index().updated == 1
 
 

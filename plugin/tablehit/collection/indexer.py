@@ -2,7 +2,7 @@
 
 import asyncio
 import posixpath
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from random import shuffle
@@ -151,9 +151,12 @@ class Indexer:
             path = str(self.loader.cache.path("tables", entry))
             request = SummarizeEntryRequest(entry=path, share_values=settings.share_values)
             late = f"indexing it took more than {settings.read_timeout:g} s (read_timeout)."
-            return await self.pool.run(
-                Job(SUMMARIZE_ENTRY, request, settings.worker_memory, settings.read_timeout, late)
-            )
+            job = Job(SUMMARIZE_ENTRY, request, settings.worker_memory, settings.read_timeout, late)
+            self.loader.in_use[entry] += 1
+            try:
+                return await self.pool.run(job)
+            finally:
+                self.loader.in_use -= Counter([entry])
 
         return await retry_if_stale(summarize)
 

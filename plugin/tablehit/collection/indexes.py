@@ -68,7 +68,7 @@ class Indexes:
         return IndexReport(
             files=len(view.paths),
             tables=len(view),
-            series=view.series(),
+            series=await in_thread(view.series),
             unread=view.unread,
             updated=index.updated - updated,
             removed=index.removed - removed,

@@ -92,7 +92,8 @@ class TableLines:
 
     @cached_property
     def _largest_first(self) -> list[int]:
-        return sorted(range(len(self._groups)), key=lambda at: (-len(self._members[at]), -self._groups[at].rows))
+        sizes = [(-len(group.shapes), -group.shapes[0].rows) for group in self._groups]
+        return sorted(range(len(sizes)), key=sizes.__getitem__)
 
     @cached_property
     def _folder_sizes(self) -> list[tuple[str, int]]:

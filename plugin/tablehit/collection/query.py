@@ -7,7 +7,7 @@ from typing import Self
 from tablehit.collection.terms import other_forms_of, stems_of, words_of
 
 _MOST_CHARS = 4000
-_MOST_WORDS = 64
+_MOST_WORDS = 48
 
 _FUNCTION_WORDS = frozenset(
     """
@@ -59,11 +59,6 @@ class SearchQuery:
             for word, term in zip(words, stems_of(words), strict=True)
         }
         return cls(list(by_term.values()), bool(_ASKS_FOR_A_FIGURE.search(text)))
-
-    @property
-    def terms(self) -> set[str]:
-        """All that has to be looked up in the index."""
-        return {term for word in self.words for term in (word.term, word.other_forms) if term}
 
     def is_met_by(self, matched: list[QueryWord]) -> bool:
         """Return whether a table that has these of the words may well hold the answer.

@@ -5,7 +5,7 @@ FTS5's own ranking would count each file of a series, and files that the asker m
 
 import heapq
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from statistics import fmean
 
 from tablehit.collection.query import QueryWord, SearchQuery
@@ -20,50 +20,52 @@ _OTHER_FORM = 0.4
 _COMMON = 1000
 """A word that more tables have only adds to the scores of those that rarer words found, once there are enough."""
 
-Postings = Mapping[str, Sequence[Sequence[int]]]
-"""For each term and each of `FIELDS`, the ids of the tables that have it."""
+_MOST_KEPT = 100
+
+Find = Callable[[str, str], Sequence[tuple[list[int], list[int]]]]
+"""Given a term and its other forms, returns for each of `FIELDS` the ids of the tables with the one and the other."""
 
 
 class Ranker:
     """Scores documents, each of which is a table or all the tables of a series. Other tables count for nothing."""
 
-    def __init__(self, documents: Sequence[Sequence[IndexedTable]]) -> None:
-        self._count = len(documents)
+    def __init__(self, documents: Sequence[Sequence[IndexedTable]], find: Find) -> None:
+        self._count, self._find = len(documents), find
+        self._common: dict[QueryWord, dict[int, float]] = {}
+        """The scores of common words, which take longest to work out and come up again."""
         self._document_of = {table.id: at for at, tables in enumerate(documents) for table in tables}
         self._weights = [
             _weights_by_length(_WEIGHTS[field], [max(table.lengths[at] for table in tables) for tables in documents])
             for at, field in enumerate(FIELDS)
         ]
 
-    def rank(self, query: SearchQuery, postings: Postings, limit: int) -> list[tuple[int, float, bool]]:
-        """Return the best documents: each one's position, its score, and whether it meets the query."""
-        found = [(word, *self._documents_with(word, postings)) for word in query.words]
+    def rank(self, query: SearchQuery, limit: int) -> list[tuple[int, float, bool]]:
+        """Return the best documents: each one's position, its score, and whether it meets the query. It blocks."""
+        by_word = {word: self._scores_for(word) for word in query.words}
         scores: dict[int, float] = {}
-        for _, by_field, anywhere in sorted(found, key=lambda each: len(each[2])):
-            is_common = len(anywhere) > _COMMON and len(scores) >= limit
-            frequencies = dict.fromkeys(anywhere & scores.keys() if is_common else anywhere, 0.0)
-            for (exact, alike), weights in zip(by_field, self._weights, strict=True):
-                for share, documents in ((1, exact), (_OTHER_FORM, alike)):
-                    for at in documents & frequencies.keys():
-                        frequencies[at] += share * weights[at]
-            rarity = math.log(1 + (self._count - len(anywhere) + 0.5) / (len(anywhere) + 0.5))
-            for at, frequency in frequencies.items():
-                scores[at] = scores.get(at, 0) + rarity * frequency / (frequency + _SATURATION)
+        for own in sorted(by_word.values(), key=len):
+            for at in own.keys() & scores.keys() if len(own) > _COMMON and len(scores) >= limit else own:
+                scores[at] = scores.get(at, 0) + own[at]
         return [
-            (at, scores[at], query.is_met_by([word for word, _, anywhere in found if at in anywhere]))
+            (at, scores[at], query.is_met_by([word for word, own in by_word.items() if at in own]))
             for at in heapq.nlargest(limit, sorted(scores), key=scores.__getitem__)
         ]
 
-    def _documents_with(self, word: QueryWord, postings: Postings) -> tuple[list[tuple[set[int], set[int]]], set[int]]:
-        """Return, by field, the documents with the word and those with only another form of it; then all of them."""
-        by_field, anywhere = [], set[int]()
-        for at, ids in enumerate(postings[word.term]):
-            wider = postings[word.other_forms][at] if word.other_forms else ids
-            exact = self._documents(ids)
-            alike = set() if wider == ids else self._documents(wider) - exact
-            by_field.append((exact, alike))
-            anywhere.update(exact, alike)
-        return by_field, anywhere
+    def _scores_for(self, word: QueryWord) -> dict[int, float]:
+        """Return what a word adds to the score of each document that has it."""
+        if (known := self._common.get(word)) is not None:
+            return known
+        frequencies: dict[int, float] = {}
+        for (exact_ids, alike_ids), weights in zip(self._find(word.term, word.other_forms), self._weights, strict=True):
+            exact = self._documents(exact_ids)
+            for share, documents in ((1, exact), (_OTHER_FORM, self._documents(alike_ids) - exact)):
+                for at in documents:
+                    frequencies[at] = frequencies.get(at, 0) + share * weights[at]
+        rarity = math.log(1 + (self._count - len(frequencies) + 0.5) / (len(frequencies) + 0.5))
+        scores = {at: rarity * frequency / (frequency + _SATURATION) for at, frequency in frequencies.items()}
+        if len(scores) > _COMMON and len(self._common) < _MOST_KEPT:
+            self._common[word] = scores
+        return scores
 
     def _documents(self, ids: Sequence[int]) -> set[int]:
         return set(map(self._document_of.__getitem__, filter(self._document_of.__contains__, ids)))

@@ -127,18 +127,19 @@ class IndexStore:
                 db.execute("UPDATE state SET has_remains = 0")
         return bool(paths)
 
-    def find(self, terms: Iterable[str]) -> dict[str, list[list[int]]]:
-        """Return, for each term and each of `FIELDS`, the ids of the tables that have it.
+    def find(self, term: str, other_forms: str) -> list[tuple[list[int], list[int]]]:
+        """Return, for each of `FIELDS`, the ids of the tables that have `term`, and of those with only another form.
 
-        A term may be several with spaces between them, of which any will do. A last `*` makes one a prefix.
+        `other_forms` are terms with spaces between them. A last `*` makes one a prefix.
         """
-        query = "SELECT json_group_array(rowid) FROM terms WHERE terms MATCH ?"
-        found = {}
+        others = " OR ".join(f'"{form}"'.replace('*"', '"*') for form in other_forms.split())
         with self._transaction() as db:
-            for term in terms:
-                quoted = " OR ".join(f'"{each}"'.replace('*"', '"*') for each in term.split())
-                found[term] = [json.loads(db.execute(query, [f"{f}: ({quoted})"]).fetchone()[0]) for f in FIELDS]
-        return found
+
+            def ids(match: str) -> list[int]:
+                [(found,)] = db.execute("SELECT json_group_array(rowid) FROM terms WHERE terms MATCH ?", [match])
+                return list(json.loads(found))
+
+            return [(ids(f'{f}: "{term}"'), ids(f'{f}: (({others}) NOT "{term}")') if others else []) for f in FIELDS]
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True, timeout=_BUSY_SECONDS, isolation_level=None)

@@ -45,7 +45,7 @@ class CollectionView:
         rebuild: Callable[[], Awaitable["CollectionView"]],
         share_values: bool,
     ) -> None:
-        self.collection, self._store, self._rebuild = collection, store, rebuild
+        self.collection, self._rebuild = collection, rebuild
         self._files = sorted(files, key=lambda file: file.path)
         self.paths = [file.path for file in self._files]
         """All the data files, readable or not."""
@@ -59,10 +59,9 @@ class CollectionView:
         indexed = {id(table.shape): table for file in self._files for table in file.tables}
         groups = group_tables([table.shape for table in indexed.values()])
         self._groups = sorted(groups, key=lambda group: (group.shapes[0].file, group.positions[0]))
-        self._series = [at for at, group in enumerate(self._groups) if group.series]
         self._table_names = table_names(self._groups)
         members = [[indexed[id(shape)] for shape in group.shapes] for group in self._groups]
-        self._ranker = Ranker(members)
+        self._ranker = Ranker(members, store.find)
         self._lines = TableLines(self._groups, members, list(self.unread), share_values)
         self._by_name = {group.name.casefold(): at for at, group in enumerate(self._groups)}
         self._by_path: dict[str, list[int]] = {}
@@ -77,12 +76,15 @@ class CollectionView:
 
     async def search(self, text: str, limit: int) -> list[Match]:
         """Return the tables that share words with `text`, best first."""
-        query = SearchQuery.of(text)
+
+        def search() -> list[Match]:
+            ranked = self._ranker.rank(SearchQuery.of(text), limit)
+            return [self._match(at, round(score, 4), is_strong) for at, score, is_strong in ranked]
+
         try:
-            ranked = await in_thread(lambda: self._ranker.rank(query, self._store.find(query.terms), limit))
+            return await in_thread(search)
         except IndexLostError:
             return await (await self._rebuild()).search(text, limit)
-        return [self._match(at, round(score, 4), is_strong) for at, score, is_strong in ranked]
 
     def table(self, name: str) -> Match | None:
         """Return the table of this name in any case; for the name of one file's table in a series, the series."""
@@ -149,8 +151,8 @@ class CollectionView:
         return self._lines.listing(max_chars, wanted, set(unwanted))
 
     def series(self) -> dict[str, str]:
-        """Return what each series holds and lacks, by its name."""
-        return {self._groups[at].name: self._lines.summary(at) for at in self._series}
+        """Return what each series holds and lacks, by its name. It blocks."""
+        return {group.name: self._lines.summary(at) for at, group in enumerate(self._groups) if group.series}
 
     @cached_property
     def _by_base_name(self) -> dict[str, list[str]]:
