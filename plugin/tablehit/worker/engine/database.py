@@ -25,10 +25,12 @@ _MACROS = rf"""
     CREATE MACRO tablehit_floats(items) AS list_transform(items, lambda item: item / 1);
     -- Outside the Latin and Greek scripts, a mark on a letter makes it another letter.
     CREATE MACRO tablehit_letters(x) AS list_transform([lower(x::VARCHAR)], lambda tablehit_x:
-        CASE WHEN regexp_matches(tablehit_x, '[^\p{{Latin}}\p{{Greek}}\p{{Common}}\p{{Inherited}}]|[０-ｚ]')
+        CASE WHEN strlen(tablehit_x) = length(tablehit_x) THEN tablehit_x
+        WHEN regexp_matches(tablehit_x, '[^\p{{Latin}}\p{{Greek}}\p{{Common}}\p{{Inherited}}]|[０-ｚ]')
         THEN translate(nfc_normalize(tablehit_x), '{_FULL_WIDTH}', '{_NARROW}') ELSE strip_accents(tablehit_x) END)[1];
     CREATE MACRO match_key(x) AS nullif(tablehit_letters(x)
         .regexp_replace('^\s*(\d+)\.00?\s*$', '\1')  -- a whole number that was saved as 7.0
+        .replace('-', '').replace(' ', '')  -- the usual ones, far sooner than by the pattern
         .regexp_replace('[^\pL\pM\pN]+', '', 'g')
         .regexp_replace('(^|\D)0+(\d)', '\1\2', 'g'), '');
 """

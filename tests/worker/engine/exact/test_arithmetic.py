@@ -93,6 +93,9 @@ def test_a_quotient_rounds_as_its_digits_do(run):
     ("expression", "value"),
     [
         ("round(2.01 / 2, 2)", "1.01"),
+        ("round((100.5 / 100 - 1) * 100)", "1"),
+        ("1 - 999 / 1000 <= 0.001", "true"),
+        ("round(5e0, 400)", "5"),
         ("floor(0.3 / 0.1)", "3"),
         ("0.3 / 3 >= 0.1", "true"),
         ("(5 / 2)::INT", "3"),

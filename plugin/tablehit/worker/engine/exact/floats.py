@@ -10,8 +10,11 @@ from tablehit.worker.engine.exact.recasting import recast
 from tablehit.worker.engine.exact.rewriter import Rewriter, as_float
 from tablehit.worker.engine.exact.scales import membership
 from tablehit.worker.engine.tree import Expression, build
+from tablehit.worker.engine.tree.functions import is_aggregate
 
 FLOAT_DIGITS = 15
+_EXACT_POWERS = 22
+"""A float holds the powers of ten up to this one exactly."""
 
 _PLACEHOLDERS = {
     "printf": re.compile(r"%%|%[-+ #,0-9]*(?:\.(\d+)f|[.\d]*[a-zA-Z])"),
@@ -54,6 +57,26 @@ def _whole(fraction: Fraction, scale: int, factor: Expression | None, written: E
     return build.call("*", value, build.call("greatest", factor, build.number(1))) if factor else value
 
 
+def subtract_before_dividing(node: Expression, types: Rewriter) -> Type | None:
+    """Compute `new / old - 1` as `(new - old) / old`. Subtracting last would magnify the quotient's error.
+
+    >>> before_and_after("x / 1000 - 1", x=[1005])
+    0.004999999999999893 -> 0.005
+    """
+    sides = node.arguments if node.function == "-" else []
+    quotient = next((side for side in sides if side.function == "/"), None)
+    constant = next((side for side in sides if side.integer), None)
+    if not (quotient and constant and types.known(quotient) == FLOAT):
+        return None
+    top, bottom = map(as_float, quotient.arguments)
+    may_be_a_key = types.block and types.block.has_groups and not any(map(is_aggregate, quotient.walk()))
+    if may_be_a_key or any(part.function in ("/", "random") for part in bottom.walk()):  # the divisor is written twice
+        return None
+    terms = [top if side is quotient else build.call("*", constant, bottom) for side in sides]
+    node.become(build.call("/", build.call("-", *terms), bottom))
+    return FLOAT
+
+
 def steady_sums(node: Expression, types: Rewriter) -> None:
     """Add floats with compensation, since a plain sum drifts with the number of rows and their order.
 
@@ -76,7 +99,7 @@ def round_floats(node: Expression, types: Rewriter) -> None:
         return
     if name != "round":
         types.wrap(given[0], _digits)
-    elif len(given) <= 2:
+    elif len(given) == 1 or (len(given) == 2 and abs(given[1].integer or 0) <= _EXACT_POWERS):
         node.become(build.call("tablehit_round", given[0], given[1] if given[1:] else build.number(0)))
 
 

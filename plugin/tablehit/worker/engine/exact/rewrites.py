@@ -31,6 +31,7 @@ REWRITES: tuple[Rewrite, ...] = (
     averages.exact_average,
     averages.exact_median,
     # Floats, as their 15 digits
+    floats.subtract_before_dividing,
     floats.steady_sums,
     floats.divide_whole,
     floats.round_floats,
