@@ -76,3 +76,13 @@ def are_different(spellings: Iterable[str | None]) -> bool:
     """
     known = set(filter(None, map(currency_of, spellings)))
     return any(not any(set(pair) <= same for same in _MAY_BE_ONE) for pair in combinations(known, 2))
+
+
+def scale_text(factor: int, unit: str | None) -> str:
+    """Return what figures on a scale are counted in.
+
+    >>> scale_text(1000, "USD"), scale_text(10_000, None)
+    ('thousands of USD', 'units of 10,000')
+    """
+    name = {10**3: "thousands", 10**6: "millions", 10**9: "billions"}.get(factor, f"units of {factor:,}")
+    return f"{name} of {unit}" if unit else name

@@ -7,6 +7,7 @@ from tablehit.common.protocol.csv_tools import CsvReply
 from tablehit.common.text import listing
 from tablehit.errors import TablehitError
 from tablehit.worker.catalog import NamedTable
+from tablehit.worker.currencies import scale_text
 from tablehit.worker.tables import Column, Table
 
 _MOST_RUNS = 10
@@ -18,7 +19,8 @@ def source_fields(named: NamedTable, computed: list[Column]) -> CsvReply:
     caveats = [
         str(n) for n in named.table.notes if n.severity != "detail" and (not n.columns or names.intersection(n.columns))
     ]
-    return {"path": named.file, "table": named.name, "sha256": named.sha256, "notes": _left_out(named.table) + caveats}
+    notes = _left_out(named.table) + _scales(named.table.columns) + caveats
+    return {"path": named.file, "table": named.name, "sha256": named.sha256, "notes": notes}
 
 
 def check_size(rows: object, most: int) -> None:
@@ -26,6 +28,15 @@ def check_size(rows: object, most: int) -> None:
     if len(json.dumps(rows, ensure_ascii=False).encode()) > most:
         message = f"These rows take more than {most:,} bytes (max_result_bytes). Ask for fewer rows or columns."
         raise TablehitError("limit_exceeded", message)
+
+
+def _scales(columns: list[Column]) -> list[str]:
+    """Say which columns are not in full units, since these tools give figures as the file has them."""
+    names = defaultdict(list)
+    for column in columns:
+        if column.scale != 1:
+            names[scale_text(column.scale, column.unit)].append(f'"{column.name}"')
+    return [f"The figures of {listing(own, _MOST_RUNS)} are in {scale}." for scale, own in names.items()]
 
 
 def _left_out(table: Table) -> list[str]:

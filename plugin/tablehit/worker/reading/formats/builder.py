@@ -45,17 +45,20 @@ class SheetBuilder:
         self.merges: list[CellRange] = []
         self.unsaved: set[tuple[int, int]] = set()
         """The row and column of each formula with no saved value. What was added there is left out."""
-        self._cells: dict[tuple[CellStyle, bool], list[tuple[int, int, str]]] = defaultdict(list)
+        self._cells: dict[tuple[int, bool], list[tuple[int, int, str]]] = defaultdict(list)
+        """By the `id` of their style, which is far quicker to hash, and by whether they are numbers."""
+        self._styles: dict[int, CellStyle] = {}
         self._size = 0
 
     def add(self, row: int, column: int, value: str | float, style: CellStyle = PLAIN) -> None:
         """Add a cell: a text, or a number that its style's format shows."""
-        text = value if isinstance(value, str) else repr(value)
+        text = value if isinstance(value, str) else repr(value).removesuffix(".0")
         self._size += len(text)
         if self._size > self.limits.max_file_bytes:  # cells may share one long text
             check_unpacked(self._size, self.limits)
         if text:
-            self._cells[style, text is not value].append((row, column, text))
+            self._styles[id(style)] = style
+            self._cells[id(style), text is not value].append((row, column, text))
 
     def fill(self, cells: CellRange, value: str | float, style: CellStyle) -> None:
         """Add the same value to each cell of a range."""
@@ -63,9 +66,13 @@ class SheetBuilder:
             self.add(row, column, value, style)
 
     def build(self, epoch: int = EPOCH_1900) -> Sheet:
-        tables, styled = [], []
+        """Return the sheet, and let go of the cells."""
+        tables, styled, alike = [], [], defaultdict(list)
         while self._cells:
-            (style, numeric), cells = self._cells.popitem()
+            (key, numeric), cells = self._cells.popitem()
+            alike[self._styles[key], numeric] += cells
+        while alike:
+            (style, numeric), cells = alike.popitem()
             if cells := [cell for cell in cells if cell[:2] not in self.unsaved] if self.unsaved else cells:
                 tables.append(cell_table(cells, style.format if numeric else None, epoch))
                 styled += [(style, tables[-1])] if style.is_telling else []
@@ -78,7 +85,7 @@ class SheetBuilder:
 
 def cell_table(cells: list[tuple[int, int, str]], number_format: CellFormat | None, epoch: int) -> pa.Table:
     """Return a table for `gather_columns` of cells that are all text, or all numbers in one format."""
-    rows, columns, texts = zip(*cells, strict=True)
+    rows, columns, texts = ([cell[part] for cell in cells] for part in range(3))
     text = pa.array(texts, pa.string())
     return pa.table(
         {

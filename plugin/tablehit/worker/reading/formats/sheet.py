@@ -16,9 +16,6 @@ _ARROW_CELL_BYTES = 4
 _CALAMINE_CELL_BYTES = 32
 
 
-Merge = CellRange
-
-
 @dataclass
 class Sheet:
     """The cells of one sheet as text, by column position (from 0), and what the file says about them."""

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from tablehit.common.notes import Note
 from tablehit.common.text import listing
-from tablehit.worker.currencies import CURRENCIES
+from tablehit.worker.currencies import CURRENCIES, scale_text
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.scale_words import Scale, parse_scale, stated_scales
 from tablehit.worker.reading.values.typed import NUMBER_TYPES, TypedColumn
@@ -39,7 +39,6 @@ _BRACKETED = Pattern(r"[(\[]([^()\[\]]+)[)\]]")
 _FILLER = frozenset(("and", "for", "per", "data", "amounts", "amount", "figures", "where", "which", "otherwise", "the"))
 _MOST_LABELS = 500
 _MOST_ROWS = 20
-_SCALE_NAMES = {3: "thousands", 6: "millions", 9: "billions", 12: "trillions"}
 
 
 def with_scales(
@@ -95,9 +94,7 @@ class _Title:
             return False
         name = name.replace("_", " ").replace("-", " ")
         measured = any(unit in MEASURES for unit in _BRACKETED.findall(name))
-        if (KEY_HEADER.search(name) and not re.search(r"(?i)\w (?:year|jahr)\W*$", name)) or DATE_HEADER.fullmatch(
-            name
-        ):
+        if (KEY_HEADER.search(name)) or DATE_HEADER.fullmatch(name):
             return False
         if self.unclear:
             return bool(MONEY_HEADER.search(name)) and not _NEVER_SCALED.search(name)
@@ -118,12 +115,9 @@ class _Title:
         return [number for number, has_figure, *labels in rows if has_figure and any(map(self._is_other_row, labels))]
 
     def exceptions_note(self, names: list[str], rows: list[int]) -> Note:
-        power = len(str(self.scale.factor)) - 1
-        scale = _SCALE_NAMES.get(power, f"units of {self.scale.factor:,}")
-        currency = f" of {self.scale.currency}" if self.scale.currency else ""
         text = (
-            f"Figures are as written, in {scale}{currency}, except for per-share figures, percentages and counts "
-            f"(in {'row' if len(rows) == 1 else 'rows'} {listing(rows, 5)})."
+            f"Figures are as written, in {scale_text(*self.scale)}, except for per-share figures, percentages and "
+            f"counts (in {'row' if len(rows) == 1 else 'rows'} {listing(rows, 5)})."
         )
         return Note(text, tuple(names), code="scale_with_exceptions", rows=tuple(rows[:_MOST_ROWS]))
 

@@ -76,7 +76,8 @@ MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in
 
 KEY_HEADER = re.compile(
     r"(?i)(?:^|[\W_])(?:id|no|nr|code|sku|ref|zip|postcode|phone|tel|mobile|room|version"
-    r"|year|jahr|rank|(?:row|line|serial) number)[\W_]*$"
+    r"|(?<!all )(?<!per )(?<!last )(?<!this )(?<!full )(?<!next )(?<!same )(?<!prior )(?<!current )(?<!previous )year"
+    r"|jahr|rank|(?:row|line|serial) number)[\W_]*$"
     r"|(?-i:[a-z](?:Id|ID|No|Code))$|^#$|(?:[序编單单账帳证證卡房工学]号|编码|代码|电话|手机|行次|名次|排名|年份|年度|版本)$"
 )
 """A header over numbers that name things rather than measure them."""

@@ -64,7 +64,8 @@ def _styles(book: Any) -> dict[int, CellStyle]:
 
 def _add_cells(sheet: Any, styles: dict[int, CellStyle], builder: SheetBuilder) -> None:
     for row in range(sheet.nrows):
-        for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
+        cells = zip(sheet.row_types(row), sheet.row_values(row), sheet._cell_xf_indexes[row], strict=True)
+        for column, (kind, value, style) in enumerate(cells):
             if value == "":
                 continue
             if kind == xlrd.XL_CELL_BOOLEAN:
@@ -73,7 +74,7 @@ def _add_cells(sheet: Any, styles: dict[int, CellStyle], builder: SheetBuilder) 
                 value = xlrd.error_text_from_code.get(value, "#N/A")
             elif kind == xlrd.XL_CELL_TEXT and (runs := sheet.rich_text_runlist_map.get((row, column))):
                 value = _rich_text(value, runs, sheet.book.font_list)
-            builder.add(row + 1, column, value, styles.get(sheet.cell_xf_index(row, column), PLAIN))
+            builder.add(row + 1, column, value, styles.get(style, PLAIN))
 
 
 def _rich_text(text: str, runs: list[tuple[int, int]], fonts: list[Any]) -> str:
