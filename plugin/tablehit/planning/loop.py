@@ -15,7 +15,7 @@ from tablehit.planning.calls.model_calls import ModelCalls
 from tablehit.planning.candidate import Candidate
 from tablehit.planning.citations import citations
 from tablehit.planning.plan_cache import PlanCache
-from tablehit.planning.prompt.builder import PromptBuilder
+from tablehit.planning.prompt.builder import PromptBuilder, passages_to_send
 from tablehit.planning.prompt.reply import PLANNING
 from tablehit.planning.question import Question
 from tablehit.planning.runner import PlanRunner
@@ -47,7 +47,7 @@ class AskLoop:
         if not (chosen.results and self._tables):
             return self._result("not_needed")
         plan, (first, *later) = chosen.plan, chosen.results
-        passages = self._question.distinct_passages() if self._settings.share_values else []
+        passages = passages_to_send(self._question, self._settings)
         known = "\n".join([self._question.with_recent_turns(), self._question.glossary()])
         return self._result(
             "answered",
@@ -63,6 +63,8 @@ class AskLoop:
     async def _open_and_choose(self) -> Candidate:
         """Find and read the question's tables, and return the candidate that answers it."""
         self._question.check()
+        if not self._question.retrieved:  # it is sure to need the model, so fail before any indexing
+            self._calls.prepare()
         self._tables = tables = await self._find_tables()
         if tables is None:
             return Candidate()

@@ -15,6 +15,7 @@ from tablehit.storage.file_set import FileSet
 
 _REPAIRABLE = ("sql_error", "sql_refused")
 _MOST_PARTS = 5
+_MOST_OPENED = 8
 _MOST_FOUND = 3
 """The tables that a search opens. The others that it finds are listed."""
 _WITHHELD = "The cell values are withheld, so nothing can be looked at."
@@ -59,7 +60,7 @@ class PlanRunner:
 
     async def _explore(self, candidate: Candidate, shown: Context) -> Candidate:
         plan, tables = candidate.plan, self._tables
-        named = {name: tables.name_of(name) for name in plan.open}
+        named = {name: tables.name_of(name) for name in plan.open[:_MOST_OPENED]}
         searched = await tables.search(plan.search) if plan.search else []
         found = [name for name in searched if not shown.has_in_full(name)][:_MOST_FOUND]
         await tables.open(name for name in [*named.values(), *found] if name and not shown.has_in_full(name))

@@ -24,6 +24,25 @@ def tokens(text: str) -> int:
     return (len(data) + len(data) - len(data.translate(None, b"0123456789,"))) // 3
 
 
+def first_within(texts: list[tuple[str, str]], room: int) -> list[tuple[str, str]]:
+    """Return the first labelled texts that fit in `room` tokens. The first is cut to fit, if it must be."""
+    kept: list[tuple[str, str]] = []
+    for label, text in texts:
+        if tokens(label + text) > room:
+            return kept or [(label, cut_to(text, room))]
+        room -= tokens(label + text)
+        kept.append((label, text))
+    return kept
+
+
+def cut_to(text: str, room: int) -> str:
+    """Return the start of a text that fits in `room` tokens."""
+    kept = text
+    while kept and (size := tokens(kept)) > room:
+        kept = kept[: len(kept) * room // size]
+    return kept if kept == text else kept + "…"
+
+
 def fit(context: Context, allowed: int, render: Callable[[Context], Messages]) -> tuple[Context, Messages]:
     """Return the richest draft of the context whose messages stay within `allowed` tokens, and those messages."""
     tried = None

@@ -10,11 +10,11 @@ from tablehit.planning.calls.purpose import Messages
 from tablehit.planning.candidate import Candidate
 from tablehit.planning.judge import is_answer
 from tablehit.planning.looks import MOST_LOOKS
-from tablehit.planning.prompt.budget import fit, tokens
+from tablehit.planning.prompt.budget import cut_to, first_within, fit, tokens
 from tablehit.planning.prompt.context import Context
 from tablehit.planning.prompt.features import Features, Offer
 from tablehit.planning.prompt.reply import PLANNING, Plan, parse_plan
-from tablehit.planning.question import Question
+from tablehit.planning.question import Passage, Question
 from tablehit.render.templates import render
 from tablehit.settings import Settings
 
@@ -30,6 +30,7 @@ class PromptBuilder:
 
     def __init__(self, settings: Settings, question: Question, context: Context) -> None:
         self.settings, self.question, self.context = settings, question, context
+        self._passages = passages_to_send(question, settings)
         self.shown = context
         """The part of `context` for which the latest request had room."""
 
@@ -66,7 +67,7 @@ class PromptBuilder:
             look=may_explore and self.settings.share_values and not sees_all,
             open=may_explore and bool(context.others or context.has_unlisted or context.tables_left_out),
             search=may_explore and context.has_unlisted,
-            quotes=self.settings.share_values and bool(self.question.passages),
+            quotes=bool(self._passages),
         )
 
     def _template_values(self) -> Json:
@@ -74,14 +75,13 @@ class PromptBuilder:
         question, allowed = self.question, self.settings.tokens_allowed
         turns = [(role, text[:_TURN_CHARS]) for role, text in reversed(question.turns())]
         described = [(name, text[:_DESCRIPTION_CHARS]) for name, text in question.descriptions]
-        passages = [(passage.source, passage.text) for passage in question.distinct_passages()]
-        share = self.settings.share_values  # descriptions and passages may quote cells
+        share = self.settings.share_values  # descriptions quote cells
         return {
             "question": question.text.strip(),
-            "history": _within(turns, allowed // 8)[::-1],
+            "history": first_within(turns, allowed // 8)[::-1],
             "hints": question.glossary(),
-            "descriptions": _within(described, allowed // 8) if share else [],
-            "passages": _within(passages, allowed // 5) if share else [],
+            "descriptions": first_within(described, allowed // 8) if share else [],
+            "passages": self._passages,
             "retrieved": self.context.coverage == "search",
             "missing": self.context.missing,
             "share_values": share,
@@ -94,7 +94,7 @@ class PromptBuilder:
         room = self.settings.tokens_allowed // 2
         for candidate in reversed(earlier):
             is_last = not messages and len(earlier) + 1 >= self.settings.calls_allowed
-            said = _cut(encodable(without_thinking(candidate.content)).strip(), self.settings.tokens_allowed // 6)
+            said = cut_to(encodable(without_thinking(candidate.content)).strip(), self.settings.tokens_allowed // 6)
             told = self._follow_up(candidate, is_last)
             room -= tokens(said) + tokens(told)
             if room < 0 and messages:
@@ -117,20 +117,7 @@ class PromptBuilder:
         )
 
 
-def _within(texts: list[tuple[str, str]], room: int) -> list[tuple[str, str]]:
-    """Return the first labelled texts that fit in `room` tokens. The first is cut to fit, if it must be."""
-    kept: list[tuple[str, str]] = []
-    for label, text in texts:
-        if tokens(label + text) > room:
-            return kept or [(label, _cut(text, room))]
-        room -= tokens(label + text)
-        kept.append((label, text))
-    return kept
-
-
-def _cut(text: str, room: int) -> str:
-    """Return the start of a text that fits in `room` tokens."""
-    kept = text
-    while kept and (size := tokens(kept)) > room:
-        kept = kept[: len(kept) * room // size]
-    return kept if kept == text else kept + "…"
+def passages_to_send(question: Question, settings: Settings) -> list[Passage]:
+    """Return the best passages, within a fifth of the budget. Without `share_values` there are none."""
+    labelled = [(passage.source, passage.text) for passage in question.distinct_passages() if settings.share_values]
+    return [Passage(text, source) for source, text in first_within(labelled, settings.tokens_allowed // 5)]

@@ -60,6 +60,10 @@ class TableView:
     title: str | None = None
     has_tree: bool = False
     """Whether its rows have levels and parents."""
+    long_columns: list[str] = field(default_factory=list)
+    """The columns of its long form, if it has periods across its columns."""
+    long_periods: list[str] = field(default_factory=list)
+    """The periods, as the long form spells them."""
     series: str | None = None
     """For files of one shape that are read as one table: how many they are, and what they span."""
     rows: list[TextRow] = field(default_factory=list)
