@@ -21,15 +21,21 @@ def python(project, model, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize(
     ("page", "printed"),
-    [("docs/python.md", "53843.40"), ("docs/plugin.md", "| East | 53843.40 |"), ("docs/charts.md", "bar ")],
+    [
+        ("docs/collections.md", "5132.29"),
+        ("docs/python.md", "53843.40"),
+        ("docs/plugin.md", "| East | 53843.40 |"),
+        ("docs/charts.md", "bar "),
+    ],
 )
 def test_a_pages_example_runs(project, python, page, printed):
     code = re.search(r"```python\n(.*?)```", (project / page).read_text(encoding="utf-8"), re.DOTALL)[1]
     assert printed in python("-c", code)
 
 
-def test_the_example_pipeline_shows_the_computed_hit(python):
-    assert "| East | 53843.40 |" in python("sample_data/rag_chat.py", "Paid amount by region?")
+def test_the_example_pipeline_shows_the_computed_hit(python, model):
+    model.will_reply(plan('SELECT sum("Amount (€)") FROM sales_all WHERE year(Date) = 2026'))
+    assert "47074.35" in python("sample_data/rag_chat.py")
 
 
 def test_every_link_leads_to_a_file_and_the_readme_lists_every_page(project):

@@ -60,9 +60,9 @@ def test_a_folder_is_indexed_searched_and_asked(tablehit, write, model, tmp_path
         write(f"drive/claims_2026-0{month}.csv", f"hotel,cost\nAstoria,{month}\n")
     write("drive/empty.csv", "")
     report = tablehit("index", "drive").stdout
-    assert all(part in report for part in ("3 files, 1 table", "claims_all: ", "Not read:\n  empty.csv"))
-    assert "claims_all" in tablehit("search", "hotels", "drive").stdout
-    model.will_reply(plan("SELECT sum(cost) AS cost FROM claims_all"))
+    assert all(part in report for part in ("3 files, 1 table", "claims_2026_all: ", "Not read:\n  empty.csv"))
+    assert "claims_2026_all" in tablehit("search", "hotels", "drive").stdout
+    model.will_reply(plan("SELECT sum(cost) AS cost FROM claims_2026_all"))
     flags = ["-m", "m", "--base-url", model.url, "--passage", "Costs are net.", "-o", "out.csv"]
     assert "│    3 │" in tablehit("ask", "Hotel costs?", "drive", *flags).stdout
     assert ("Costs are net." in model.prompt(), "3" in (tmp_path / "out.csv").read_text("utf-8")) == (True, True)

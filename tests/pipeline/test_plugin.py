@@ -137,7 +137,7 @@ def test_months_that_several_hits_bring_along_are_there_once(run, model):
         return [File("jan.csv", b"amount\n" + b"1\n"), File("feb.csv", bytes(bytearray(b"amount\n2\n")))]
 
     run(hit("jan.csv", "k1"), hit("feb.csv", "k2"), files=files)
-    assert ('Table "feb"' in model.prompt(), "feb_2" in model.prompt()) == (True, False)
+    assert ("feb" in model.prompt(), "feb_2" in model.prompt()) == (True, False)
 
 
 def test_the_hit_belongs_to_the_best_file_that_was_read_and_only_its_descriptions_go(run, model):
@@ -232,7 +232,7 @@ def drive(write, model):
     """Three months of orders and a list of salaries, and a model that sums the orders."""
     for month in (1, 2, 3):
         write(f"drive/orders/orders_2026-0{month}.csv", f"shop,amount\nOslo,{month}\nRome,{10 * month}\n")
-    model.will_reply(plan("SELECT sum(amount) FROM orders_all"))
+    model.will_reply(plan("SELECT sum(amount) FROM orders_2026_all"))
     return write("drive/hr/salaries.csv", "person,salary\nAda,5150\n").parents[1]
 
 
@@ -288,8 +288,37 @@ def test_text_hits_go_to_the_model_with_a_collection_or_on_request(
         hit("/srv/private/policy.pdf?token=hush", "k0", content="Refunds are netted."),
         hit(MARCH, content="rows of a file"),
         hit("", "k2", content="rows with no file name", metadata={"row": 3}),
+        hit("", "k3", content="Oslo, rows with no mark, 1\nRome, b, 2"),
     ]
     model.will_reply(plan(""))
     run(*hits, files=source(drive), passages=passages, analyst=analyst.with_options(share_values=share_values))
     assert ["Refunds are netted." in model.prompt(), "policy.pdf" in model.prompt()] == [is_sent] * 2
     assert [word for word in ("rows of a file", "rows with no", "private", "hush") if word in model.prompt()] == []
+
+
+def test_the_hit_gives_a_figure_its_scale_and_a_which_its_figure(run, model, write):
+    write("budget.csv", "Budget 2026 (USD thousands)\n\nLine,Q1,Q2\nTravel,75,94\nRent,10,12\nTools,5,6\n")
+    model.will_reply(plan("SELECT sum(Q1) AS q1 FROM budget"), plan("SELECT Line FROM budget ORDER BY Q2 DESC LIMIT 1"))
+    total = run(hit("budget.csv"))[-1]
+    assert (total.metadata["rows"], total.metadata["scales"]) == ('[["90"]]', "[1000]")
+    assert all(part in total.content for part in ("90 thousand", 'titled "Budget 2026 (USD thousands)"'))
+    which = run(hit("budget.csv"), query="Which?")[-1]
+    assert (which.metadata["rows"], "94 thousand" in which.content) == ('[["Travel"]]', True)
+
+
+def test_a_suspicion_that_the_model_stood_by_is_one_line_of_the_hit(run, model, write):
+    write("spend.csv", "department,amount\nIT,1\nHR,2\n,4\n")
+    model.will_reply(plan("SELECT sum(amount) FROM spend WHERE department <> 'IT'"))
+    [line] = [line for line in run(hit("spend.csv"))[-1].content.splitlines() if "blank" in line]
+    assert (len(model.requests), "IS DISTINCT FROM" in line) == (2, False)
+
+
+def test_the_hit_says_that_a_model_judged_the_rows_and_shows_both_sides(run, model, write):
+    def label(body):
+        texts = [json.loads(line) for line in body["messages"][-1]["content"].splitlines() if line.startswith("{")]
+        return {"labels": [{"id": text["id"], "label": "yes" if "ages" in text["text"] else "no"} for text in texts]}
+
+    write("notes.csv", "id,body\n1,took ages\n2,all fine\n")
+    model.will_reply(plan("SELECT count(*) FROM notes WHERE ai_filter(body, 'Was it late?')"), label)
+    content = run(hit("notes.csv"))[-1].content
+    assert all(part in content for part in ("A model judged 2", 'Judged yes: "took ages"', 'Judged no: "all fine"'))

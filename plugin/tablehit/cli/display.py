@@ -10,13 +10,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tablehit.common.text import one_line, printable
+from tablehit.common.text import counted, listing, one_line, printable
 from tablehit.render.figures import unit_name
-from tablehit.render.view import AnswerView, answer_view, result_view
-from tablehit.results import AskResult, InspectResult, SqlResult, TableInfo
+from tablehit.render.view import AnswerView, answer_view, long_series_tables, result_view
+from tablehit.results import AskResult, ColumnInfo, InspectResult, SqlResult, TableInfo
 
 _FOR_THE_REST = "For the rest, raise --limit, or write the whole result to a file with --output."
 _SET_ASIDE_SHOWN = 30
+_MEMBERS_SHOWN = 4
 
 
 def show_table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Collection[int] = ()) -> None:
@@ -62,26 +63,32 @@ def _show_view(view: AnswerView) -> None:
 
 
 def show_inspection(result: InspectResult) -> None:
+    """Print each table, then each combined table. A long series' columns are shown once."""
+    in_long_series = long_series_tables(result)
     for number, table in enumerate(result.tables):
         print("\n" if number else "", end="")
-        _show_table_info(table)
+        _show_table_info(table, with_columns=table.name not in in_long_series)
     for combined in result.combined:
-        members = ", ".join(combined.tables)
-        print("\n" + one_line(f"{combined.name}: the rows of {members}, told apart by {combined.source_column}"))
-        for note in combined.notes:
-            print(one_line(note))
+        members = listing(combined.tables, _MEMBERS_SHOWN)
+        print("\n" + one_line(f"{combined.name}: {counted(combined.row_count, 'row')}, those of {members} together"))
+        _show_columns(combined.columns)
+        for line in [*filter(None, [combined.summary]), *combined.notes]:
+            print(one_line(line))
 
 
-def _show_table_info(table: TableInfo) -> None:
+def _show_columns(columns: list[ColumnInfo]) -> None:
+    rows = [[c.name, c.type, unit_name(c.unit, c.scale), f"{c.null_count:,}"] for c in columns]
+    show_table(["column", "type", "unit", "blank"], rows, right={3})
+
+
+def _show_table_info(table: TableInfo, *, with_columns: bool) -> None:
     place = table.file + (f", sheet {table.sheet}" if table.sheet else "")
-    print(one_line(f"{table.name}: {table.row_count:,} rows, from {place}"))
+    period = f", for {table.period}" if table.period else ""
+    print(one_line(f"{table.name}: {counted(table.row_count, 'row')}, from {place}{period}"))
     if table.title:
         print(one_line(f"Title: {table.title}"))
-    rows = [
-        [column.name, column.type, unit_name(column.unit, column.scale), f"{column.null_count:,}"]
-        for column in table.columns
-    ]
-    show_table(["column", "type", "unit", "blank"], rows, right={3})
+    if with_columns:
+        _show_columns(table.columns)
     if table.decisions:
         print("Read with: " + one_line(", ".join(f"{name}={value!r}" for name, value in table.decisions.items())))
     for aside in table.set_aside[:_SET_ASIDE_SHOWN]:

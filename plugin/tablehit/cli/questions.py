@@ -114,9 +114,7 @@ def inspect_command(
     """Show the tables in files: their columns, and what was decided and set aside in reading them."""
     files = reading.files_or_collection(paths)
     with StatusLine() as status, settings.analyst(status) as analyst:
-        if review:
-            analyst.review(files)
-        result = analyst.inspect(files)
+        result = analyst.review(files) if review else analyst.inspect(files)
     if as_json:
         print(result.model_dump_json())
     else:

@@ -1,5 +1,7 @@
 """From a chat and its hits to the question that the Analyst is asked."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PureWindowsPath
@@ -40,11 +42,21 @@ def _passages(hits: list[SearchResult]) -> Iterator[Passage]:
     """Yield the text hits, best first. A table's chunk is none: it holds some rows, and would pass for all of them."""
     for hit in sorted(hits, key=lambda hit: -(hit.score or 0)):
         name = PureWindowsPath(hit.knowledge_filename.strip().partition("?")[0]).name  # a URL's query may be a secret
-        is_table = (
-            is_data_file(name or hit.knowledge_title.strip())
-            or is_data_file(hit.knowledge_filename.strip())
-            or hit.chunk_type in DESCRIPTION_CHUNKS
-            or "row" in (hit.metadata or ())  # as LangChain's loaders of CSV and Google Sheets mark theirs
-        )
-        if not is_table and hit.match_type != DATA_ANALYSIS_MATCH:
+        if hit.match_type != DATA_ANALYSIS_MATCH and not _is_from_a_table(hit, name):
             yield Passage(hit.content, name or hit.knowledge_title)
+
+
+def _is_from_a_table(hit: SearchResult, name: str) -> bool:
+    """Return whether a hit is a chunk of a data file. Where its loader recorded no file, its text has to tell."""
+    if is_data_file(name) or is_data_file(hit.knowledge_filename.strip()) or hit.chunk_type in DESCRIPTION_CHUNKS:
+        return True
+    if "row" in (hit.metadata or ()):  # as LangChain's loaders of CSV and Google Sheets mark theirs
+        return True
+    return "." not in name and (is_data_file(hit.knowledge_title.strip()) or _looks_like_rows(hit.content))
+
+
+def _looks_like_rows(text: str) -> bool:
+    """Return whether nearly all of a text's lines have the same number of fields, and end in no full stop."""
+    lines = [line for line in text.splitlines() if line.strip()]
+    fields = Counter(len(re.findall("[,;\t]", line)) for line in lines if not line.rstrip().endswith("."))
+    return any(count and same >= max(2, 0.8 * len(lines)) for count, same in fields.items())

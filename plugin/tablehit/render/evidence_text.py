@@ -139,8 +139,3 @@ def _missing_values(result: SqlResult) -> Iterator[str]:
     if partial and is_counted_once:
         feeds = [f"{count:,} gave a value to {name}" for name, count in partial.items()]
         yield f"Of {rows}, {listing(feeds, _MOST_COLUMNS)}."
-
-
-def evidence_lines(result: SqlResult) -> list[str]:
-    """Return what a result covers, then the evidence that could change a reader's mind."""
-    return [*source_lines(result), *doubt_lines(result)]

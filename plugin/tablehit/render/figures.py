@@ -6,11 +6,13 @@ from decimal import Context, Decimal
 
 _SCALE_WORDS = {10**3: "thousand", 10**6: "million", 10**9: "billion", 10**12: "trillion"}
 _NUMBER = re.compile(r"(-?)(\d+(?:\.\d+)?(?:e[+-]?\d{1,3})?)", re.IGNORECASE)
+_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+")
+"""One with no offset. Its unit is its time zone."""
 _ALL_DIGITS = Context(prec=100)
 
 
 def with_unit(cell: str, unit: str | None, scale: int | None = 1) -> str:
-    """Return a result's cell with its scale and unit. Its digits are kept, and a cell that is no number stays as it is.
+    """Return a result's cell with its scale and unit. Its digits are kept, and words stay as they are.
 
     >>> with_unit("3259", "USD", 1000), with_unit("-12.50", "€"), with_unit("8.2", "元", 10_000)
     ('3259 thousand USD', '-€12.50', '8.2 × 10,000 元')
@@ -18,8 +20,10 @@ def with_unit(cell: str, unit: str | None, scale: int | None = 1) -> str:
     ('25.5%', '25.5%', '2024')
     """
     scale = scale or 1
-    if (not unit and scale == 1) or not (number := _NUMBER.fullmatch(cell)):
+    if not unit and scale == 1:
         return cell
+    if not (number := _NUMBER.fullmatch(cell)):
+        return f"{cell} {unit}" if unit and _TIMESTAMP.fullmatch(cell) else cell
     if unit == "%":
         return f"{Decimal(cell).scaleb(2, _ALL_DIGITS):f}%"
     if unit == "percent":

@@ -11,9 +11,10 @@ from tablehit.render.evidence_text import display_rows, doubt_lines, source_line
 from tablehit.render.figures import with_unit
 
 if TYPE_CHECKING:  # results import this package, to show themselves in notebooks
-    from tablehit.results import AskResult, SqlResult
+    from tablehit.results import AskResult, InspectResult, SqlResult
 
 _NUMBER_TYPES = ("integer", "decimal", "float")
+_LONG_SERIES = 4
 _GRAVEST_FIRST = ("proven", "suspicion", "caveat")
 _PARTIAL_COVERAGE = {
     "search": "Only the data files that search found were considered. Others may hold more rows.",
@@ -79,6 +80,11 @@ def answer_view(answer: AskResult, for_the_rest: str = "", most_rows: int | None
         [failure.message for failure in answer.unread.values()],
         answer.assumptions,
     )
+
+
+def long_series_tables(result: InspectResult) -> set[str]:
+    """Return the names of the tables whose columns are better shown once, with the series that they are part of."""
+    return {name for combined in result.combined if len(combined.tables) >= _LONG_SERIES for name in combined.tables}
 
 
 def _first_rows(result: SqlResult, most: int | None) -> SqlResult:

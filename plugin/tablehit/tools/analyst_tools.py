@@ -11,7 +11,9 @@ from tablehit.common.protocol import Json
 from tablehit.options import ReadOptions
 from tablehit.pipeline.chat import HintsField
 from tablehit.render.hit import IN_A_TOOL, answer_text, result_text
-from tablehit.results import AskResult, SqlResult
+from tablehit.render.templates import render
+from tablehit.render.view import long_series_tables
+from tablehit.results import AskResult, InspectResult, SqlResult
 from tablehit.settings import Settings
 from tablehit.tools.arguments import OneOrMany
 from tablehit.tools.scope import FileScope
@@ -68,10 +70,8 @@ class CollectionAskArguments(AskArguments):
 
 
 async def _inspect(analyst: Analyst, scope: FileScope, given: InspectArguments) -> Json:
-    files = await given.resolve_files(scope)
-    if given.review:
-        await analyst.review_async(files)
-    return (await analyst.inspect_async(files)).model_dump(mode="json")
+    inspect = analyst.review_async if given.review else analyst.inspect_async
+    return (await inspect(await given.resolve_files(scope))).model_dump(mode="json")
 
 
 async def _sql(analyst: Analyst, scope: FileScope, given: SqlArguments) -> Json:
@@ -87,6 +87,11 @@ async def _ask(analyst: Analyst, scope: FileScope, given: AskArguments) -> Json:
     return answer.model_dump(mode="json")
 
 
+def _inspect_text(settings: Settings, data: Json) -> str:
+    in_long_series = long_series_tables(InspectResult.model_validate(data))
+    return render(settings.prompts_dir, "tools/results/inspect.j2", data=data, in_long_series=in_long_series)
+
+
 def _sql_text(settings: Settings, data: Json) -> str:
     return result_text(settings, SqlResult.model_validate(data))
 
@@ -95,7 +100,7 @@ def _ask_text(settings: Settings, data: Json) -> str:
     return answer_text(settings, AskResult.model_validate(data), for_the_rest=IN_A_TOOL)
 
 
-INSPECT = Tool("inspect", InspectArguments, _inspect)
+INSPECT = Tool("inspect", InspectArguments, _inspect, _inspect_text)
 SQL = Tool("sql", SqlArguments, _sql, _sql_text)
 ASK = Tool("ask", AskArguments, _ask, _ask_text)
 COLLECTION_SQL = replace(SQL, arguments=CollectionSqlArguments, in_collection=True)

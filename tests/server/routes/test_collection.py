@@ -7,7 +7,7 @@ from mcp import Client
 
 from scripted import plan
 
-TOTAL = "SELECT sum(cost) FROM claims_all"
+TOTAL = "SELECT sum(cost) FROM claims_2026_all"
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +52,8 @@ def test_search_ask_and_sql_need_no_files_over_http_or_mcp(indexed, model):
             return (await client.call_tool("search", {"query": "hotel"})).content[0].text
 
     model.will_reply(plan(TOTAL))
-    assert indexed.post("/v1/search", json={"query": "hotel"}).json()["tables"][0]["name"] == "claims_all"
-    assert "claims_all" in asyncio.run(over_mcp())
+    assert indexed.post("/v1/search", json={"query": "hotel"}).json()["tables"][0]["name"] == "claims_2026_all"
+    assert "claims_2026_all" in asyncio.run(over_mcp())
     assert indexed.post("/v1/sql", json={"sql": TOTAL}).json()["rows"] == [["15"]]
     assert indexed.post("/v1/ask", json={"question": "Hotels?"}).json()["result"]["rows"] == [["15"]]
 
