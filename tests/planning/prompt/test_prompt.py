@@ -178,3 +178,15 @@ def test_guidance_is_given_only_for_what_the_tables_have(analyst, model, orders,
     analyst.ask("Total?", [orders, write("remarks.csv", f"id,remark,refund\n{remarks}")])
     for subject in ("ai_filter", "match_key", "fractions"):
         assert [subject in model.prompt(number) for number in (0, 1)] == [False, True]
+
+
+def test_a_report_with_subtotals_is_shown_whole_where_a_list_of_its_size_is_not(analyst, model, write):
+    rng, listed, report = random.Random(3), [], []
+    for group in "AB":
+        rows = [[f"{group}{n}", *(rng.randrange(10**5, 10**6) for _ in range(3))] for n in range(40)]
+        listed += rows
+        report += [*rows, [f"Total {group}", *(sum(row[at] for row in rows) for at in (1, 2, 3))]]
+    for rows in (listed, report):
+        lines = [["code", "north", "south", "east"], *rows]
+        analyst.ask("Total?", write(f"{len(rows)}.csv", "\n".join(",".join(map(str, line)) for line in lines)))
+    assert [",".join(map(str, listed[60])) in model.prompt(number) for number in (0, 1)] == [False, True]

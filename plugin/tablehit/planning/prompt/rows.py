@@ -1,5 +1,6 @@
 """Decides how much of a table's rows a model has to see. Rows are most of a prompt's tokens."""
 
+import re
 from dataclasses import replace
 from itertools import takewhile
 
@@ -9,10 +10,13 @@ from tablehit.planning.prompt.context import ColumnView, TableView
 _FEW_TOKENS = 900
 """Rows that cost no more are shown, since a summary of them would save little."""
 _TINY_ROWS = 8
-_FEW_ROWS = 30
+_FEW_ROWS = 50
 _MODERATE_TOKENS = 2500
 _USUAL_EXTRA_ROWS = 5
 """A plain list's sheet may have this many rows that are not data: a title, the header, a total, a footnote."""
+_MOST_REPORT_ROWS = 100
+"""Up to this, a sheet with sections, subtotals or unnamed columns is shown, since its look carries meaning."""
+_UNNAMED = re.compile(r"column_\d+")
 _FIRST_ROWS = 3
 _MOST_SAMPLED_COLUMNS = 12
 _MOST_LABELS = 200
@@ -29,10 +33,14 @@ def needs_all_rows(table: TableView, cost: int) -> bool:
     """Return whether a table is worth showing whole, at `cost` tokens: it is small, or its sheet is no plain list."""
     if not (table.whole or table.grid):
         return False
-    if cost <= _FEW_TOKENS or (table.row_count <= _FEW_ROWS and cost <= _MODERATE_TOKENS):
+    is_short = table.row_count <= _FEW_ROWS
+    if cost <= _FEW_TOKENS or (is_short and (cost <= _MODERATE_TOKENS or _label_columns(table))):
         return True
     extra_rows = len(table.grid) - 1 - table.row_count
-    return extra_rows > max(_USUAL_EXTRA_ROWS, table.row_count // 10)
+    if extra_rows > max(_USUAL_EXTRA_ROWS, table.row_count // 10):
+        return True
+    has_structure = table.aside_count > 1 or any(not c.letter or _UNNAMED.fullmatch(c.name) for c in table.columns)
+    return bool(table.grid) and has_structure and table.row_count <= _MOST_REPORT_ROWS
 
 
 def summarised(table: TableView) -> TableView:
@@ -48,9 +56,10 @@ def summarised(table: TableView) -> TableView:
             for at, column in enumerate(columns)
         ]
     rows = table.rows[: min(_FIRST_ROWS, table.row_count - 1)] if len(columns) <= _MOST_SAMPLED_COLUMNS else []
-    return replace(
-        table, columns=columns, grid=[], rows=rows, aside=[], aside_labels=table.aside_labels or _aside_labels(table)
-    )
+    headings = {value for column in columns if not column.letter for value in column.values}
+    captions = [caption for caption in table.captions if caption not in headings]
+    aside = table.aside_labels or _aside_labels(table)
+    return replace(table, columns=columns, grid=[], rows=rows, captions=captions, aside=[], aside_labels=aside)
 
 
 def without_rows(table: TableView) -> TableView:
