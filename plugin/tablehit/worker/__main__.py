@@ -16,6 +16,17 @@ from tablehit.worker.limits import ProcessLimits
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
+class _UnwantedImports:
+    """Hides libraries that pyarrow and duckdb import if they can, which would double the time to start.
+
+    `None` in `sys.modules` will not do: Cython code takes that for the module, and then fails on it.
+    """
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in ("pandas", "numpy", "dateutil"):
+            raise ModuleNotFoundError(name=name)
+
+
 def _answer(message: JobMessage, blob: bytes, limits: ProcessLimits) -> OutcomeMessage:
     """Run one job, and return its reply or why it failed."""
     try:
@@ -42,8 +53,7 @@ def main() -> None:
     """Serve the host whose process id is the first argument."""
     requests, replies = io.FileIO(0, "r"), io.FileIO(os.dup(1), "w")
     os.dup2(2, 1)  # whatever a library prints must not end up among the replies
-    # pyarrow and duckdb import these if they can, which would double the time to start.
-    sys.modules.update(dict.fromkeys(["pandas", "numpy", "dateutil"]))  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _UnwantedImports())
     limits = ProcessLimits(host=int(sys.argv[1]))
     gc.disable()
     _answer({"job": WARM_UP.name, "request": {}}, b"", limits)

@@ -1,5 +1,6 @@
 """Measuring a table for `common.series`. Only sums look at every row."""
 
+import weakref
 import zlib
 from datetime import date, datetime
 from math import isfinite
@@ -17,6 +18,9 @@ _MARKS = 12
 _USUAL_DAYS = DateRange(date(1900, 1, 1), date(2200, 1, 1))
 """Others, such as 9999-12-31, stand for no date."""
 
+_measured: dict[int, tuple[ColumnShape, ...]] = {}
+"""Kept for as long as each table is, so that a change to one file of a series has only that one measured again."""
+
 
 def shapes_of(parsed: ParsedFile, file: str = "") -> list[TableShape]:
     """Return the shape of each table of a file, in the file's order."""
@@ -25,8 +29,10 @@ def shapes_of(parsed: ParsedFile, file: str = "") -> list[TableShape]:
 
 def shape_of(table: Table, sha256: str, file: str) -> TableShape:
     """Return the shape of one table of the file with that hash and path."""
-    columns = tuple(_column_shape(column, table.data.column(at)) for at, column in enumerate(table.columns))
-    return TableShape(file, table.sheet, table.title, sha256, table.data.num_rows, columns)
+    if id(table) not in _measured:
+        _measured[id(table)] = tuple(map(_column_shape, table.columns, table.data.columns))
+        weakref.finalize(table, _measured.pop, id(table))
+    return TableShape(file, table.sheet, table.title, sha256, table.data.num_rows, _measured[id(table)])
 
 
 def _column_shape(column: Column, values: pa.ChunkedArray) -> ColumnShape:

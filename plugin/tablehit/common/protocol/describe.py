@@ -61,7 +61,15 @@ class TableCells(TypedDict, total=False):
     """The runs of the grid's rows that are this table's data."""
 
 
-class TableDescription(TableCells):
+class LongDescription(TypedDict, total=False):
+    """The `__long` of a table that has periods across its columns."""
+
+    long_columns: list[str]
+    long_periods: list[str]
+    """The first and the last."""
+
+
+class TableDescription(TableCells, LongDescription):
     name: str
     file: str
     sheet: str | None
@@ -71,8 +79,8 @@ class TableDescription(TableCells):
     row_count: int
     notes: list[str]
     aside_count: int
-    long_columns: list[str]
-    """The columns of its `__long`, if it has periods across its columns."""
+    has_tree: bool
+    """Whether its `__rows` has `_level` and `_parent`."""
     relevance: float
     columns: list[ColumnDescription]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -13,12 +14,16 @@ from tablehit.common.notes import Note
 from tablehit.common.protocol.query import SourceData
 from tablehit.worker.catalog import CELLS, LONG, ROWS, Catalog, NamedTable
 from tablehit.worker.catalog.stacking import concatenate, repeated
+from tablehit.worker.row_tree import has_tree, levels_and_parents
 from tablehit.worker.tables import KIND, ROW, Column, Table
 
 if TYPE_CHECKING:
     from tablehit.worker.catalog.combined import Combined
 
 T = TypeVar("T")
+
+LEVEL = "_level"
+PARENT = "_parent"
 
 
 @dataclass(eq=False)
@@ -116,18 +121,21 @@ def _combined(combined: "Combined") -> Relation:
 
 def _rows(named: NamedTable) -> Relation:
     table = named.table
-    load = partial(_with_aside, table, table.data[ROW], table.aside[ROW])
-    return Relation(named.name + ROWS, "rows", [named], _row_columns(table), _column_notes(table), load)
+    columns = _row_columns(table, [named])
+    load = partial(_all_rows, table, [named], columns, table.data[ROW], table.aside[ROW])
+    return Relation(named.name + ROWS, "rows", [named], columns, _column_notes(table), load)
 
 
 def _combined_rows(combined: "Combined") -> Relation:
     table = combined.table
+    columns = _row_columns(table, combined.members)
 
     def load() -> pa.Table:
-        return _with_aside(table, combined.places(lambda table: table.data), combined.places(lambda table: table.aside))
+        places = combined.places(lambda table: table.data), combined.places(lambda table: table.aside)
+        return _all_rows(table, combined.members, columns, *places)
 
     notes = list(dict.fromkeys([*combined.notes, *_column_notes(table)]))
-    return Relation(combined.name + ROWS, "rows", combined.members, _row_columns(table), notes, load, combined)
+    return Relation(combined.name + ROWS, "rows", combined.members, columns, notes, load, combined)
 
 
 def _long(whole: Relation) -> Relation | None:
@@ -144,8 +152,28 @@ def _long(whole: Relation) -> Relation | None:
     )
 
 
-def _row_columns(table: Table) -> list[Column]:
-    return [*table.columns, Column(ROW, None, "integer", 0, ""), Column(KIND, None, "text", 0, "")]
+def _row_columns(table: Table, members: list[NamedTable]) -> list[Column]:
+    """Return the columns of `__rows`. Where rows form a tree, each has its level and its parent's row too."""
+    columns = [*table.columns, Column(ROW, None, "integer", 0, ""), Column(KIND, None, "text", 0, "")]
+    taken = {column.name.casefold() for column in columns}
+    if any(has_tree(member.table.layout) for member in members) and taken.isdisjoint([LEVEL, PARENT]):
+        columns += [Column(LEVEL, None, "integer", 0, ""), Column(PARENT, None, "integer", 1, "")]
+    return columns
+
+
+def _all_rows(
+    table: Table, members: list[NamedTable], columns: list[Column], places: pa.ChunkedArray, aside: pa.ChunkedArray
+) -> pa.Table:
+    """Return the rows of `__rows`, given the places of the table's data rows and of those set aside."""
+    rows = _with_aside(table, places, aside)
+    if columns[-1].name != PARENT:
+        return rows
+    sizes = [member.table.data.num_rows + member.table.aside.num_rows for member in members]
+    numbers = (rows[ROW].slice(end - size, size) for size, end in zip(sizes, accumulate(sizes), strict=True))
+    trees = [levels_and_parents(member.table.layout, own) for member, own in zip(members, numbers, strict=True)]
+    for name, parts in zip((LEVEL, PARENT), zip(*trees, strict=True), strict=True):
+        rows = rows.add_column(rows.num_columns - 1, name, concatenate(parts))
+    return rows
 
 
 def _column_notes(table: Table) -> list[Note]:

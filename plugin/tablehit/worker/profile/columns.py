@@ -7,7 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.protocol.describe import ColumnSummary, TableCells, TextRow
+from tablehit.common.protocol.describe import ColumnSummary, LongDescription, TableCells, TextRow
 from tablehit.worker.arrays import by_frequency, each, whole
 from tablehit.worker.profile.value_index import FEW_ROWS, Vocabulary, fold
 from tablehit.worker.tables import Column, Table
@@ -109,8 +109,8 @@ class TableProfile:
         self.columns = {column.name: ColumnProfile(column, table.data[at]) for at, column in enumerate(table.columns)}
         self.cells: dict[int, TableCells] = {}
         """The cells that were described, for each `most_cells` asked for."""
-        self.long_columns: list[str] | None = None
-        """The columns of its long form, once they are known."""
+        self.long: LongDescription | None = None
+        """The description of its long form, once that is known."""
         self._unprepared = table.data.num_rows > FEW_ROWS
 
     def prepare(self) -> None:

@@ -10,6 +10,7 @@ from tablehit.common.protocol.describe import (
     ColumnDescription,
     CombinedDescription,
     DescribeReply,
+    LongDescription,
     TableCells,
     TableDescription,
     TextRow,
@@ -19,6 +20,7 @@ from tablehit.worker.engine.evidence.ranges import runs
 from tablehit.worker.profile.columns import cell_text, profile_of, text_rows
 from tablehit.worker.profile.joins import likely_joins
 from tablehit.worker.profile.mentions import Mentions
+from tablehit.worker.row_tree import has_tree
 from tablehit.worker.tables import KIND, ROW, Table
 
 if TYPE_CHECKING:
@@ -111,12 +113,15 @@ def _is_labelled(combined: "Combined") -> bool:
     return bool(combined.series.period_column or combined.series.site_column)
 
 
-def _long_columns(table: Table) -> list[str]:
+def _long(table: Table) -> LongDescription:
     if sum(bool(_MAY_BE_PERIOD.search(column.name)) for column in table.columns) < 3:
-        return []
+        return {}
     from tablehit.worker.catalog.long_form import long_form  # most tables are described sooner without it
 
-    return [column.name for column in form.columns] if (form := long_form(table)) else []
+    if (form := long_form(table)) is None:
+        return {}
+    ends = [form.periods[0].label, form.periods[-1].label]
+    return {"long_columns": [column.name for column in form.columns], "long_periods": ends}
 
 
 def _sentences(notes: list[Note], share_values: bool) -> list[str]:
@@ -145,8 +150,8 @@ def _outline(named: NamedTable, series: "Combined | None", mentions: Mentions, s
                 "relevance": share + (matches[0][0] if matches else 0),
             }
         )
-    if profile.long_columns is None:
-        profile.long_columns = _long_columns(table)
+    if profile.long is None:
+        profile.long = _long(table)
     own_notes = series.note_periods if series else {}
     return {
         "name": named.name,
@@ -156,7 +161,8 @@ def _outline(named: NamedTable, series: "Combined | None", mentions: Mentions, s
         "series": series.summary(share_values) if series else None,
         "row_count": table.data.num_rows,
         "notes": _sentences([n for n in table.notes if n.severity != "detail" or n in own_notes], share_values),
-        "long_columns": profile.long_columns,
+        "has_tree": any(has_tree(member.table.layout) for member in (series.members if series else [named])),
+        **profile.long,
         "aside_count": table.aside.num_rows,
         "relevance": 2 * name_share + sum(sorted(column["relevance"] for column in columns)[-3:]),
         "columns": columns,

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
 
@@ -32,7 +33,7 @@ class Timeline:
     is_from_cells: bool = False
     """Whether a title or dates had a say, and not names alone."""
 
-    @property
+    @cached_property
     def varies(self) -> bool:
         return _varies(self.periods)
 
@@ -80,14 +81,15 @@ def _with_titles(in_paths: Periods, in_titles: Periods, sites: Sequence[str | No
     if not is_usual(in_titles):
         return in_paths
     uses = Counter(zip(in_paths, sites, strict=True))
+    do_paths_vary, do_titles_vary, has_path = _varies(in_paths), _varies(in_titles), any(in_paths)
     periods = []
     for path, title, site in zip(in_paths, in_titles, sites, strict=True):
         if path and title and path.year:
             is_within = path.fiscal or not title.year or path.days.holds(title.days)
-            is_open = uses[path, site] > 1 or not _varies(in_paths)
-            periods.append(refined(path, title) if is_within and is_open and _varies(in_titles) else path)
+            is_open = uses[path, site] > 1 or not do_paths_vary
+            periods.append(refined(path, title) if is_within and is_open and do_titles_vary else path)
         else:
-            periods.append(refined(title, path) if path or _varies(in_titles) or not any(in_paths) else None)
+            periods.append(refined(title, path) if path or do_titles_vary or not has_path else None)
     return periods
 
 

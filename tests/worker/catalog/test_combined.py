@@ -4,6 +4,7 @@ from datetime import date, datetime
 import pyarrow as pa
 import pytest
 
+from common.series import drives
 from tablehit.worker.catalog import Catalog
 from worker.engine import made
 
@@ -111,3 +112,11 @@ def test_long_members_are_not_copied():
     stacked = tables.combined[0].table.data["n"].chunks
     own = [named.table.data["n"].chunk(0) for named in tables.tables]
     assert [chunk.buffers()[1].address for chunk in stacked] == [chunk.buffers()[1].address for chunk in own]
+
+
+def test_each_row_of_a_statement_knows_its_level_and_parent(run):
+    statement = "Line,Amount\nRent,{}\nPower,20\nWater,7\nTotal,{}\n"
+    tables = drives.catalog({f"pnl_{year}.csv": statement.format(year, year + 27) for year in (2025, 2026)})
+    expected = [["Rent", "1", "5"], ["Power", "1", "5"], ["Water", "1", "5"], ["Total", "0", None]]
+    assert run("SELECT Line, _level, _parent FROM pnl_2025__rows ORDER BY _row", tables).rows == expected
+    assert run("SELECT Line, _level, _parent FROM pnl_all__rows ORDER BY period, _row", tables).rows == 2 * expected

@@ -1,0 +1,1 @@
+from worker.engine.conftest import engine, run  # noqa: F401 - fixtures
