@@ -65,6 +65,11 @@ def test_duckdbs_own_forms_keep_their_meaning_beside_a_column_named_like_a_unit(
     assert run(sql, TABLES).rows == [["-9", "2024-02-01", "2024"]]
 
 
+def test_duckdbs_rarer_units_are_not_taken_for_dates(run):
+    sql = "SELECT date_diff('d', seen, day), date_trunc('decade', day)::DATE, 'é' || date(day, '+1 day') FROM t"
+    assert run(sql, TABLES).rows == [["-9", "2020-01-01", "é2024-03-01"]]
+
+
 def test_a_translated_call_keeps_its_name_and_can_be_grouped_by(run):
     sql = "SELECT to_char(\"day\", 'YYYY'), count(*) FROM t GROUP BY to_char(\"day\", 'YYYY')"
     result = run(sql, TABLES)

@@ -47,7 +47,7 @@ _FIXED = {
     """,
     ("eomonth", 1): "last_day(#1)",
     ("eomonth", 2): "last_day(#1 + to_months(#2::INT))",
-    ("julianday", 1): "epoch_ms(#1::TIMESTAMPTZ) / 86400000 + 2440587.5",
+    ("julianday", 1): "epoch_ms(#1) / 86400000 + 2440587.5",
     ("unix_timestamp", 1): "epoch(#1)::BIGINT",
     ("from_unixtime", 1): "to_timestamp(#1)::TIMESTAMP",
     ("convert_timezone", 2): "timezone(#1, #2::TIMESTAMPTZ)",
@@ -117,6 +117,11 @@ def _unit(argument: Expression) -> str | None:
     return _UNITS.get(fold(argument.text or ".".join(argument.path)))
 
 
+def _is_part_name(argument: Expression) -> bool:
+    """Return whether an argument is a quoted word, as DuckDB's own forms start with."""
+    return (argument.text or "").isalpha() and argument.text != "now"
+
+
 def _quoted(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
@@ -131,7 +136,7 @@ def _difference(function: str, *, unit_last: bool) -> Translation:
     """Translate `datediff(day, start, end)`, and BigQuery's `date_diff(end, start, DAY)`."""
 
     def translate(given: Arguments) -> str | None:
-        if len(given) != 3 or (function == "date_diff" and given[0].text and _unit(given[0])):
+        if len(given) != 3 or (function == "date_diff" and _is_part_name(given[0])):
             return None
         if (unit := _unit(given[2])) and (unit_last or not _unit(given[0])):
             return f"{function}('{unit}', #2, #1)"
@@ -142,7 +147,7 @@ def _difference(function: str, *, unit_last: bool) -> Translation:
 
 def _truncate(given: Arguments) -> str | None:
     """Translate `date_trunc(x, MONTH)`, `trunc(x, 'MM')` and `datetrunc(month, x)`."""
-    if len(given) != 2 or (given[0].text and _unit(given[0])):
+    if len(given) != 2 or (_is_part_name(given[0])):
         return None
     if unit := _unit(given[1]):
         if [fold(word) for word in given[1].path] == ["week"]:  # BigQuery's weeks start on Sunday

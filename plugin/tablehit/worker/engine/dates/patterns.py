@@ -18,7 +18,7 @@ _ORACLE = _codes(f"""
     HH24=%H HH12=%I HH=%I MI=%M SS=%S MS=%g US=%f FF3=%g FF6=%f AM=%p PM=%p T=T
 """)
 _JAVA = _codes(f"""
-    yyyy=%Y yy=%y Q={QUARTER} MMMM=%B MMM=%b MM=%m M=%-m dd=%d d=%-d EEEE=%A EEE=%a E=%a
+    yyyy=%Y YYYY=%Y yy=%y DD=%d Q={QUARTER} MMMM=%B MMM=%b MM=%m M=%-m dd=%d d=%-d EEEE=%A EEE=%a E=%a
     HH=%H H=%-H hh=%I h=%-I mm=%M ss=%S SSS=%g a=%p
 """)
 _MYSQL = _codes("""

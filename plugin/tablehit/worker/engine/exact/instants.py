@@ -6,7 +6,14 @@ from tablehit.worker.engine.tree import Expression, build
 
 
 def subtract_instants(node: Expression, types: Rewriter) -> Type | None:
-    """Subtract instants in UTC. In a zone, DuckDB counts calendar days, and `epoch` then takes each for 24 hours."""
+    """Subtract instants in UTC. In a zone, DuckDB counts calendar days, and `epoch` then takes each for 24 hours.
+
+    >>> from datetime import datetime
+    >>> from zoneinfo import ZoneInfo
+    >>> noons = [datetime(2025, 3, day, 12, tzinfo=ZoneInfo("Europe/Berlin")) for day in (29, 30)]
+    >>> print_rows("SELECT max(x) - min(x) FROM t", x=noons)
+    23:00:00
+    """
     sides = node.arguments if node.function == "-" and types.session.has_time_zone else []
     if len(sides) != 2 or any(types.known(side) not in (None, INSTANT) for side in sides):
         return None
