@@ -53,13 +53,5 @@ class EvidenceData(TypedDict, total=False):
     source_rows: dict[str, dict[str, int]]
     file_totals: list[FileTotalData]
     judged: list[JudgedData]
+    periods: dict[str, tuple[str, str]]
     deciding: list[FigureData]
-
-
-class NearMiss(TypedDict):
-    """A text filter on a value that its column lacks, while it holds near ones."""
-
-    table: str
-    column: str
-    value: str
-    near: list[str]

@@ -1,9 +1,10 @@
 """Finds the other spellings of a text value in a column, and the values that are near it."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -78,6 +79,8 @@ def spelling_groups(vocabularies: list[Vocabulary]) -> list[list[str]]:
     [['Acme Ltd.', 'ACME LTD']]
     """
     values, keys = (pa.concat_arrays([getattr(each, part) for each in vocabularies]) for part in ("values", "loose"))
+    if len(keys.unique()) == len(keys):
+        return []
     distinct = pa.table({"value": values, "key": keys}).group_by(["key", "value"], use_threads=False).aggregate([])
     counts = distinct["key"].value_counts()
     shared = counts.field("values").filter(pc.greater(counts.field("counts"), 1))[:_CANDIDATES]
@@ -86,6 +89,20 @@ def spelling_groups(vocabularies: list[Vocabulary]) -> list[list[str]]:
         if row["key"]:
             groups.setdefault((row["key"], *_SIGNIFICANT.findall(row["value"])), []).append(row["value"])
     return [group for group in groups.values() if len(group) > 1]
+
+
+def fuller_names(wanted: list[str], held: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield each of `wanted` that is a fuller or shorter name for exactly one of `held`, with that one.
+
+    >>> list(fuller_names(["Acme", "Bolt", "ST-0101", "A-12"], ["Acme Ltd", "Bolt UK", "Bolt US", "101", "A-120"]))
+    [('Acme', 'Acme Ltd'), ('ST-0101', '101')]
+    """
+    others = [(value, words, "".join(words)) for value, words in zip(held, map(_words, fold_all(held)), strict=True)]
+    for value, words in zip(wanted, map(_words, fold_all(wanted)), strict=True):
+        text = "".join(words)
+        found = [other for other, its, joined in others if (text in joined or joined in text) and _is_near(words, its)]
+        if len(found) == 1:
+            yield value, found[0]
 
 
 def _spellings(vocabulary: Vocabulary, folded: str) -> list[str]:
@@ -137,8 +154,3 @@ def _is_near(wanted: list[str], held: list[str]) -> bool:
     if set(short) <= set(long):
         return min(len(a), len(b)) > 2 and not any(word[0] in "+#-" for word in set(long) - set(short))
     return marks == held_marks and min(len(a), len(b)) > 4 and OSA.distance(a, b) <= 1 + len(a) // 12
-
-
-def check_spellings(*_: object) -> tuple[list[str], list[Any]]:
-    """Return nothing: the engine's checks now give these findings."""
-    return [], []

@@ -152,3 +152,12 @@ def test_a_repeated_amount_is_proven_and_a_looked_up_cost_is_not(run, value, tab
 def test_the_note_names_the_keys_that_repeat(run):
     [note] = run("SELECT sum(total) FROM orders JOIN lines USING (order_id)", STORE).note_details
     assert (note.table, note.columns, note.examples) == ("orders", ("total",), ("1",))
+
+
+def test_the_periods_of_one_row_in_a_long_table_are_no_repeats(run):
+    plan = {"team": ["a", "b"], "Jan": [1, 2], "Feb": [3, 4], "Mar": [5, 6]}
+    tables = made.catalog(plan=plan, leads={"team": ["a", "a", "b"], "role": ["head", "deputy", "head"]})
+    sql = "SELECT sum(value) FROM plan__long JOIN leads USING (team)"
+    once, twice = run(f"{sql} WHERE role = 'head'", tables), run(sql, tables)
+    assert (once.rows, once.notes, twice.note_details[0].code) == ([["21"]], [], "repeated_rows")
+    assert run("SELECT sum(value) FROM plan__long WHERE team = 'a'", tables).evidence.matched_ranges == []

@@ -70,7 +70,7 @@ def test_a_sum_across_a_currency_column(run, heading, sql, found):
         ("currency", ["RMB", "CNY", "人民币"], []),
         ("currency", ["EUR", None, "n/a"], []),
         ("CurrencyCode", ["EUR", "gbp", "EUR"], PROVEN),
-        ("currency", ["EUR", "XOF", "EUR"], SUSPECT),
+        ("currency", ["EUR", "XTS", "EUR"], SUSPECT),
         ("currency", ["Taler", "Dinar", "Taler"], SUSPECT),
     ],
 )

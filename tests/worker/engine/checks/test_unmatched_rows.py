@@ -7,10 +7,10 @@ from worker.engine.checks.examples import findings
 
 BOOKS = made.catalog(
     invoices={
-        "ref": ["INV-001", "INV-002", "INV-003", "INV-004", "INV-005"],
-        "client": ["Acme", "Acme", "Bolt", "Cord", "Dunlin"],
-        "amount": [100, 250, 75, 400, 60],
-        "year": [2024, 2024, 2024, 2024, 2025],
+        "ref": ["INV-001", "INV-002", "INV-003", "INV-004", "INV-005", "INV-006"],
+        "client": ["Acme", "Acme", "Bolt", "Cord", "Dunlin", "Cord"],
+        "amount": [100, 250, 75, 400, 60, 900],
+        "year": [2024, 2024, 2024, 2024, 2025, 2024],
     },
     clients={"client": ["Acme", "Bolt", "Cord", "Idle"], "region": ["N", "S", "N", "S"]},
     payments={"invoice": ["INV-001", "inv 2", "INV3", "INV-001"], "paid": [50, 250, 75, 50]},
@@ -31,6 +31,7 @@ DROPPED, NAMED, NEAR = "unmatched_rows suspicion", "unmatched_rows caveat", "nea
             [DROPPED],
         ),
         (f"SELECT sum(amount) {JOIN} WHERE region = 'N'", [NAMED]),
+        (f"SELECT sum(amount) {JOIN} WHERE region = 'N' AND amount < 300", [DROPPED]),
         ("WITH n AS (FROM clients WHERE region = 'N') SELECT sum(amount) FROM invoices JOIN n USING (client)", [NAMED]),
         (f"SELECT ref, region {JOIN}", [NAMED]),
         ("SELECT region, sum(amount) FROM invoices LEFT JOIN clients USING (client) GROUP BY 1", [NAMED]),
@@ -77,3 +78,32 @@ def test_blank_keys_and_numbers_held_as_text_are_told_apart(run):
     assert run("SELECT sum(n) FROM sales JOIN shops ON shop = code", tables).notes == [
         'The join drops 2 of 6 rows of sales, whose shop is blank or not in shops: "9".'
     ]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT sum(paid) FROM bank JOIN clients ON match_key(payer) = match_key(name) WHERE region = 'N'",
+        "SELECT sum(paid) FROM bank WHERE payer IN (SELECT name FROM clients WHERE region = 'N')",
+        "SELECT name FROM clients WHERE name NOT IN (SELECT payer FROM bank)",
+    ],
+)
+def test_a_key_that_is_there_under_a_fuller_name_is_named(run, sql):
+    bank = {"payer": ["Acme Ltd", "Acme", "Acme", "Bolt"], "paid": [1, 2, 3, 4]}
+    tables = made.catalog(bank=bank, clients={"name": ["Acme Ltd", "Bolt", "Bolt Two"], "region": list("NSS")})
+    assert [(note.code, note.examples) for note in run(sql, tables).note_details] == [
+        ("similar_keys", ("Acme / Acme Ltd",))
+    ]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT count(*) FROM invoices JOIN clients ON ref = clients.client WHERE region = 'N'",
+        "SELECT count(*) FROM clients JOIN invoices ON ref = clients.client",
+        "SELECT count(*) FROM invoices WHERE ref NOT IN (SELECT client FROM clients)",
+        "SELECT count(*) FROM clients WHERE client NOT IN (SELECT invoice FROM payments)",
+    ],
+)
+def test_columns_with_no_key_in_common_are_suspect(run, sql):
+    assert findings(run(sql, BOOKS))[:1] == [DROPPED]

@@ -1,6 +1,7 @@
 """Finds the figure that decided a "which" when the query does not select it: the sales of the best seller."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
 from tablehit.common.protocol.evidence import FigureData
@@ -9,7 +10,8 @@ from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.evidence.units.infer import Measures
 from tablehit.worker.engine.evidence.units.measure import Measure
 from tablehit.worker.engine.evidence.units.outputs import for_column, whole_scale
-from tablehit.worker.engine.output.cell_text import column_type, float_text
+from tablehit.worker.engine.exact.number_types import Rounding
+from tablehit.worker.engine.output.cell_text import average_text, column_type, float_text
 from tablehit.worker.engine.output.paging import Page
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Expression, build, fingerprint
@@ -18,8 +20,8 @@ from tablehit.worker.engine.tree.serialize import dump
 
 MOST_FIGURES = 2
 LONGEST_NAME = 60
-EXACT_PLACES = 6
-"""A decimal with more places than this is an average or a quotient, whose zeros at the end mean nothing."""
+AVERAGE = Rounding(sure=19, shown=12)
+"""A decimal with more places than are sure here is an average, and is shown as one in a result would be."""
 
 _EXTREMES = {
     **dict.fromkeys(names("arg_max argmax max_by"), "max"),
@@ -185,7 +187,6 @@ def _cell(text: str, kind: str) -> str:
     """Return DuckDB's text for a value in the form that the result's own cells have."""
     if kind == "float":
         return float_text(float(text))
-    whole, _, places = text.partition(".")
-    if kind == "decimal" and len(places) > EXACT_PLACES:
-        places = places.rstrip("0")
-    return f"{whole if whole.strip('-') else whole + '0'}{'.' * bool(places)}{places}"
+    if kind != "decimal":
+        return text
+    return average_text(text, AVERAGE) if len(text.partition(".")[2]) > AVERAGE.sure else f"{Decimal(text):f}"

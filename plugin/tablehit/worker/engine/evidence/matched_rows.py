@@ -64,7 +64,7 @@ class MatchedRows:
         return {
             "matched_rows": count,
             "joined": _is_joined(block),
-            "matched_ranges": ranges_by_table(relation, found, count) if relation else [],
+            "matched_ranges": ranges_by_table(relation, found, count) if relation and relation.kind != "long" else [],
         }
 
     def _find(self, block: Block, page: Page, session: Session) -> tuple[int | None, list[Run]]:

@@ -3,11 +3,21 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tablehit.worker.engine.binding.scopes import Block, Field, FromItem, Origin, block_of, field_of, fields_in
+from tablehit.worker.engine.binding.scopes import (
+    Block,
+    Field,
+    FromItem,
+    Origin,
+    block_of,
+    field_of,
+    fields_in,
+    origin_of,
+)
 from tablehit.worker.engine.checks.rows import is_of_rows, reference_to
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.tree import Expression, TableRef, quote
+from tablehit.worker.engine.tree import Expression, TableRef, build, quote
 from tablehit.worker.engine.tree.queries import JoinType
+from tablehit.worker.engine.tree.serialize import dump
 
 
 class Key(NamedTuple):
@@ -76,8 +86,26 @@ def membership_links(block: Block) -> Iterator[Link]:
             yield from [Link(sought, listed, "semi")] if sought and listed else []
 
 
-def is_unique(from_item: FromItem, fields: list[Field], session: Session) -> bool:
-    """Return whether no two rows of a FROM item agree in all these columns. False where that is not sure."""
+def are_unique(keys: list[Key], session: Session) -> bool:
+    """Return whether no two rows of a FROM item agree in all these keys of it. False where that is not sure."""
+    if not keys:
+        return False
+    relation = keys[0].from_item.relation
+    if all(key.is_bare for key in keys):
+        return _is_unique(keys[0].from_item, [key.field for key in keys], session)
+    if relation is None:
+        return False
+    made = [key.value.substitute(_as_in_table) for key in keys]
+    value = session.to_sql(dump(build.select([build.call("row", *made)])))
+    repeats = f"{value} FROM {quote(relation.name)} GROUP BY 1 HAVING count(*) > 1 LIMIT 1"
+    return relation.fact(repeats, lambda: session.side_query(repeats) == [])
+
+
+def _as_in_table(part: Expression) -> Expression | None:
+    return build.column(origin.column.name) if (origin := origin_of(part)) else None
+
+
+def _is_unique(from_item: FromItem, fields: list[Field], session: Session) -> bool:
     if from_item.relation:
         return has_no_repeats([field.base for field in fields if field.base], session)
     block = from_item.block
@@ -94,7 +122,7 @@ def is_unique(from_item: FromItem, fields: list[Field], session: Session) -> boo
     if block.has("distinct") and not block.node.distinct_on and block.complete and given >= set(block.fields):
         return True
     passed = [each for output in outputs if (each := output.passed) and each.from_item]
-    return block.keeps_rows and len(block.from_items) == 1 and is_unique(block.from_items[0], passed, session)
+    return block.keeps_rows and len(block.from_items) == 1 and _is_unique(block.from_items[0], passed, session)
 
 
 def has_no_repeats(columns: list[Origin], session: Session) -> bool:

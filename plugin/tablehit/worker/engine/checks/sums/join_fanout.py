@@ -7,8 +7,8 @@ from tablehit.common.notes import Note
 from tablehit.worker.engine.binding.lineage import ColumnPath, column_paths
 from tablehit.worker.engine.binding.scopes import FromItem
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
-from tablehit.worker.engine.checks.joins.links import Key, is_unique, join_links
-from tablehit.worker.engine.checks.rows import first_values, rows_where
+from tablehit.worker.engine.checks.joins.links import Key, are_unique, join_links
+from tablehit.worker.engine.checks.rows import first_values, reference_to, rows_where
 from tablehit.worker.engine.checks.sums.find import Sum, column_names
 from tablehit.worker.engine.checks.sums.lookups import Verdict, judge_repeat
 from tablehit.worker.engine.checks.sums.terms import Term, split_terms
@@ -93,7 +93,7 @@ def _by_sides(parts: list[Term]) -> list[Term]:
 def _probe_term(total: Sum, term: Term, verdict: Verdict, query: BoundQuery) -> Probe:
     """Return a probe for repeats of a term. It takes one on every side: in `quantity * price`, prices are meant to."""
     sides, names, hidden, session = term.sides, column_names(term.columns), query.hidden, query.session
-    row_ids = [hidden.expose(side.path, hidden.row_id(side.from_item), side.from_item.owner) for side in sides]
+    row_ids = [hidden.expose(side.path, _row_id(side.from_item, hidden), side.from_item.owner) for side in sides]
     tables = " and ".join(filter(None, (_table_name(side.from_item) for side in sides))) or "a subquery"
     table = sides[0].from_item.relation.name if sides[0].from_item.relation else None
     repeats = _repeats(total, term, list(filter(None, row_ids))) if all(row_ids) else None
@@ -119,6 +119,14 @@ def _probe_term(total: Sum, term: Term, verdict: Verdict, query: BoundQuery) -> 
             )
 
     return probe
+
+
+def _row_id(from_item: FromItem, hidden: HiddenColumns) -> Expression | None:
+    """Return what tells a FROM item's rows apart. In `__long`, a row of the file gives one for each period."""
+    row_id = hidden.row_id(from_item)
+    if row_id and from_item.relation and from_item.relation.kind == "long":
+        return build.call("hash", row_id, *map(reference_to, from_item.fields))
+    return row_id
 
 
 def _table_name(from_item: FromItem) -> str:
@@ -171,8 +179,8 @@ def _cannot_repeat(column: ColumnPath, session: Session) -> bool:
         }
         for _ in from_items:
             for other in (each for each in from_items if each not in reached):
-                keys = [far.field for near, far in pairs if near.from_item in reached and far.from_item is other]
-                if keys and is_unique(other, keys, session):
+                keys = [far for near, far in pairs if near.from_item in reached and far.from_item is other]
+                if are_unique(keys, session):
                     reached.add(other)
         if len(reached) < len(from_items):
             return False
@@ -181,6 +189,7 @@ def _cannot_repeat(column: ColumnPath, session: Session) -> bool:
 
 def _is_exact(near: Key, far: Key) -> bool:
     """Return whether one value of a key can equal only one of another. As a number, 7 equals both "7" and "007"."""
-    is_text = far.field.origin is None or far.field.origin.column.type == "text"
-    same_type = near.field.origin and far.field.origin and near.field.origin.column.type == far.field.origin.column.type
-    return far.is_bare and bool((same_type and near.is_bare) or not is_text)
+    one, other = near.field.origin, far.field.origin
+    if other and other.column.type != "text" and far.is_bare:
+        return True
+    return bool(one and other and one.column.type == other.column.type) and not near.value.contains("cast")

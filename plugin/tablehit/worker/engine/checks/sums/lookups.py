@@ -10,7 +10,7 @@ from typing import Literal
 from tablehit.common.name_words import words
 from tablehit.worker.engine.binding.lineage import ColumnPath
 from tablehit.worker.engine.binding.scopes import Field
-from tablehit.worker.engine.checks.joins.links import is_unique, join_links
+from tablehit.worker.engine.checks.joins.links import are_unique, join_links
 from tablehit.worker.engine.checks.rows import nodes_behind
 from tablehit.worker.engine.checks.sums.find import Sum
 from tablehit.worker.engine.checks.sums.terms import Term
@@ -67,4 +67,4 @@ def _is_a_total(field: Field) -> bool:
 def _is_looked_up(side: ColumnPath, session: Session) -> bool:
     """Return whether the join finds one row at most of a column's table for each key."""
     keys = (key for link in join_links(side.from_item.owner) for key in (link.left, link.right))
-    return is_unique(side.from_item, [key.field for key in keys if key.from_item is side.from_item], session)
+    return are_unique([key for key in keys if key.from_item is side.from_item], session)

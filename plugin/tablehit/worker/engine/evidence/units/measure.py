@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Literal
 
 from tablehit.common.name_words import words
-from tablehit.worker.currencies import are_different, currency_of
+from tablehit.worker.currencies import are_different, currency_of, scale_text
 from tablehit.worker.engine.binding.scopes import Origin
 
 FRACTION = "%"
@@ -16,13 +16,6 @@ FRACTION = "%"
 PERCENT = "percent"
 """The unit of a figure in which 25 is 25%."""
 
-SCALE_WORDS = {
-    10**3: "thousands",
-    10**4: "ten thousands",
-    10**6: "millions",
-    10**8: "hundred millions",
-    10**9: "billions",
-}
 _NAMES_OF_SCALES = {
     10**3: r"\b(thousands?|k|000s?|tsd)\b|千(?![克米瓦万])",
     10**4: r"(?<![百千])[万萬](?!亿)",
@@ -72,10 +65,7 @@ class Measure:
 
     def __str__(self) -> str:
         """Name the scale and the unit, as in `thousands of USD`."""
-        scale = SCALE_WORDS.get(int(self.scale), f"units of {int(self.scale):,}") if self.scale else ""
-        if self.scale is None or self.scale <= 1:
-            return self.unit or "full units"
-        return f"{scale} of {self.unit}" if self.unit else scale
+        return scale_text(int(self.scale), self.unit) if self.scale and self.scale > 1 else self.unit or "full units"
 
 
 PLAIN = Measure()
