@@ -322,3 +322,35 @@ def test_the_hit_says_that_a_model_judged_the_rows_and_shows_both_sides(run, mod
     model.will_reply(plan("SELECT count(*) FROM notes WHERE ai_filter(body, 'Was it late?')"), label)
     content = run(hit("notes.csv"))[-1].content
     assert all(part in content for part in ("A model judged 2", 'Judged yes: "took ages"', 'Judged no: "all fine"'))
+
+
+def test_cells_that_were_read_as_missing_are_mentioned_once(run, model, write):
+    write("orders.csv", "shop,amount\n" + "Oslo,5\n" * 40 + "Rome,tbc\n")
+    model.will_reply(plan(TOTAL))
+    content = run(hit())[-1].content
+    assert ('"tbc"' in content, "has no value" in content) == (True, False)
+
+
+AREAS = "Area,People\nWorld,9000\nAston,410\nBrill,275\nCleve,330\nDunn,125\n"
+
+
+def test_a_doubt_about_a_layout_that_no_review_settled_is_in_the_hit(run, analyst, model, write):
+    write("areas.csv", AREAS)
+    model.will_reply(plan("SELECT sum(#2) FROM areas"))
+    assert "World" in run(hit("areas.csv"), analyst=analyst.with_options(share_values=False))[-1].content
+
+
+def test_both_parts_of_an_answer_are_in_the_hit_and_its_metadata(run, model, orders):
+    model.will_reply(plan(TOTAL, more_queries=[{"label": "Orders", "sql": "SELECT count(*) FROM orders"}]))
+    analysis = run(hit())[-1]
+    [part] = json.loads(analysis.metadata["parts"])
+    assert (analysis.metadata["rows"], part["label"], part["rows"]) == ('[["10.25"]]', "Orders", [["5"]])
+    assert all(text in analysis.content for text in ("| 10.25 |", "Part 2: Orders", "| 5 |"))
+
+
+def test_a_hit_on_a_file_that_was_just_added_to_a_collection_finds_it(run, drive, model, write):
+    collection = Collection(drive)
+    run(hit(MARCH), files=collection)
+    write("drive/fuel.csv", "litres\n7\n")
+    model.will_reply(plan("SELECT litres FROM fuel"))
+    assert run(hit("fuel.csv"), files=collection)[-1].metadata["rows"] == '[["7"]]'

@@ -140,3 +140,17 @@ def test_the_examples_in_the_manual_run(project, orders, monkeypatch, capsys):
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"^print\(.*\)  # (.*)$", code, re.MULTILINE) != []
+
+
+def test_a_layout_can_be_reviewed_by_the_model_or_given(toolbox, model, write):
+    def total(file):
+        return toolbox.call("sql", {"files": [file], "sql": "SELECT sum(People) FROM areas"})["rows"]
+
+    write("areas.csv", "Area,People\nWorld,9000\nAston,410\nBrill,275\nCleve,330\nDunn,125\n")
+    layout = {"header_rows": [1], "first_row": 2, "last_row": 6, "rows": [{"row": 2, "role": "total"}]}
+    given = {"path": "areas.csv", "options": {"layout": [layout]}}
+    jsonschema.validate({"files": [given]}, toolbox.tools["inspect"].parameters)
+    assert (total("areas.csv"), total(given)) == ([["10140"]], [["1140"]])
+    model.will_reply({"tables": [layout]})
+    assert toolbox.call("inspect", {"files": "areas.csv", "review": True})["tables"][0]["row_count"] == 4
+    assert total("areas.csv") == [["1140"]]

@@ -11,7 +11,7 @@ from tablehit.analyst import Analyst, export_target
 from tablehit.charts.drawing import check_chart_path, save_chart
 from tablehit.charts.spec import MOST_POINTS
 from tablehit.cli import display
-from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags, SettingFlags
+from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags
 from tablehit.cli.process import exit_status
 from tablehit.cli.status import StatusLine
 from tablehit.collection.collection import Collection
@@ -83,12 +83,12 @@ def ask_command(
 def sql_command(
     query: Annotated[str, typer.Argument(help="One DuckDB query. A file's table has its name, without the suffix.")],
     paths: Paths,
-    settings: SettingFlags,
+    settings: ModelFlags,
     out: OutputFlags,
     reading: ReadFlags,
     offset: Annotated[int, typer.Option(min=0, help="How many rows to skip.")] = 0,
 ) -> None:
-    """Run a read-only query over files. No model is needed."""
+    """Run a read-only query over files. It needs a model only to judge free text."""
     files = reading.files_or_collection(paths)
     out.check(files)
     status = StatusLine()

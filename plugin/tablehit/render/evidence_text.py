@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # results import this package, to show themselves in notebook
 
 NO_VALUES = "no values"
 
+_CELLS_READ_AS_MISSING = ("unread_cells", "null_markers", "missing_value_code", "upper_bounds")
 _MOST_FILES = 4
 _MOST_COLUMNS = 8
 _MOST_LABELS = 8
@@ -134,6 +135,10 @@ def _missing_values(result: SqlResult) -> Iterator[str]:
                 blanks[aggregate.column] = behind - sum(counts)
             else:
                 partial[name] = sum(counts)
+    if [behind] == list(evidence.total_rows.values()):  # then a note on the whole column may be about the same cells
+        for note in result.note_details:
+            if note.code in _CELLS_READ_AS_MISSING and note.columns and blanks.get(note.columns[0]) == len(note.rows):
+                del blanks[note.columns[0]]
     for column, count in islice(blanks.items(), _MOST_COLUMNS):
         yield f"{column} has no value in {f'{count:,}' if is_counted_once else 'some'} of {rows}."
     if partial and is_counted_once:

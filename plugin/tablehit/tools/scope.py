@@ -38,10 +38,15 @@ class FileScope:
         if isinstance(self.root, Folder):
             if os.path.isdir(start := self.root.resolve(folder)):  # noqa: PTH112 (Path's raises on a very long name)
                 return data_files(self.root, start, contains)
-        elif (sizes := self.root.within(folder).list_files()) or not folder.strip("./"):
+        elif (sizes := self.root.within(folder).list_files()) or _may_be_empty(self.root, folder):
             wanted = (path for path in sizes if contains.casefold() in path.casefold())
             return (ListedFile(path=path, bytes=sizes[path]) for path in wanted)
         raise TablehitError("file_not_found", f"{folder or 'The folder of data files'}: no such folder.")
+
+
+def _may_be_empty(collection: Collection, folder: str) -> bool:
+    """Return whether a folder with no data files is there. In object storage, only the root can be."""
+    return os.path.isdir(collection.root / folder) if collection.root else not folder.strip("./")  # noqa: PTH112
 
 
 def data_files(folder: Folder, start: Path, contains: str) -> Iterator[ListedFile]:

@@ -18,6 +18,7 @@ def indexed(start, tmp_path_factory, wait_for):
     for name, content in (files | {"hr/salaries.csv": "person,salary\nAda,5150\n"}).items():
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_text(content)
+    (root / "nothing").mkdir()
     server = start(root=root, flags=["--collection"])
     wait_for(lambda: "Indexed: 6 files, 2 tables" in server.log.read_text())
     return server
@@ -70,6 +71,7 @@ def test_a_dify_folder_is_searched_within_that_folder(indexed, model):
     assert (record["metadata"]["status"], "5150" in str(record) + model.prompt()) == ("failed", False)
     assert "5150" in retrieve(".", "Ada's salary?").json()["records"][0]["content"]
     assert [retrieve(name, "?").json()["error_code"] for name in ("gone", "..", "gone.csv")] == [2001] * 3
+    assert retrieve("nothing", "Anything?").json() == {"records": []}
 
 
 def test_without_the_flag_a_server_reaches_only_the_files_that_are_named(server, model):

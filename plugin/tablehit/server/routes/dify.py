@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from tablehit.collection.collection import Collection
 from tablehit.common.event_loop import in_thread
 from tablehit.common.text import listing
 from tablehit.errors import TablehitError
@@ -61,11 +62,7 @@ async def _answer(toolbox: CountedToolbox, name: str, query: str) -> list[Search
     if file := await _named_file(scope, name):
         return await _answer_from_files(toolbox, query, [file])
     if scope.collection:
-        await _paths_in(scope, name, 1)
-        if not settings.enabled or not query.strip():
-            return []
-        answer = await toolbox.ask(query, scope.collection.within(name))
-        return [] if answer.status == "not_needed" else [analysis_hit(settings, answer, files_read(answer), None)]
+        return await _answer_within(toolbox, query, scope.collection, name)
     paths = await _paths_in(scope, name, settings.max_files + 1)
     if len(paths) > settings.max_files:
         remedy = "Name a subfolder, raise the limit, or serve with --collection."
@@ -74,11 +71,26 @@ async def _answer(toolbox: CountedToolbox, name: str, query: str) -> list[Search
     return await _answer_from_files(toolbox, query, [await scope.file(path) for path in paths]) if paths else []
 
 
+async def _answer_within(
+    toolbox: CountedToolbox, query: str, collection: Collection, folder: str
+) -> list[SearchResult]:
+    """Dify has no search hits to go by, so the model sees every question, and the folder's tables."""
+    settings = toolbox.analyst.settings
+    if not settings.enabled or not query.strip():
+        return []
+    answer = await toolbox.ask(query, collection.within(folder))
+    if answer.status == "not_needed" or (answer.error and not await _paths_in(toolbox.scope, folder, 1)):
+        return []
+    return [analysis_hit(settings, answer, files_read(answer), None)]
+
+
 async def _named_file(scope: FileScope, name: str) -> File | None:
     if not is_data_file(name):
         return None
     file = await scope.file(name)
-    return file if file.path is None or os.path.isfile(file.path) else None  # noqa: PTH113 (Path's raises on a long name)
+    if scope.collection and file.path is None:
+        return file if await in_thread(scope.collection.locate, name) == file.name else None
+    return file if file.path and os.path.isfile(file.path) else None  # noqa: PTH113 (Path's raises on a long name)
 
 
 async def _paths_in(scope: FileScope, folder: str, most: int) -> list[str]:
