@@ -15,7 +15,8 @@ STATED = {
     "Employment thousands",
     10**4: "单位：万元 | 营业收入(万元) | 金额万元 | 人口（万人） | 金额单位：人民币万元 | 单位:万元、%",
     10**5: "(Rs. in lakhs) | ₹ lakh",
-    10**6: "EUR m | €m | $M | US$m | USDm | MSEK | $MM | £ million | (in millions, except per share data) | "
+    10**6: "Revenue in £m by region | "
+    "EUR m | €m | $M | US$m | USDm | MSEK | $MM | £ million | (in millions, except per share data) | "
     "Mio. € | in Mio. EUR | M€ | en millions | millones de pesos | млн руб. | 2024 £m | "
     "Revenue ($ in millions) | 百万円 | mkr | GDP (current US$ millions) | Population (millions) | "
     "sales_millions | Revenue (m) | Capex - USD mn | juta rupiah | Millions of chained 2017 dollars | "

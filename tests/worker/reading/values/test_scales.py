@@ -1,7 +1,5 @@
 """A scale belongs to the columns that it is about, and to no others."""
 
-from decimal import Decimal
-
 import pytest
 
 from tablehit.common.protocol.csv_tools import CSV_INSPECT
@@ -45,20 +43,27 @@ def test_per_share_rows_are_never_shown_in_thousands(read):
 
 
 @pytest.mark.parametrize(
-    ("header", "code", "value", "scale"),
+    ("header", "code", "scale", "said"),
     [
-        ("Revenue (in thousands)", "#,##0,", Decimal("1234.567"), 1000),
-        ("Revenue (millions)", '0.0,,"M"', Decimal("1.234567"), 10**6),
-        ("Revenue", "#,##0,", 1234567, 1),
-        ("Revenue (in thousands)", "#,##0", 1234567, 1000),
+        ("Revenue (in thousands)", "#,##0,", 1, True),
+        ("Revenue (in millions)", "#,##0,", 1000, True),
+        ("Revenue (in millions)", '0.0,,"M"', 1, True),
+        ("Revenue", "#,##0,", 1, False),
+        ("Revenue (in thousands)", "#,##0", 1000, False),
     ],
 )
-def test_a_format_and_a_header_never_scale_twice(read, xlsx, header, code, value, scale):
+def test_a_format_and_a_header_never_scale_twice(read, xlsx, header, code, scale, said):
     def amount(book, sheet):
         sheet.write("B2", 1234567, book.add_format({"num_format": code}))
 
     (table,) = read(xlsx([["Region", header], ["North"]], amount))
-    assert (table.data[header].to_pylist(), table.columns[1].scale) == ([value], scale)
+    assert (table.data[header].to_pylist(), table.columns[1].scale) == ([1234567], scale)
+    assert ("stored_in_full" in [note.code for note in table.notes]) == said
+
+
+def test_titles_that_disagree_give_no_scale_and_say_so(read):
+    (table,) = read("Returns (thousands)\nReceipts ($ billions)\n\nSize,2024,2025\nSmall,75,26\nLarge,14,33\n")
+    assert (scales(table), [note.code for note in table.notes]) == ({}, ["several_scales"])
 
 
 def test_the_csv_tools_name_the_scale(analyst, write):

@@ -67,7 +67,8 @@ class SheetBuilder:
 
     def build(self, epoch: int = EPOCH_1900) -> Sheet:
         """Return the sheet, and let go of the cells."""
-        tables, styled, alike = [], [], defaultdict(list)
+        tables, styled = [], []
+        alike: dict[tuple[CellStyle, bool], list[tuple[int, int, str]]] = defaultdict(list)
         while self._cells:
             (key, numeric), cells = self._cells.popitem()
             alike[self._styles[key], numeric] += cells

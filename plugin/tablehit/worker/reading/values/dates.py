@@ -61,7 +61,7 @@ def read_dates(column: ColumnInput) -> ReadOutcome:
         notes.append(
             column.note("date_serials", "has numbers that were read as date serials.", column.data.mask(_is_serial))
         )
-    if not column.proves(data):
+    if not column.proves(data) and not _lacks_only_zero_dates(column, data):
         return None
     decisions: dict[str, str | int | bool] = {}
     if order != "year first" and any("a" in form.fields for form in dates.values()):
@@ -92,6 +92,14 @@ def read_times(column: ColumnInput) -> ReadOutcome:
         return None
     return TypedColumn(
         "time", data.view(pa.time64("us")), to_microseconds(column.aside, times, "").view(pa.time64("us"))
+    )
+
+
+def _lacks_only_zero_dates(column: ColumnInput, data: pa.Array) -> bool:
+    """Tell whether a column is proven once `0000-00-00`, which databases write for no date, is left out."""
+    zeros = column.data.by_row(pc.match_substring_regex(column.data.texts, r"^[-0./: T]+$"))
+    return data.null_count < len(data) and column.proves(
+        pc.if_else(pc.and_(zeros, column.data.mask(lambda s: s.date)).fill_null(False), 0, data)
     )
 
 

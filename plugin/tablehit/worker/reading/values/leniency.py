@@ -14,32 +14,35 @@ from tablehit.worker.reading.values.typed import ColumnInput
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 
 _CATEGORY_HEADER = Pattern(
-    r"(?i)\b(?:size|grade|class|floor|level|type|category|group|band|model|name|route|line|stage|round|season|week|pos"
-    r"|position|place|seat|gate|platform|unit|address|item|account|channel|größe|klasse|taille)s?\W*$"
+    r"(?i)\b(?:age|alter|size|grade|class|floor|level|type|category|group|band|model|name|route|line|stage|round|season"
+    r"|week|pos|position|place|seat|gate|platform|unit|address|item|account|channel|größe|klasse|taille)s?\W*$"
 )
-_LOWER_BOUND = (">", "≥", "＞")
 _MOST_WORDS = 2
 _FEWEST_VALUES = 3
 
 
 def with_qualified_figures(column: ColumnInput) -> tuple[ColumnInput, list[Note]] | None:
-    """Take `12.5 p`, `~40` and `>100` for their figures, and `<5` for missing, if the column is otherwise numbers.
+    """Take `12.5 p`, `1.2K` and `>100` for figures, and `<5` for missing, if the column is otherwise numbers.
 
     A value below a limit may be anything down to nothing, so its limit is not a figure to add.
     """
     shapes = column.data.shape_counts
     qualified = [shape for shape in shapes if shape.qualified or shape.upper_bound]
     plain = [shape.number for shape in shapes if shape.number]
-    if not qualified or not plain or KEY_HEADER.search(column.name):
+    multiples = [shape for shape in qualified if shape.qualified and shape.qualified.multiplied]
+    if multiples and not any("." in shape.text or "illion" in shape.text for shape in multiples):
+        return None  # `5K` and `12B` may be names
+    if not qualified or not (plain or multiples) or KEY_HEADER.search(column.name):
         return None
-    lettered = {
-        shape for shape in qualified if shape.qualified and shape.text[-1].isalpha() and not shape.qualified.unit
-    }
-    if lettered and (any(number.unit for number in plain) or _CATEGORY_HEADER.search(column.name)):
-        return None  # pence, or a code
+    if _CATEGORY_HEADER.search(column.name.replace("_", " ")) or (
+        column.name.startswith("column_") and any(shape.text[-1] == "+" for shape in qualified)
+    ):
+        return None
+    if any(number.unit for number in plain) and any(shape.text.endswith(" p") for shape in qualified):
+        return None  # pence
     cases = (
         ("upper_bounds", "has values below a limit, counted as missing.", lambda shape: shape.upper_bound),
-        ("lower_bounds", "has values above a limit, read as that limit.", lambda s: s.text.startswith(_LOWER_BOUND)),
+        ("lower_bounds", "has values above a limit, read as that limit.", _is_lower_bound),
         ("flagged_figures", "has figures with a flag, read without it.", _is_flagged),
     )
     notes = [column.note(code, text, column.data.mask(test)) for code, text, test in cases if any(map(test, qualified))]
@@ -76,7 +79,11 @@ def with_words_as_missing(column: ColumnInput) -> ColumnInput | None:
 
 
 def _is_flagged(shape: Shape) -> bool:
-    return bool(shape.qualified) and not shape.text.startswith(_LOWER_BOUND)
+    return bool(shape.qualified and not shape.qualified.multiplied and not _is_lower_bound(shape))
+
+
+def _is_lower_bound(shape: Shape) -> bool:
+    return bool(shape.qualified and (shape.text[0] in ">≥＞" or shape.text[-1] == "+"))
 
 
 def _is_word(shape: Shape) -> bool:

@@ -18,7 +18,6 @@ from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, Typed
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER, MONEY_HEADER
 
 _CODE_DIGITS = 16
-_MOST_RUNS = 5
 _OUTLINE_HEADER = Pattern(
     r"(?i)(?:\b(?:clause|section|chapter|paragraph|article|item|wbs|outline|task|step|question|requirement|control|rule"
     r"|release|verse|pos|position|abschnitt|ziffer|kapitel)|§|条款|章节)\W*$"
@@ -101,14 +100,13 @@ def _is_outline(column: ColumnInput) -> bool:
     if not any(re.fullmatch(r"9{1,3}\.99", shape) and shape[:-1] in shapes for shape in shapes) and not named:
         return False
     texts = column.data.texts
-    if not (tens := pc.unique(texts.filter(pc.ends_with(texts, ".10"))).to_pylist()):
+    if not count(pc.ends_with(texts, ".10")):
         return False
     if named:
         return any(re.fullmatch(r"9+\.9", shape) for shape in shapes)
-    if count(pc.match_substring_regex(texts, r"\.0")) or MONEY_HEADER.search(column.name):
-        return False
-    runs = (pa.array([f"{ten[:-2]}{part}" for part in range(1, 10)]) for ten in tens[:_MOST_RUNS])
-    return any(count(pc.is_in(run, texts)) >= len(run) - 2 for run in runs)
+    parts = set(pc.unique(pc.extract_regex(texts, r"^\d+\.(?P<part>\d\d?)$").flatten()[0]).drop_null().to_pylist())
+    counted_on = {str(part) for part in range(10, 10 + sum(len(part) == 2 for part in parts))}
+    return "9" in parts and counted_on <= parts and not MONEY_HEADER.search(column.name)
 
 
 def _one_unit(column: ColumnInput, numbers: NumberFormats) -> bool:

@@ -81,7 +81,9 @@ _COMPARING = words(
     "per pro par por je na на ogni / > < = ≥ ≤ over above under below than least to top first every each a one two "
     "three five ten half hundred hundreds tens über ab bis unter"
 )
-_QUALIFIERS = words("except excluding unless at constant current chained nominal real us net sauf außer excepto and")
+_QUALIFIERS = words(
+    "except excluding unless at constant current chained nominal real us net sauf außer excepto and omitted"
+)
 _UNITS = MEASURES - {"m", "mm"} | words(
     "tonnes tons ton tonnen metric short barrels bbl persons people personen personnes personas units unit head "
     "hectares acres litres liters gallons bushels pounds households jobs shares pieces stück pesos francs cubic square "
@@ -184,6 +186,9 @@ def _factor_at(at: int, tokens: list[str], named: list[str | None], set_apart: b
     announced = before in _IN or (set_apart and not start)
     rest = [word for word, unit in zip(after, [*named[at + 1 :], None], strict=True) if not unit]
     ends = not rest[0] or rest[0] in _QUALIFIERS or (money and (rest[0] in ("/", "per") or rest[0][:1].isdigit()))
+    if token == "m" and after[0] in ("2", "3", "^"):
+        return 1
+    ends = ends or (start < at and not zeros)  # `£m` is a scale whatever follows
     if token in _SHORT:
         if token == "t" and (start < at or (tokens[at] == "t" and after[0] != "kr")):  # `EUR t` is by the tonne
             return 1

@@ -54,23 +54,25 @@ def with_scales(
         return columns
     stub = [name for name in list(columns)[:1] if columns[name].type == "text"]
     title = _Title([*stub, *reversed(titles), *filter(_ALL_FIGURES.search, footnotes)], list(numbers))
-    own = {name: _own_scale(name) for name in numbers}
-    reached = [name for name in numbers if own[name].factor == 1 and title.reaches(name, own[name], numbers[name])]
-    result = columns | {name: _scaled(name, numbers[name], own[name]) for name in numbers if name not in reached}
-    if not reached:
-        return result
-    if title.scale.factor > 1 and (rows := title.other_rows(columns, reached, row_numbers)):
-        first = result[reached[0]]
-        return result | {reached[0]: replace(first, notes=[*first.notes, title.exceptions_note(reached, rows)])}
-    for name in reached:
-        result[name] = _scaled(
-            name, numbers[name], Scale(title.scale.factor, own[name].currency or title.scale.currency)
-        )
-    if title.unclear:
-        text = "The title gives several scales. The first was taken for the amounts of money, and none for the rest."
-        note = Note(text, tuple(numbers), code="several_scales")
-        result[reached[0]] = replace(result[reached[0]], notes=[*result[reached[0]].notes, note])
-    return result
+    stated = {name: _own_scale(name) for name in numbers}
+    unscaled = [name for name in numbers if stated[name].factor == 1]
+    if len(unscaled) < len(numbers):  # a column with no name may then have lost its own scale with it
+        unscaled = [name for name in unscaled if not name.startswith("column_")]
+    reached = [name for name in unscaled if title.reaches(name, stated[name], numbers[name])]
+    notes = []
+    if reached and title.scale.factor > 1 and (rows := title.other_rows(columns, reached, row_numbers)):
+        notes.append(title.exceptions_note(reached, rows))
+    else:
+        stated |= {name: Scale(title.scale.factor, stated[name].currency or title.scale.currency) for name in reached}
+    if title.unclear and unscaled:
+        text = "The titles give several scales, and it is not certain which of them these figures are on."
+        notes.append(Note(text, tuple(unscaled), code="several_scales"))
+    scaled = {name: _scaled(numbers[name], stated[name]) for name in numbers}
+    if fuller := tuple(name for name in numbers if scaled[name].scale != stated[name].factor):
+        text = "The sheet's format shortens these figures. They are given as stored, not on the scale of their heading."
+        notes.append(Note(text, fuller, code="stored_in_full"))
+    first = next(iter(scaled))
+    return columns | scaled | {first: replace(scaled[first], notes=[*scaled[first].notes, *notes])}
 
 
 class _Title:
@@ -81,7 +83,7 @@ class _Title:
         scale, parts = next((pair for pair in stated if pair[0].factor > 1), (Scale(), [""]))
         currencies = {found.currency for found, _ in stated if found.currency}
         self.scale = Scale(scale.factor, scale.currency or (currencies.pop() if len(currencies) == 1 else None))
-        self.unclear = len({found.factor for found in stated_scales(parts[0])} - {1}) > 1
+        self.unclear = len({found.factor for _, own in stated for found in stated_scales(own[0])} - {1}) > 1
         excepted = re.sub(r"(?i)per[- ]\w+|\).*", " ", " ".join(parts[1:]))
         self._excepted = _stems(excepted) - _stems(" ".join(_FILLER))
         self._is_money = self.scale != Scale() and bool(
@@ -97,7 +99,7 @@ class _Title:
         if (KEY_HEADER.search(name)) or DATE_HEADER.fullmatch(name):
             return False
         if self.unclear:
-            return bool(MONEY_HEADER.search(name)) and not _NEVER_SCALED.search(name)
+            return bool(self.scale.currency and MONEY_HEADER.search(name) and not _NEVER_SCALED.search(name))
         if measured or _NEVER_SCALED.search(name) or self._is_exception(name):
             return False
         low, high = (value.as_py() or 0 for value in pc.min_max(column.data.cast(pa.float64(), safe=False)).values())
@@ -147,23 +149,7 @@ def _own_scale(name: str) -> Scale:
     return Scale() if re.search(r"(?i)(?:%|percent|per cent)\W*(?:change|growth)?\W*$", name) else parse_scale(name)
 
 
-def _scaled(name: str, column: TypedColumn, scale: Scale) -> TypedColumn:
-    """Return a column on a scale. Figures that the file holds in full are divided, so that the header stays true."""
-    if scale == Scale():
-        return column
-    column = replace(column, scale=scale.factor, unit=column.unit or scale.currency)
-    by = scale.factor if column.in_full else column.divisor
-    if scale.factor == 1 or by == 1:
-        return column
-    data, aside = (_divided(values, by) for values in (column.data, column.aside))
-    text = f'Column "{name}" is stored in fuller units than its header says, and was divided by {by:,}.'
-    notes = [*column.notes, Note(text, (name,), code="divided_to_scale", severity="detail")]
-    return replace(column, type="float" if column.type == "float" else "decimal", data=data, aside=aside, notes=notes)
-
-
-def _divided(values: pa.Array, by: int) -> pa.Array:
-    """Divide exactly by a power of ten, by moving the point."""
-    if values.type == pa.float64():
-        return pc.divide(values, float(by))
-    scale = getattr(values.type, "scale", 0)
-    return values.cast(pa.decimal128(38, scale)).view(pa.decimal128(38, scale + len(str(by)) - 1))
+def _scaled(column: TypedColumn, stated: Scale) -> TypedColumn:
+    """Return a column with the scale that is stated for what it shows, less what its cells or format already apply."""
+    factor = 1 if column.in_full else max(stated.factor // column.divisor, 1)
+    return replace(column, scale=factor, unit=column.unit or stated.currency)

@@ -9,38 +9,45 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import count
 from tablehit.worker.currencies import CURRENCIES
 from tablehit.worker.reading.patterns import Pattern
+from tablehit.worker.reading.values.scale_words import parse_scale
 from tablehit.worker.reading.values.typed import ColumnInput, TypedColumn
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER, MONEY_HEADER
 
 _SENTINEL = Pattern(r"-99+(?:\.9+)?|-(?:7777|8888)+|999+(?:\.9+)?")
 _SIGNED_HEADER = Pattern(
-    r"(?i)\b(?:change|delta|diff|variance|adjust|net\b|total|qty|quantity|units|stock|gain|p&l|points)"
+    r"(?i)\b(?:change|delta|diff|variance|adjust|net\b|gross|margin|total|qty|quantity|units|stock|gain|p&l|points)"
+)
+_MEASUREMENT_HEADER = Pattern(
+    r"(?i)temp|rain|precip|humid|wind|pressure|depth|level|conc|speed|flow|reading|weight|height|salin|radia|ozone|score"
+    r"|\b(?:age|ph|pm ?[12]\d*|[ns]o2|co2?|o3)\b|°|[µμum]g/|温|湿|浓度|降水"
 )
 _FAR = 4
 _FAR_ABOVE = 8
-_ENOUGH_VALUES = 8
+_FEWEST_OTHERS = 3
 
 
 def without_sentinels(column: ColumnInput, typed: TypedColumn) -> TypedColumn:
     """Return a column of numbers with its codes for a missing value as nulls.
 
-    A code is all nines, is the column's extreme, and lies far from every other value. Among amounts of money, where a
-    refund can be just that, it is kept, and pointed out if it repeats.
+    A code is all nines, is the column's extreme, and lies far from every other value. It must repeat, or stand among
+    measurements. Among amounts of money, where a refund can be just that, it is kept, and pointed out if it repeats.
     """
     if column.name in column.conventions.options.types or typed.unit in CURRENCIES.values() or typed.unit == "%":
         return typed
+    name = column.name.replace("_", " ")
     for side in (-1, 1):
-        if (found := _sentinel(typed.data, side)) is None or KEY_HEADER.search(column.name):
+        if (found := _sentinel(typed.data, side)) is None or KEY_HEADER.search(name):
             continue
         rows = pc.equal(typed.data, found).fill_null(False)
         if not _stands_apart(typed.data.filter(pc.invert(rows)), float(found.as_py()), count(rows)):
             continue
-        if not (MONEY_HEADER.search(column.name) or _SIGNED_HEADER.search(column.name.replace("_", " "))):
+        signed = MONEY_HEADER.search(name) or _SIGNED_HEADER.search(name) or parse_scale(name).currency
+        if not signed and (count(rows) > 1 or typed.unit or _MEASUREMENT_HEADER.search(name)):
             text = "has a code for a missing value, which was counted as missing; set its type in types to keep it."
             notes = [*typed.notes, column.note("missing_value_code", text, rows)]
             typed = replace(typed, data=pc.if_else(rows, pa.scalar(None, typed.data.type), typed.data), notes=notes)
-        elif count(rows) > 2:
-            text = "repeats a figure that may be a code for a missing value. It was counted as a number."
+        elif not signed or count(rows) > 2:
+            text = "has a figure that may be a code for a missing value. It was counted as a number."
             typed = replace(typed, notes=[*typed.notes, column.note("possible_missing_value_code", text, rows)])
     return typed
 
@@ -60,11 +67,11 @@ def _sentinel(values: pa.Array, side: int) -> pa.Scalar | None:
 def _stands_apart(others: pa.Array, code: float, times: int) -> bool:
     """Tell whether the other values show that an extreme, which occurs so many times, is none of their kind."""
     numbers = others.drop_null().cast(pa.float64(), safe=False)
-    if len(pc.unique(numbers)) < (2 if times > 1 else _ENOUGH_VALUES // 2) or count(pc.equal(numbers, -code)):
+    if len(numbers) + times <= _FEWEST_OTHERS or len(pc.unique(numbers)) < 2 or count(pc.equal(numbers, -code)):
         return False
     low, high = (extreme.as_py() for extreme in pc.min_max(numbers).values())
     if code > 0:
-        return times > 1 and code > _FAR_ABOVE * max(high, -low)
+        return bool(code > _FAR_ABOVE ** (1 if times > 1 else 2) * max(high, -low))
     if code > -999:  # -99 and -99.9 are near enough to real values to need repeating
         return times > 1 and (low >= 0 or 2 * low > code)
-    return bool(_FAR * low > code and (times > 1 or (len(numbers) >= _ENOUGH_VALUES and _FAR * high < -code)))
+    return bool(_FAR * low > code and (times > 1 or _FAR * high < -code))

@@ -100,6 +100,8 @@ def _midnight(fields: dict[str, pa.Array], form: DateFormat, years: Years) -> pa
 def _clock(fields: dict[str, pa.Array], form: DateFormat) -> pa.Array:
     hour = fields["H"]
     exists = pc.less(hour, 24)
+    if form.has_date and "M" in fields:  # 24:00 ends its day
+        exists = pc.or_(exists, pc.and_(pc.equal(hour, 24), pc.equal(fields["M"], 0)))
     if form.afternoon is not None:
         hour = pc.add(pc.modulo(hour, 12), 12 * form.afternoon)
     total = pc.multiply(hour, 3600 * SECOND)

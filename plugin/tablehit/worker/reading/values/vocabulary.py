@@ -90,8 +90,9 @@ MONEY_HEADER = Pattern(
     r"(?i)(?<![a-z])(?:amount|amt|price|cost|fee|sales|revenue|turnover|income|profit|loss|earnings|ebit|budget|spend"
     r"|expens|expenditure|pay(?:ment|roll|out|able)?(?![a-z])|paid|salar|wage|balance|credit|debit|refund|cash|asset|debt"
     r"|liabilit|equity|capital|capex|opex|tax|gdp|market cap|funding|invoice|charge|discount|betrag|preis|kosten|umsatz"
-    r"|saldo|montant|prix|chiffre d|importe|precio|ventas|ingresos|valor|importo|bedrag)"
-    r"|[$€£¥₹]|сумма|цена|выручка|金[额額]|[价価]|收入|[费費]|成本|利润|余额|预算|资产|売上"
+    r"|saldo|montant|prix|chiffre d|importe|precio|ventas|ingresos|valor|importo|bedrag|kwota|tutar"
+    r"|belopp|beløb|částka|összeg|summ[ae]|takings|proceeds|receipts)"
+    r"|[$€£¥₹]|сумма|цена|выручка|金[额額]|[价価]|收入|[费費]|成本|利润|余额|预算|资产|売上|금액"
 )
 """A header over amounts of money."""
 
