@@ -70,7 +70,8 @@ def test_a_hit_finds_its_file_however_the_retriever_recorded_it(drive):
     )
     (drive.folder / "fuel.csv").unlink()
     assert drive.view().locate("fuel.csv") == ["2025/fuel.csv", "2026/fuel.csv"]
-    assert drive.collection.locate(str(drive.folder / "2026/fuel.csv")) == "2026/fuel.csv"
+    for name in (str(drive.folder / "2026/fuel.csv"), "k1/2026/fuel.csv", r"D:\2026\fuel.csv"):
+        assert drive.collection.locate(name) == "2026/fuel.csv"
 
 
 def test_a_file_whose_name_is_not_utf_8_can_be_found_and_queried(drive):

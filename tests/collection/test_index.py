@@ -174,6 +174,14 @@ def test_a_damaged_or_deleted_index_is_built_again(drive, damage):
     assert drive.found("lorry") == ["fuel.csv"]
 
 
+def test_a_question_that_began_before_a_change_still_finds_the_changed_file(drive):
+    drive.write("fuel.csv", FUEL)
+    view = drive.view()
+    drive.write("fuel.csv", FUEL + "Coach,70\n")
+    drive.index()
+    assert [match.name for match in drive.analyst.run(view.search("lorry", 5))] == ["fuel"]
+
+
 def test_the_index_is_private_and_goes_with_the_cache(drive):
     drive.write("fuel.csv", FUEL)
     drive.index()
@@ -249,3 +257,11 @@ def test_what_a_killed_process_had_read_serves_two_others_at_once(drive):
         for thread in threads:
             thread.join()
     assert ([report.files for report in reports], sum(report.updated for report in reports)) == ([48, 48], 32)
+
+
+def test_a_total_over_a_series_names_a_file_of_it_that_could_not_be_read(drive):
+    for site, content in {"Leeds": FUEL, "York": FUEL + "Van,1\n", "Hull": FUEL + "Van,2\n", "Bath": ""}.items():
+        drive.write(f"Depots/fuel_{site}.csv", content)
+    result = drive.analyst.sql("SELECT sum(Litres) FROM fuel_all", drive.collection)
+    assert result.rows == [["393"]]
+    assert [note for note in result.notes if note.startswith("Not included: Depots/fuel_Bath.csv")]

@@ -15,6 +15,8 @@ from tablehit.options import ReadOptions
 
 Reading = ReadOptions | Mapping[str, Any]
 
+_MOST_FOLDERS = 32
+
 
 class Collection:
     """All the data files in a folder or under an fsspec URL; with no `root`, those that the host adds.
@@ -74,14 +76,18 @@ class Collection:
         return {path: found[path].size for path in sorted(found) if path.startswith(self.folder)}
 
     def locate(self, name: str) -> str | None:
-        """Return the path of the file that a search hit names, by that path or in full; None if it is not there."""
-        path = _normalize(
-            name.strip().removeprefix(f"{(self.location or '').rstrip('/')}{os.sep if self.root else '/'}")
-        )
-        with suppress(TablehitError, OSError):
-            file = self.file(path)
-            if file.path.is_file() if file.path else isinstance(self.source, AddedFiles) or file.version is not None:
-                return file.name
+        """Return the path of the file that a search hit names; None if it is not there.
+
+        The retriever may have put folders of its own before the path, so the longest ending that is a file counts.
+        """
+        parts = _normalize(name.strip().replace("\\", "/")).split("/")[-_MOST_FOLDERS:]
+        if ".." in parts:
+            return None
+        for start in range(len(parts)):
+            with suppress(TablehitError, OSError):
+                file = self.file("/".join(parts[start:]))
+                if file.path.is_file() if file.path else isinstance(self.source, AddedFiles) or file.version:
+                    return file.name
         return None
 
     def file(self, name: str, options: Reading | None = None) -> File:

@@ -3,15 +3,14 @@
 import asyncio
 import math
 from collections import Counter, OrderedDict
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from time import perf_counter
 
 from tablehit.collection.collection import Collection
 from tablehit.collection.indexer import Indexer
-from tablehit.collection.records import IndexedFile
+from tablehit.collection.records import Snapshot
 from tablehit.collection.sources import FileVersion, Scan
 from tablehit.collection.store import IndexLostError, IndexStore
 from tablehit.collection.view import CollectionView
@@ -45,17 +44,6 @@ class IndexNotReadyError(TablehitError):
     """The index could not be brought up to date in time. The work goes on, and no part passes for the whole."""
 
 
-@dataclass(frozen=True)
-class _Snapshot:
-    revision: str = ""
-    files: Mapping[str, IndexedFile] = field(default_factory=dict)
-
-    @cached_property
-    def contents(self) -> set[object]:
-        """All that a view depends on, which is not when a file was last touched."""
-        return {(f.path, f.tables and f.tables[0].id, f.failure and f.failure.message) for f in self.files.values()}
-
-
 class Index:
     """One process's hold on an index. It lives on the event loop, and runs one update at a time."""
 
@@ -66,9 +54,9 @@ class Index:
         self.store = IndexStore(loader.cache.path("indexes", name))
         self.updated = self.removed = 0
         """How many files all updates so far have read, and taken out."""
-        self._stored = _Snapshot()
+        self._stored = Snapshot()
         """What the store held when it was last loaded, which during an update may be only a part."""
-        self._current = _Snapshot()
+        self._current = Snapshot()
         """What the last finished update left. Views are made of this."""
         self._scan = Scan()
         self._scan_seconds = 0.0
@@ -114,7 +102,7 @@ class Index:
         """Drop what is held in memory, and stop scanning in the background, until the next view is wanted."""
         if self._watching:
             self._watching.cancel()
-        self._stored = self._current = _Snapshot()
+        self._stored = self._current = Snapshot()
         self._scanned = -math.inf
         self._views.clear()
 
@@ -227,7 +215,7 @@ class Index:
 
     async def _load(self) -> None:
         if await in_thread(self.store.revision) != self._stored.revision:
-            self._stored = _Snapshot(*await in_thread(self.store.load, self._stored.files))
+            self._stored = await in_thread(self.store.load, self._stored.files)
 
     def _wanted(self, scan: Scan) -> dict[str, FileVersion]:
         """Return the files that are new or changed, and those whose failure may have passed."""
@@ -264,6 +252,7 @@ class Index:
     def _view_of(self, folder: str) -> asyncio.Task[CollectionView]:
         if folder not in self._views:
             files, closed = self._current.files, self._scan.closed_folders
+            find = partial(self.store.find, self._current.epoch)
             narrowed = self._collection.within(folder)
             rebuild = partial(self.view, folder, lambda _: None, None, rescan=True)
 
@@ -272,7 +261,7 @@ class Index:
                 unlisted = {
                     path: why for path, why in closed.items() if path.startswith(folder) or folder.startswith(path)
                 }
-                return CollectionView(narrowed, inside, unlisted, self.store, rebuild, self.settings.share_values)
+                return CollectionView(narrowed, inside, unlisted, find, rebuild, self.settings.share_values)
 
             self._views[folder] = asyncio.create_task(in_thread(build))
             if len(self._views) > _MOST_VIEWS:

@@ -17,10 +17,12 @@ from tablehit.collection.sources import AddedFiles
 from tablehit.collection.store import IndexLostError, IndexStore
 from tablehit.collection.view import CollectionView
 from tablehit.common.event_loop import in_thread
+from tablehit.common.notes import Note
 from tablehit.errors import TablehitError
 from tablehit.files import File, as_files
 from tablehit.pool.pool import Pool
 from tablehit.progress import OnProgress
+from tablehit.results import SqlResult
 from tablehit.settings import Settings
 from tablehit.storage.cache import digest
 from tablehit.storage.loader import Loader
@@ -87,6 +89,17 @@ class Indexes:
             raise TablehitError("sql_error", "The query names no table of the collection. A search shows their names.")
         return await view.files(tables)
 
+    async def note_unread(
+        self, result: SqlResult, collection: Collection, settings: Settings, progress: OnProgress
+    ) -> None:
+        """Add a note to a query's result for each unreadable file that may belong to a series which it read."""
+        view = await self.view(collection, settings, progress)
+        series = filter(None, map(view.table, {source.combined or "" for source in result.sources}))
+        for failure in view.unread_beside(series).values():
+            note = Note(f"Not included: {failure.message}", code="unread_file")
+            result.notes.append(str(note))
+            result.note_details.append(note)
+
     async def forget(self, files: FilesOrCollection, settings: Settings) -> None:
         """Remove the files from every index and from the cache. A collection that still has one reads it again."""
         held = sorted(self._held.values(), key=id)  # so that two calls pause them in one order
@@ -137,7 +150,7 @@ def _files_ever_in(collection: Collection, stores: list[IndexStore]) -> list[Fil
         paths.update(collection.source.scan().files)
     for store in stores:
         with suppress(IndexLostError):
-            paths.update(store.load({})[1])
+            paths.update(store.load({}).files)
     for path in paths:
         with suppress(TablehitError):
             files += [collection.source.file(path, None)] if path.startswith(collection.folder) else []

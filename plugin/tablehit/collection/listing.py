@@ -57,12 +57,13 @@ class TableLines:
         if (at, detail) not in self._written:
             group, first = self._groups[at], self._members[at][0]
             title = first.shape.title if self._share_values else None
+            titles_differ = any(shape.title != title for shape in group.shapes)
             examples = dict(list(first.examples.items())[: detail.examples])
             columns = [_column(name, examples.get(name)) for name in group.columns[: detail.columns]]
             more = len(group.columns) - len(columns)
             parts = [
                 _place(group),
-                title and f"titled {_quoted(title, _TITLE_CHARS)}",
+                title and f"titled {'like ' * titles_differ}{_quoted(title, _TITLE_CHARS)}",
                 ", ".join(filter(None, [counted(group.rows, "row"), self.summary(at)])),
                 ", ".join(columns) + (f" and {more:,} more" if more else ""),
             ]

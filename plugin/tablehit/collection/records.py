@@ -1,6 +1,8 @@
 """What the index knows about a file and its tables."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from tablehit.common.series import TableShape
 from tablehit.results import Failure
@@ -28,3 +30,20 @@ class IndexedFile:
     """The content's SHA-256, a dash, and a digest of how it was read. Empty if it could not be."""
     tables: tuple[IndexedTable, ...] = ()
     failure: Failure | None = None
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What the store held at one moment."""
+
+    revision: str = ""
+    """Changes with every write."""
+    epoch: str = ""
+    """Changes whenever a table is removed."""
+    files: Mapping[str, IndexedFile] = field(default_factory=dict)
+
+    @cached_property
+    def contents(self) -> object:
+        """All that a view depends on, which is not when a file was last touched."""
+        files = {(f.path, f.tables and f.tables[0].id, f.failure and f.failure.message) for f in self.files.values()}
+        return self.epoch, files

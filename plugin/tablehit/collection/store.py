@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tablehit.collection.records import FIELDS, IndexedFile, IndexedTable
+from tablehit.collection.records import FIELDS, IndexedFile, IndexedTable, Snapshot
 from tablehit.collection.terms import terms_of
 from tablehit.common.protocol.index import TableSummary
 from tablehit.common.series import TableShape
@@ -26,8 +26,8 @@ _SCHEMA = """
     CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
         path, title, columns, cells, sheet UNINDEXED, tokenize=ascii, detail=column, columnsize=0
     );
-    CREATE TABLE IF NOT EXISTS state (revision TEXT, next_id INTEGER, has_remains INTEGER);
-    INSERT INTO state SELECT hex(randomblob(8)), 0, 0 WHERE NOT EXISTS (SELECT * FROM state);
+    CREATE TABLE IF NOT EXISTS state (revision TEXT, epoch TEXT, next_id INTEGER, has_remains INTEGER);
+    INSERT INTO state SELECT hex(randomblob(8)), hex(randomblob(8)), 0, 0 WHERE NOT EXISTS (SELECT * FROM state);
     COMMIT;
 """
 _FAULTS_OF_THE_DISK = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM", "SQLITE_READONLY", "SQLITE_NOMEM")
@@ -35,7 +35,7 @@ _REMOVED_MEANWHILE = ("SQLITE_IOERR_DELETE_NOENT", "SQLITE_READONLY_DBMOVED")
 
 
 class IndexLostError(Exception):
-    """The index's file was deleted or found damaged. It is gone now, and has to be built again."""
+    """The index no longer holds what was loaded from it: tables were removed, or it was deleted or found damaged."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,8 @@ class IndexStore:
         with self._transaction() as db:
             return str(db.execute("SELECT revision FROM state").fetchall()[0][0])
 
-    def load(self, known: Mapping[str, IndexedFile]) -> tuple[str, dict[str, IndexedFile]]:
-        """Return the revision and every file. Only those that differ from `known` are decoded."""
+    def load(self, known: Mapping[str, IndexedFile]) -> Snapshot:
+        """Return all that is stored. Only the files that differ from `known` are decoded."""
         files = {}
         with self._transaction() as db:
             for path, version, content, first_id in db.execute("SELECT path, version, content, first_id FROM files"):
@@ -84,7 +84,8 @@ class IndexStore:
                     [(record,)] = db.execute("SELECT record FROM files WHERE path = ?", [path])
                     file = _decode(path, version, content, first_id, record)
                 files[path] = file if file.version == version else replace(file, version=version)
-            return db.execute("SELECT revision FROM state").fetchall()[0][0], files
+            [(revision, epoch)] = db.execute("SELECT revision, epoch FROM state")
+            return Snapshot(revision, epoch, files)
 
     def versions(self, paths: Iterable[str]) -> dict[str, str]:
         """Return the versions of those of the files that were read."""
@@ -127,13 +128,16 @@ class IndexStore:
                 db.execute("UPDATE state SET has_remains = 0")
         return bool(paths)
 
-    def find(self, term: str, other_forms: str) -> list[tuple[list[int], list[int]]]:
+    def find(self, epoch: str, term: str, other_forms: str) -> list[tuple[list[int], list[int]]]:
         """Return, for each of `FIELDS`, the ids of the tables that have `term`, and of those with only another form.
 
-        `other_forms` are terms with spaces between them. A last `*` makes one a prefix.
+        `other_forms` are terms with spaces between them. A last `*` makes one a prefix. If the `epoch` has
+        passed, tables would be missed, so it raises.
         """
         others = " OR ".join(f'"{form}"'.replace('*"', '"*') for form in other_forms.split())
         with self._transaction() as db:
+            if db.execute("SELECT epoch FROM state").fetchall() != [(epoch,)]:
+                raise IndexLostError
 
             def ids(match: str) -> list[int]:
                 [(found,)] = db.execute("SELECT json_group_array(rowid) FROM terms WHERE terms MATCH ?", [match])
@@ -195,7 +199,8 @@ def _insert(db: sqlite3.Connection, file: NewFile, tables: Sequence[TableSummary
 def _delete(db: sqlite3.Connection, paths: Iterable[str]) -> None:
     for path in paths:
         if ids := db.execute("SELECT first_id, last_id FROM files WHERE path = ?", [path]).fetchone():
-            db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", ids)
+            if db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", ids).rowcount:
+                db.execute("UPDATE state SET epoch = hex(randomblob(8))")
             db.execute("DELETE FROM files WHERE path = ?", [path])
             db.execute("UPDATE state SET has_remains = 1")
 

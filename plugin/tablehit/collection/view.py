@@ -11,10 +11,10 @@ from pathlib import PurePosixPath
 from tablehit.collection.collection import Collection
 from tablehit.collection.listing import Listing, TableLines
 from tablehit.collection.query import SearchQuery
-from tablehit.collection.ranking import Ranker
+from tablehit.collection.ranking import Find, Ranker
 from tablehit.collection.records import IndexedFile
 from tablehit.collection.results import Match
-from tablehit.collection.store import IndexLostError, IndexStore
+from tablehit.collection.store import IndexLostError
 from tablehit.common.event_loop import in_thread
 from tablehit.common.series import group_tables, table_names
 from tablehit.files import File
@@ -41,7 +41,7 @@ class CollectionView:
         collection: Collection,
         files: Iterable[IndexedFile],
         closed_folders: Mapping[str, str],
-        store: IndexStore,
+        find: Find,
         rebuild: Callable[[], Awaitable["CollectionView"]],
         share_values: bool,
     ) -> None:
@@ -61,7 +61,7 @@ class CollectionView:
         self._groups = sorted(groups, key=lambda group: (group.shapes[0].file, group.positions[0]))
         self._table_names = table_names(self._groups)
         members = [[indexed[id(shape)] for shape in group.shapes] for group in self._groups]
-        self._ranker = Ranker(members, store.find)
+        self._ranker = Ranker(members, find)
         self._lines = TableLines(self._groups, members, list(self.unread), share_values)
         self._by_name = {group.name.casefold(): at for at, group in enumerate(self._groups)}
         self._by_path: dict[str, list[int]] = {}
