@@ -74,8 +74,7 @@ class Analyst:
 
     async def sql_async(self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0) -> SqlResult:
         _check_query(sql, limit, offset)
-        files = await self._files_for(sql, files)
-        return await self._query(sql, files, limit, offset)
+        return await self._note_unread(await self._query(sql, await self._files_for(sql, files), limit, offset), files)
 
     def export(
         self, sql: str, files: FilesOrCollection, path: str | os.PathLike[str], *, limit: int = 100
@@ -87,9 +86,8 @@ class Analyst:
         self, sql: str, files: FilesOrCollection, path: str | os.PathLike[str], *, limit: int = 100
     ) -> SqlResult:
         _check_query(sql, limit, 0)
-        files = as_files(await self._files_for(sql, files))
-        export = export_target(path, files)
-        return await self._query(sql, files, limit, export=export)
+        listed = as_files(await self._files_for(sql, files))
+        return await self._note_unread(await self._query(sql, listed, limit, export=export_target(path, listed)), files)
 
     def ask(
         self,
@@ -208,6 +206,12 @@ class Analyst:
         if not isinstance(files, Collection):
             return files
         return await self._on_loop(lambda _: self._indexes.files_for(sql, files, self.settings, self._report))
+
+    async def _note_unread(self, result: SqlResult, files: FilesOrCollection) -> SqlResult:
+        """Return the result, with a note on each file of a collection that its series may lack."""
+        if isinstance(files, Collection) and any(source.combined for source in result.sources):
+            await self._on_loop(lambda _: self._indexes.note_unread(result, files, self.settings, self._report))
+        return result
 
     async def _query(
         self, sql: str, files: Files, limit: int, offset: int = 0, export: ExportTarget | None = None
