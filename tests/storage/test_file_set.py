@@ -81,3 +81,13 @@ def test_inspect_says_what_a_series_is_made_of(analyst, months, write):
         ("2024-03", "copy"),
     ]
     assert (series.missing, series.row_count) == (["2024-02"], 2)
+
+
+def test_times_in_different_zones_stay_on_their_days(analyst):
+    winter = File("scans_2026-01.csv", b"at,n\n2026-01-31T23:30:00+01:00,1\n2026-01-02T00:10:00+01:00,2\n")
+    summer = File("scans_2026-07.csv", b"at,n\n2026-07-01T00:30:00+02:00,3\n2026-07-02T09:00:00+02:00,4\n")
+    assert analyst.sql('SELECT min("at"::DATE) FROM "scans_2026-07"', summer).rows == [["2026-07-01"]]
+    days = analyst.sql('SELECT "at"::DATE FROM scans_2026_all ORDER BY n', [winter, summer]).rows
+    assert days == [["2026-01-31"], ["2026-01-02"], ["2026-07-01"], ["2026-07-02"]]
+    elapsed = 'SELECT (epoch(max("at")) - epoch(min("at")))::BIGINT // 60 FROM scans_2026_all WHERE n IN (1, 3)'
+    assert analyst.sql(elapsed, [winter, summer]).rows == [[str(150 * 24 * 60)]]

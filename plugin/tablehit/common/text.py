@@ -42,6 +42,8 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Return printable text in which each break between lines, or tab, has become one space."""
+    if text.isprintable():
+        return text
     return printable(_SPACES.sub(lambda run: run[0] if _BREAKS.isdisjoint(run[0]) else " ", text))
 
 

@@ -29,6 +29,8 @@ MOST_FILES = 10_000
 
 _FETCHES = 16
 _MOST_COUNTS = 1000
+_SECONDS_A_FILE = 0.02
+"""For a worker that has yet to map and stack the files."""
 _GRACE = 1.0
 """Seconds for DuckDB to stop a query by itself, which spares the worker."""
 
@@ -101,7 +103,7 @@ class FileSet:
         late = f"The query was stopped after {self.settings.query_timeout:g} s (query_timeout). Simplify it."
         if seconds:
             late = f"The work was stopped after {seconds:g} s (read_timeout)."
-        allowed = seconds or self.settings.query_timeout + _GRACE
+        allowed = (seconds or self.settings.query_timeout + _GRACE) + _SECONDS_A_FILE * len(self.entries)
 
         async def attempt(missed: str | None) -> ReplyT:
             self._check_not_forgotten()

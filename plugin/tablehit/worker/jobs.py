@@ -139,12 +139,14 @@ def _describe(request: DescribeRequest, job: JobContext) -> DescribeReply:
 @_handles(QUERY)
 def _query(request: QueryRequest, job: JobContext) -> QueryReply:
     catalog, query, export = job.catalog, Query(**request["query"]), request["export"]
+    catalog.stack_for(query.sql)
     outcome = job.engine.export(catalog, query, **export) if export else job.engine.run(catalog, query)
     return {"result": outcome.result}
 
 
 @_handles(FIND_TEXTS)
 def _find_texts(request: FindTextsRequest, job: JobContext) -> FindTextsReply:
+    job.catalog.stack_for(request["query"]["sql"])
     return {"unlabelled": job.engine.find_texts(job.catalog, Query(**request["query"]), request["most"])}
 
 

@@ -2,7 +2,8 @@
 
 import weakref
 import zlib
-from datetime import date, datetime
+from bisect import bisect_left, bisect_right
+from datetime import date, timedelta
 from math import isfinite
 
 import pyarrow as pa
@@ -15,8 +16,9 @@ _SAMPLE = 100
 _STRAYS = 20
 """One date in so many, at each end, does not count towards a column's range."""
 _MARKS = 12
-_USUAL_DAYS = DateRange(date(1900, 1, 1), date(2200, 1, 1))
-"""Others, such as 9999-12-31, stand for no date."""
+_EPOCH = date(1970, 1, 1)
+_USUAL_DAYS = range(-70 * 365, 230 * 365)
+"""From about 1900 to 2200, as days since `_EPOCH`. Others, such as 9999-12-31, stand for no date."""
 
 _measured: dict[int, tuple[ColumnShape, ...]] = {}
 """Kept for as long as each table is, so that a change to one file of a series has only that one measured again."""
@@ -53,15 +55,14 @@ def _column_shape(column: Column, values: pa.ChunkedArray) -> ColumnShape:
 
 def _usual_dates(values: pa.ChunkedArray) -> DateRange | None:
     """Return the range of a column's dates, judged from rows all along it, without those that lie far from the rest."""
-    values = values.drop_null()
-    if len(values) > _SAMPLE:
-        values = values.take([at * (len(values) - 1) // (_SAMPLE - 1) for at in range(_SAMPLE)])
-    found = (value.date() if isinstance(value, datetime) else value for value in values.to_pylist())
-    days = sorted(day for day in found if _USUAL_DAYS.first <= day <= _USUAL_DAYS.last)
+    numbers = values.drop_null().cast(pa.date32(), safe=False).cast(pa.int32())
+    if len(numbers) > _SAMPLE:
+        numbers = numbers.take(pc.divide(pc.multiply(pa.arange(0, _SAMPLE), len(numbers) - 1), _SAMPLE - 1))
+    days = sorted(filter(_USUAL_DAYS.__contains__, numbers.to_pylist()))
     if not days:
         return None
     strays = len(days) // _STRAYS
     first, last = days[strays], days[-1 - strays]
-    reach = (last - first) / 10
-    near = [day for day in days if first - reach <= day <= last + reach]
-    return DateRange(near[0], near[-1])
+    reach = (last - first) // 10
+    ends = days[bisect_left(days, first - reach)], days[bisect_right(days, last + reach) - 1]
+    return DateRange(*(_EPOCH + timedelta(end) for end in ends))

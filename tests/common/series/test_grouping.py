@@ -64,7 +64,9 @@ def test_unrelated_tables_in_a_heap_are_not_a_series_however_special_their_colum
     assert sizes(medals | OTHERS) == []
 
 
-@pytest.mark.parametrize("stray", ["till_mar from Anna", "Copy of till_mar", "Archive/till_mar", "TILL MARCH"])
+@pytest.mark.parametrize(
+    "stray", ["till_mar from Anna", "Copy of till_mar", "Archive/till_mar", "TILL MARCH", "Sent late/till_mar"]
+)
 def test_a_file_that_is_named_a_little_differently_fills_its_period(stray):
     [group] = groups(drive(["till_jan", "till_feb", "till_apr", stray]))
     assert (group.name, group.series.gaps, group.series.site_column) == ("till_all", [], None)

@@ -46,6 +46,8 @@ MONTHS = "2025-11 2025-12 2026-02"
         ("销售2025年11月|销售2025年十二月|销售２０２６年２月份", MONTHS, "2026-01"),
         ("매출 2025년 11월|매출 2025년 12월|매출 2026년 2월", MONTHS, "2026-01"),
         ("s_2510|s_2511|s_2512|s_2602", f"2025-10 {MONTHS}", "2026-01"),
+        ("s 11-25|s 12-25|s 02-26", MONTHS, "2026-01"),
+        ("s_1125|s_1225|s_0226", MONTHS, "2026-01"),
         ("vendas ago|vendas set|vendas out|vendas dez", "Aug Sep Oct Dec", "Nov"),
         ("check_out_jan|check_out_feb", "Jan Feb", ""),
         ("s_jan|s_nov|s_dec", "Nov Dec Jan", ""),
@@ -91,6 +93,15 @@ def test_what_only_looks_like_a_period_is_a_site(names):
     series = combined(drive(names.split("|"))).series
     assert (series.period_column, series.gaps, len(series.members)) == (None, [], names.count("|") + 1)
     assert len({member.site for member in series.members} - {None}) == len(series.members)
+
+
+@pytest.mark.parametrize("name", ["{site}/s {month}", "s_{site}_{month}"])
+def test_a_site_may_be_called_like_a_month(name):
+    files = drive(
+        name.format(site=site, month=month) for site in ("May Street", "Ely") for month in ("2026-04", "2026-05")
+    )
+    members = [(member.period.label, member.site) for member in series_of(files).members]
+    assert members == [(month, site) for month in ("2026-04", "2026-05") for site in ("Ely", "May Street")]
 
 
 def test_dates_give_a_month_its_year():

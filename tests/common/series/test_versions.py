@@ -70,6 +70,10 @@ def test_a_total_of_the_others_is_left_out(name, parts):
     assert left_out(drive([*parts, name])) == {name: "roll_up"}
 
 
+def test_a_template_is_left_out():
+    assert left_out(drive(["till_jan", "till_feb", "till_template"])) == {"till_template": "template"}
+
+
 def test_a_year_beside_its_months_counts_once():
     months = {"s_2026-01.csv": rows(0, 4), "s_2026-02.csv": rows(4, 8), "s_2025.csv": rows(20, 30)}
     assert left_out(months | {"s_2026.csv": rows(0, 8)}) == {"s_2026": "roll_up"}

@@ -9,6 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, partial
+from itertools import product
 from typing import NamedTuple, TypeVar
 
 from tablehit.common.series.columns import pooled, renamed_columns
@@ -49,8 +50,8 @@ class Strand:
     periods: set[NamedPeriod | None] = field(default_factory=set)
 
     @cached_property
-    def signatures(self) -> set[frozenset[str]]:
-        return {shape.signature for shape in self.shapes}
+    def signatures(self) -> list[frozenset[str]]:
+        return list(dict.fromkeys(shape.signature for shape in self.shapes))
 
     @cached_property
     def subject(self) -> Words:
@@ -258,11 +259,7 @@ def _with_same_columns(strands: list[Strand], are_sites: Callable[[list[Strand]]
     """Yield those of `strands` that have the same columns and `are_sites`, with any that has a column more or less."""
     if len(strands) < 2:
         return
-    by_signature: dict[frozenset[str], list[Strand]] = {}
-    for strand in strands:
-        for signature in strand.signatures:
-            by_signature.setdefault(signature, []).append(strand)
-    by_first_column = _by(strands, _first_column)
+    by_signature, by_first_column = _by_signature(strands), _by(strands, _first_column)
     for signature, alike in by_signature.items():
         alike = _with_own_words(alike)
         if len(alike) > 1 and not _differ_in_subject(alike) and are_sites(alike):
@@ -285,6 +282,14 @@ def _under_other_names(alike: list[Strand], layouts: Iterable[list[Strand]], nei
         shared = len(usual.signature & layout.signature)
         if (shared or len(others) > 1) and len(layout.columns) == len(usual.columns):
             yield from others if shared + len(renamed_columns(usual, layout)) == len(usual.columns) else ()
+
+
+def _by_signature(strands: list[Strand]) -> dict[frozenset[str], list[Strand]]:
+    found: dict[frozenset[str], list[Strand]] = {}
+    for strand in strands:
+        for signature in strand.signatures:
+            found.setdefault(signature, []).append(strand)
+    return found
 
 
 def _first_column(strand: Strand) -> str:
@@ -311,13 +316,14 @@ def _differ_in_subject(strands: list[Strand]) -> bool:
 
 def _strays(strands: list[Strand]) -> Iterator[list[Strand]]:
     """Yield a strand of several periods with one that continues it or adds a remark: `sales_jun from Anna.csv`."""
-    for group in _by(strands, lambda strand: (strand.pattern._replace(stem=()), _first_column(strand))).values():
-        for main in (strand for strand in group if len(strand.periods) > 1 and len(group) <= _MOST_LAYOUTS):
-            for other in (other for other in group if other is not main and other.signatures & main.signatures):
-                is_remark = "".join(main.pattern.stem) in "".join(other.pattern.stem) and bool(main.subject)
-                is_later = bool(other.periods) and other.periods.isdisjoint(main.periods)
-                is_few = len(other.periods) <= 2 and 2 * len(other.tables) <= len(main.tables)
-                if not _differ_in_subject([main, other]) and (
-                    (is_remark and (is_few or is_later)) or (is_later and main.specific_columns > 1)
-                ):
-                    yield [main, other]
+    for alike in (alike for alike in _by_signature(strands).values() if len(alike) < _HEAP):
+        for main, other in product((strand for strand in alike if len(strand.periods) > 1), alike):
+            if other is main or other.pattern.plans != main.pattern.plans or _differ_in_subject([main, other]):
+                continue
+            is_beside = main.pattern.folders == other.pattern.folders
+            is_within = is_beside and "".join(main.pattern.stem) in "".join(other.pattern.stem)
+            is_remark = bool(main.pattern.stem) and (is_within or main.words <= other.words)
+            is_later = bool(other.periods) and other.periods.isdisjoint(main.periods)
+            is_few = len(other.periods) <= 2 and 2 * len(other.tables) <= len(main.tables)
+            if (is_remark and (is_few or is_later)) or (is_beside and is_later and main.specific_columns > 1):
+                yield [main, other]

@@ -65,8 +65,8 @@ def _read_places(tables: tuple[tuple[str, str | None, str | None], ...]) -> Sequ
     """Return the places of tables. They are kept, since most folders stay as they were when a collection changes."""
     names = [[*split_path(file), sheet or ""] for file, sheet, _ in tables]
     titles = [(title or "")[:_LONGEST_TITLE] for _, _, title in tables]
-    habits = Habits.of(_prepared(name)[1] for name in {name for path in names for name in path})
-    title_habits = Habits.of(_prepared(title)[1] for title in set(titles))
+    habits = Habits.of([_prepared(name)[1] for name in path] for path in names)
+    title_habits = Habits.of([_prepared(title)[1]] for title in set(titles))
     return [
         _place([read_part(name, habits) for name in path], read_part(title, title_habits, is_title=True))
         for path, title in zip(names, titles, strict=True)
@@ -75,7 +75,7 @@ def _read_places(tables: tuple[tuple[str, str | None, str | None], ...]) -> Sequ
 
 def read_names(names: Sequence[str]) -> list[Part]:
     """Read names that are written in the same way, such as those of one table's columns."""
-    habits = Habits.of(_prepared(name)[1] for name in names)
+    habits = Habits.of([_prepared(name)[1]] for name in names)
     return [read_part(name, habits) for name in names]
 
 

@@ -12,7 +12,7 @@ from tablehit.common.series.columns import SeriesColumn
 from tablehit.common.series.paths import Place
 from tablehit.common.series.periods.timeline import Timeline
 from tablehit.common.series.shapes import TableShape
-from tablehit.common.series.vocabulary import FILLERS, ROLL_UPS, SITES, folded_words
+from tablehit.common.series.vocabulary import FILLERS, ROLL_UPS, SITES, TEMPLATES, folded_words
 
 _MOST_RIVALS = 30
 """More tables than this for one period and site are parts of it, and are not compared with each other."""
@@ -41,7 +41,7 @@ class Duplicate:
 
     at: int
     """Its position among the series' shapes."""
-    kind: Literal["copy", "version", "roll_up", "part"]
+    kind: Literal["copy", "version", "roll_up", "part", "template"]
     others: tuple[int, ...]
     """The tables that it is a copy, a version, the sum or a part of."""
     is_sure: bool = True
@@ -65,11 +65,23 @@ class Duplicates:
         """Return them all. Each search looks only at the tables that the ones before it left in."""
         found: list[Duplicate] = []
         kept = list(range(len(self.shapes)))
-        for search in (self._copies, self._named_roll_ups, self._versions, self._longer_periods, self._sums):
+        for search in (
+            self._templates,
+            self._copies,
+            self._named_roll_ups,
+            self._versions,
+            self._longer_periods,
+            self._sums,
+        ):
             found += search(kept)
             gone = {duplicate.at for duplicate in found if not duplicate.is_counted}
             kept = [at for at in kept if at not in gone]
         return found
+
+    def _templates(self, kept: list[int]) -> Iterator[Duplicate]:
+        """Yield a table called `Template`, whose rows are only examples."""
+        named = [at for at in kept if (words := folded_words(self.remarks[at] or "")) and TEMPLATES.words >= set(words)]
+        yield from (Duplicate(at, "template", ()) for at in named if len(named) < len(kept))
 
     def _copies(self, kept: list[int]) -> Iterator[Duplicate]:
         """Yield the same tables of files with the same bytes. Those of different periods may be unchanged figures."""

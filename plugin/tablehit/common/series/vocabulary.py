@@ -109,10 +109,13 @@ ROLL_UPS = WordList(
 )
 """Names of a file or sheet that adds up the others."""
 
+TEMPLATES = WordList("template example dummy vorlage muster modele plantilla modello sjabloon шаблон 模板 テンプレート")
+"""Names of a file or sheet that the others were made from."""
+
 LEVELS = WordList(
-    """on_hand stock inventory headcount closing_balance opening_balance ending_balance aged ageing aging snapshot
-    bestand lagerbestand personalbestand inventur inventaire effectif effectifs inventario existencias estoque giacenza
-    giacenze voorraad остаток остатки 库存 结存 在职人数 在庫 재고"""
+    """price_list on_hand stock inventory headcount closing_balance opening_balance ending_balance aged ageing aging
+    snapshot bestand lagerbestand personalbestand inventur inventaire effectif effectifs inventario existencias estoque
+    giacenza giacenze voorraad остаток остатки 库存 结存 在职人数 在庫 재고"""
 )
 """Words for how much there is at a moment."""
 

@@ -14,7 +14,13 @@ from tablehit.worker.tables import Column
 _MOST_LISTED = 6
 _MOST_NOTES = 4
 """More duplicates than this, or more notes of one kind from the members, are summed up in one note."""
-_RELATIONS = {"copy": "a copy of", "version": "an earlier version of", "roll_up": "the total of", "part": "a part of"}
+_RELATIONS = {
+    "copy": "a copy of",
+    "version": "an earlier version of",
+    "roll_up": "the total of",
+    "part": "a part of",
+    "template": "a template",
+}
 
 
 def on_tables(name: str, series: Series, tables: Sequence[NamedTable]) -> Iterator[tuple[Note, Period | None]]:
@@ -53,7 +59,7 @@ def _naming(series: Series, text: str, labels: list[str], code: str, columns: tu
 
 def _on_duplicate(name: str, duplicate: Duplicate, tables: Sequence[NamedTable]) -> Note:
     named, others = tables[duplicate.at], listing([tables[at].name for at in duplicate.others], 3)
-    relation = f"{named.name} {'is' if duplicate.is_sure else 'may be'} {_RELATIONS[duplicate.kind]} {others}"
+    relation = f"{named.name} {'is' if duplicate.is_sure else 'may be'} {_RELATIONS[duplicate.kind]} {others}".rstrip()
     if duplicate.is_counted:
         return Note(f"{relation}, and {name} counts both.", code=f"counted_{duplicate.kind}")
     fate = "counts it once" if duplicate.kind == "copy" else "leaves it out"

@@ -1,6 +1,6 @@
 """Builds Arrow columns out of several others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import accumulate
 from typing import TypeAlias
@@ -31,6 +31,8 @@ def concatenate(parts: Sequence[Values], *, as_text: bool = False) -> pa.Chunked
     is_merged = len(parts) > 1 and rows < _SHORT_CHUNK * len(parts)
     is_merged = is_merged and sum(part.nbytes for part in parts) <= _MOST_COPIED
     target = _common_type(types)
+    if len(types) > 1 and all(getattr(kind, "tz", None) for kind in types):
+        target = pa.timestamp("us", _common_zone([part for part in parts if part.type in types]))
     if pa.types.is_null(target) or (is_merged and (as_text or pa.types.is_dictionary(target))):
         target = pa.large_string()
     column = pa.chunked_array([chunk for part in parts for chunk in _converted(part, target)], target)
@@ -105,6 +107,18 @@ def _converted(part: Values, target: pa.DataType) -> list[pa.Array]:
     return list(part.chunks) if isinstance(part, pa.ChunkedArray) else [part]
 
 
+def _common_zone(parts: Sequence[Values]) -> str | None:
+    """Return a zone in which all these timestamps show the time that they do in their own, if there is one."""
+    from tablehit.worker.reading.values.zones import zone_of  # it loads the reader, which few series need
+
+    def microseconds(arrays: Iterable[Values]) -> pa.Array:
+        exact = (array.cast(pa.timestamp("us", array.type.tz)).cast(pa.int64()) for array in arrays)
+        return concatenate(list(exact)).combine_chunks().drop_null()
+
+    instants = microseconds(parts)
+    return zone_of(instants, pc.subtract(microseconds(map(pc.local_timestamp, parts)), instants))
+
+
 def _common_type(types: set[pa.DataType]) -> pa.DataType:
     """Return a type that holds every value of all these."""
     if all(map(pa.types.is_dictionary, types)):
@@ -118,6 +132,5 @@ def _common_type(types: set[pa.DataType]) -> pa.DataType:
     if all(pa.types.is_integer(kind) or pa.types.is_decimal(kind) or pa.types.is_floating(kind) for kind in types):
         return pa.float64()
     if all(pa.types.is_date(kind) or pa.types.is_timestamp(kind) for kind in types):
-        zones = {getattr(kind, "tz", None) for kind in types}
-        return pa.timestamp("us", zones.pop() if len(zones) == 1 else None)
+        return pa.timestamp("us")
     return pa.large_string()

@@ -24,6 +24,8 @@ _profiles: dict[int, "TableProfile"] = {}
 def cell_text(value: object) -> str:
     """Return a value as SQL would spell it, cut to a length that a prompt can bear."""
     text = format(value, "f") if isinstance(value, Decimal) else str(value)
+    if isinstance(value, Decimal) and len(text.partition(".")[2]) > 2:  # one long value pads its whole column
+        return text.rstrip("0").rstrip(".")
     if isinstance(value, bool):
         return text.lower()
     return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"

@@ -153,7 +153,7 @@ def _outline(named: NamedTable, series: "Combined | None", mentions: Mentions, s
     if profile.long is None:
         profile.long = _long(table)
     own_notes = series.note_periods if series else {}
-    return {
+    described: TableDescription = {
         "name": named.name,
         "file": named.file,
         "sheet": table.sheet,
@@ -162,11 +162,11 @@ def _outline(named: NamedTable, series: "Combined | None", mentions: Mentions, s
         "row_count": table.data.num_rows,
         "notes": _sentences([n for n in table.notes if n.severity != "detail" or n in own_notes], share_values),
         "has_tree": any(has_tree(member.table.layout) for member in (series.members if series else [named])),
-        **profile.long,
         "aside_count": table.aside.num_rows,
         "relevance": 2 * name_share + sum(sorted(column["relevance"] for column in columns)[-3:]),
         "columns": columns,
     }
+    return {**described, **profile.long}
 
 
 def _cells(table: Table, most_cells: int) -> TableCells:

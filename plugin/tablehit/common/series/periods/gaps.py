@@ -50,8 +50,9 @@ def find_gaps(slots: Sequence[Slot], *, are_snapshots: bool) -> list[Gap]:
         first, last = min(period.days.first for period in periods), max(period.days.last for period in periods)
         for period, slot in held.items():
             if period not in periods and not any(period.days.overlaps(other.days) for other in periods):
-                is_certain = first < period.days.first < last and period.grain != "day"
-                gaps.append(Gap(period.period(slot.dates), site, is_certain))
+                is_inside = first < period.days.first < last
+                if is_inside or len(periods) > 1:
+                    gaps.append(Gap(period.period(slot.dates), site, certain=is_inside and period.grain != "day"))
     return gaps
 
 

@@ -28,6 +28,8 @@ _TWO = r"(?P<number>[01]\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er)?"
 _TIME = r"(?:[t _-]{0,3}[0-2]\d[:.h_-]?[0-5]\d(?:[:.m_-]?[0-5]\d)?z?(?![\d_.-]?\d))?"
 _OF = rf"{_GAP}(?:(?:of|de) )?"
+_YEAR_MONTH = rf"{_YEAR}[_.-]?{_TWO}(?![_.-]\d)"
+_MONTH_FIRST = r"(?<![\d_./-]\d[_./-])[01]?\d([_./-]?)(?:1[3-9]|[23]\d)\1 ?20\d\d"
 _NUMERAL = r"(?P<number>\d\d?|十[一二]?|[一二三四五六七八九])"
 _ORDINAL = rf"(?P<number>[1-4]|{START}(?:first|second|third|fourth|iv|i{{1,3}}))(?:st|nd|rd|th|er|e|o)?"
 
@@ -52,7 +54,7 @@ _FORMS = (
     _Form("day", rf"{_DAY}(?P<mark>[_./-]){_NUMBER}(?P=mark){_ANY_YEAR}"),
     _Form("day", rf"{_TWO}(?P<day>[0-3]\d){_YEAR}", "month_first"),
     _Form("day", rf"(?P<day>[0-3]\d){_TWO}{_YEAR}"),
-    _Form("day", rf"(?P<year>\d\d){_TWO}(?P<day>\d\d)", "short_stamps"),
+    _Form("day", rf"(?P<year>\d\d){_TWO}(?P<day>\d\d)", "short_days"),
     _Form("year", rf"{START}(?:{words.FISCAL_YEAR})?{_GAP}{_YEAR}[_/–-](?P<next>(?:19|20)\d\d)", fiscal=True),
     _Form("year", rf"{START}(?:{words.FISCAL_YEAR}){_GAP}{_ANY_YEAR}[_/–-]?(?P<next>\d\d)", fiscal=True),
     _Form(
@@ -81,7 +83,8 @@ _FORMS = (
     _Form("month", _MONTH),
     _Form("month", rf"{_YEAR}(?:[_./ m-]{_NUMBER}|(?P<number2>[01]\d))"),
     _Form("month", rf"{START}{_NUMBER}[_./-]{_YEAR}|(?P<number2>[01]\d) ?(?P<year2>20\d\d)"),
-    _Form("month", rf"(?P<year>\d\d){_TWO}", "short_stamps"),
+    _Form("month", rf"(?P<year>\d\d)[_.-]?{_TWO}", "short_year_first"),
+    _Form("month", rf"{_TWO}[_.-]?(?P<year>\d\d)", "short_year_last"),
     _Form("year", rf"{_YEAR}[年년]?"),
 )
 _ANY_SIGN = rf"\d|\x01|[月季半期]|{words.QUARTER}|{words.HALF}"
@@ -103,35 +106,56 @@ class Habits:
     """In `03 March`, the number only keeps the files in order."""
     days_after_months: bool = False
     """`Mar 26` is a day, not a month of 2026."""
-    short_stamps: bool = False
-    """2603 is March 2026, and 260315 a day of it."""
+    short_days: bool = False
+    """260315 is 15 March 2026."""
+    short_year_first: bool = False
+    """2603 and 26-03 are March 2026."""
+    short_year_last: bool = False
+    """0326 and 03-26 are."""
+    not_months: frozenset[str] = frozenset()
+    """Names of months that are names of something else here, as in `May Street 2026-01`."""
 
     @classmethod
-    def of(cls, names: Iterable[str]) -> Self:
-        """Return the habits of folded names."""
-        used = {name: set(re.findall("[a-z]+", name)) for name in names}
+    def of(cls, paths: Iterable[Sequence[str]]) -> Self:
+        """Return the habits of some paths, each given as its folded parts."""
+        paths = list(paths)
+        used = {name: set(re.findall("[a-z]+", name)) for path in paths for name in path}
         months = words.months_in_use(list(used.values()))
         text = _with_months_marked("\n".join(used), months)
         before = set(_compiled(rf"(\d\d?){_GAP}{_MONTH}").findall(text))
+        orders, ordered = {number for number, _ in before if int(number) <= 12}, {month for _, month in before}
         after = {int(number) for _, number in _compiled(rf"{_MONTH}{_GAP}(\d\d?)").findall(text)}
         pairs = {(int(year), int(two)) for year, two in _compiled(rf"{_YEAR}[_/–-](\d\d)(?![_./-]\d)").findall(text)}
         split = [two for year, two in pairs if (year + 1) % 100 == two]
-        stamps = set(_compiled(r"\d{4}(?:\d\d)?").findall(text))
+        codes = "" if any(map(SITES.found_in, used.values())) else text  # a store's number is no date
+        six, four = set(_compiled(r"\d{6}").findall(codes)), set(_compiled(r"(\d\d)[_.-]?(\d\d)").findall(codes))
         return cls(
             months=months,
-            month_first=bool(
-                _compiled(r"(?<![\d_./-]\d[_./-])[01]?\d([_./-]?)(?:1[3-9]|[23]\d)\1 ?20\d\d").search(text)
-            ),
+            month_first=bool(_compiled(_MONTH_FIRST).search(text)),
             split_years=all(two > 12 for two in split) or len(split) == len(pairs) > 1,
-            numbered_months=len(before)
-            == len({n for n, _ in before if int(n) <= 12})
-            == len({m for _, m in before})
-            > 1,
+            numbered_months=len(before) == len(orders) == len(ordered) > 1,
             days_after_months=bool(after) and (min(after) < 10 or max(after) - min(after) > len(after)),
-            short_stamps=len(stamps) > 3
-            and all(re.fullmatch(r"(1\d|2[1-9]|3\d)(0[1-9]|1[0-2])([0-2]\d|3[01])?", stamp) for stamp in stamps)
-            and not any(map(SITES.found_in, used.values())),
+            short_days=len(six) > 2 and all(re.fullmatch(r"(1[5-8]|2[1-9]|3\d)(0\d|1[0-2])[0-3]\d", n) for n in six),
+            short_year_first=_are_short_months(four),
+            short_year_last=_are_short_months({pair[::-1] for pair in four}),
+            not_months=frozenset(word for path in paths for word in _other_months(path, used)),
         )
+
+
+def _are_short_months(pairs: set[tuple[str, str]]) -> bool:
+    """Return whether pairs of two digits are a few years, each with a month."""
+    years, months = {int(year) for year, _ in pairs}, {int(month) for _, month in pairs}
+    are_years = all(15 <= year < 40 and year not in (19, 20) for year in years) and len(years) < len(months)
+    return len(months) > 2 and are_years and months <= set(range(1, 13))
+
+
+def _other_months(path: Sequence[str], used: dict[str, set[str]]) -> list[str]:
+    """Return the months that a path names although it gives another month in figures."""
+    named = [word for name in path for word in used[name] if word in words.MONTHS]
+    figures = _compiled(_YEAR_MONTH).search("\n".join(path)) if named else None
+    month = int(figures["number"]) if figures else 0
+    is_month = figures and 0 < month <= 12 and (int(figures["year"]) + 1) % 100 != month
+    return [word for word in named if words.MONTHS[word] != month] if is_month else []
 
 
 class Mention(NamedTuple):
@@ -150,7 +174,7 @@ def find_periods(text: str, habits: Habits) -> tuple[Mention, ...]:
     ['FY2026', 'Q3', '2026-03-02']
     """
     found: list[Mention] = []
-    text, is_ascii = _with_months_marked(text, habits.months), text.isascii()
+    text, is_ascii = _with_months_marked(text, habits.months, habits.not_months), text.isascii()
     if not _compiled_as_is(_ANY_SIGN).search(text):
         return ()
     for form in _forms_for(habits, has_month="\x01" in text, is_ascii=is_ascii):
@@ -175,12 +199,12 @@ def _forms_for(habits: Habits, *, has_month: bool, is_ascii: bool) -> list[_Form
     ]
 
 
-def _with_months_marked(text: str, doubtful: frozenset[str]) -> str:
+def _with_months_marked(text: str, doubtful: frozenset[str], excluded: frozenset[str] = frozenset()) -> str:
     """Replace each month's name with a mark of the same length, which keeps the patterns short."""
 
     def mark(match: re.Match[str]) -> str:
         word = match[0]
-        if word not in words.MONTHS or (word in words.DOUBTFUL_MONTHS and word not in doubtful):
+        if word not in words.MONTHS or word in excluded or (word in words.DOUBTFUL_MONTHS and word not in doubtful):
             return word
         return _MONTH_MARKS[words.MONTHS[word] - 1].ljust(len(word), "\x01")
 
