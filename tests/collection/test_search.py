@@ -88,8 +88,8 @@ def test_without_share_values_no_cell_or_title_is_shown_or_searched(drive):
     drive.index()
     drive.analyst = drive.analyst.with_options(share_values=False)
     text = "\n".join(drive.view().listing(4000).lines)
-    assert [word for word in ("Astoria", "Overnight", "Haulers", "2025", "Nights") if word in text] == ["Nights"]
-    assert (drive.found("astoria overnight 2025"), drive.found("nights")) == ([], ["export.csv"])
+    assert [word for word in ("Astoria", "Overnight", "Haulers", "2025", "Carrier") if word in text] == ["Carrier"]
+    assert (drive.found("astoria overnight 2025"), drive.found("carrier")) == ([], ["Logistics/deliveries.csv"])
 
 
 def test_cells_and_names_stay_on_one_line(drive):

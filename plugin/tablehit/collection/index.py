@@ -222,9 +222,9 @@ class Index:
         may_retry = perf_counter() - self._retried > _RETRY_SECONDS
 
         def is_worth_retrying(failure: Failure) -> bool:
-            return (
-                failure.code not in _FINAL_FAULTS if self._retry_all else may_retry and failure.code in _PASSING_FAULTS
-            )
+            if self._retry_all:
+                return failure.code not in _FINAL_FAULTS
+            return may_retry and failure.code in _PASSING_FAULTS
 
         return {
             path: version
@@ -247,7 +247,8 @@ class Index:
             self.updated += await indexer.index(wanted, count)
         finally:
             self._done = self._total = 0
-        self._retried = perf_counter()
+        if any(path in self._stored.files and self._stored.files[path].failure for path in wanted):
+            self._retried = perf_counter()
 
     def _view_of(self, folder: str) -> asyncio.Task[CollectionView]:
         if folder not in self._views:

@@ -101,10 +101,8 @@ class Indexer:
             try:
                 summary = summaries.get(file) or await self._summarize_through_loader(file, version.size)
             except TablehitError as error:
-                cause = (error.message if self.settings.share_values else error.redacted).removeprefix(
-                    f"{file.label}: "
-                )
-                failure = Failure(code=error.code, message=f"{file.label}: {cause}")
+                cause, prefix = error.message if self.settings.share_values else error.redacted, f"{file.label}: "
+                failure = Failure(code=error.code, message=prefix + cause.removeprefix(prefix))
                 read.append(NewFile(file.name, version.stamp, places_of(file), failure=failure))
             else:
                 content = f"{summary['sha256']}-{read_method(file, self.settings)[1]}"
