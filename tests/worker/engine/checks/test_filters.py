@@ -117,3 +117,20 @@ def test_other_spellings_are_named_only_where_they_change_the_result(run, sql, c
 )
 def test_a_name_in_single_quotes_is_a_proven_fault(run, sql, is_quoted):
     assert findings(run(sql, SHOP)) == ["quoted_name proven"] * is_quoted
+
+
+@pytest.mark.parametrize(
+    ("sql", "is_aside"),
+    [
+        ("SELECT n FROM t WHERE line = 'Gross profit'", True),
+        ("SELECT sum(n) FROM t WHERE line IN ('Sales', 'Gross profit')", True),
+        ("SELECT n FROM t__rows WHERE line = 'Gross profit'", False),
+        ("SELECT sum(n) FROM t WHERE line NOT IN ('Gross profit')", False),
+        ("SELECT sum(n) FROM t WHERE line NOT ILIKE '%profit%'", False),
+    ],
+)
+def test_a_filter_that_names_a_row_set_aside_is_pointed_out(run, sql, is_aside):
+    table = made.table(
+        {"line": ["Sales", "Costs"], "n": [5, -3]}, aside=[("result", 4, {"line": "Gross profit", "n": 2})]
+    )
+    assert ("value_set_aside suspicion" in findings(run(sql, made.catalog(t=table)))) == is_aside

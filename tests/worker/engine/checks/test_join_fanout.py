@@ -39,6 +39,8 @@ def warnings(result):
         ("sum(CASE WHEN paid > 0 THEN amount - paid ELSE 0 END)", "8.00", True),
         ("sum(CASE WHEN id = 1 THEN amount ELSE paid END)", "13.00", True),
         ("avg(amount + paid)", "8.666666666667", True),
+        ("sum(abs(amount - paid))", "8.00", True),
+        ("sum(greatest(amount - paid, 0))", "8.00", True),
         ("median(amount)", "5", True),
         ("percentile_cont(0.75) WITHIN GROUP (ORDER BY amount)", "6", True),
         ("sum(CASE WHEN way = 'card' THEN amount - paid ELSE 0 END)", "4.00", False),
@@ -65,6 +67,9 @@ def test_each_amount_in_a_value_has_to_count_once(run, value, figure, repeats):
     [
         (f"WITH j AS (SELECT amount - paid AS due {JOIN}) SELECT sum(due) FROM (FROM j)", ["8.00"], True),
         (f"SELECT sum(x) FROM (SELECT amount AS x {JOIN} UNION ALL SELECT -paid FROM payments)", ["8.00"], True),
+        (f"SELECT sum(a - b) FROM (SELECT amount a, paid b {JOIN} UNION ALL SELECT 1, 1)", ["8.00"], True),
+        (f"SELECT sum(a * b) FROM (SELECT amount a, paid b {JOIN} UNION ALL SELECT 0, 1)", ["51.0000"], False),
+        (f"SELECT sum(x) FROM (SELECT amount - paid AS x {JOIN} UNION ALL SELECT 1)", ["9.00"], True),
         (f"SELECT sum(x) FROM (SELECT 1 AS x UNION ALL BY NAME SELECT way, amount AS x {JOIN})", ["18.00"], True),
         (f"SELECT sum(x) FROM (SELECT paid AS x {JOIN} UNION ALL SELECT paid {JOIN})", ["18.00"], False),
         (
@@ -115,7 +120,7 @@ def test_a_join_that_cannot_be_checked_for_repeats_is_pointed_out(run, other):
 STORE = made.catalog(
     orders={"order_id": [1, 2], "shipping_cost": [4, 6], "total": [30, 9], "points": [1, 2]},
     lines={"order_id": [1, 1, 2], "sku": ["a", "b", "a"], "qty": [1, 2, 1], "price": [10, 10, 9]},
-    products={"sku": ["a", "b"], "cost": [3, 4], "stock": [50, 60], "minutes": [5, 7]},
+    products={"sku": ["a", "b"], "cost": [3, 4], "cap": [9, 9], "stock": [50, 60], "minutes": [5, 7]},
     versions={"sku": ["a", "a", "b"], "unit_cost": [3, 5, 4]},
     teams={"order_id": [1, 2], "size": [3, 4]},
 )
@@ -135,6 +140,7 @@ STORE = made.catalog(
         ("sum(cost)", "products", "suspicion"),
         ("sum(minutes)", "products", "suspicion"),
         ("sum(stock)", "products", "suspicion"),
+        ("sum(least(price, cap))", "products", None),
         ("sum(qty * cost)", "products", None),
         ("sum(price - cost)", "products", None),
         ("sum(qty * (price - cost))", "products", None),

@@ -107,3 +107,18 @@ def test_a_key_that_is_there_under_a_fuller_name_is_named(run, sql):
 )
 def test_columns_with_no_key_in_common_are_suspect(run, sql):
     assert findings(run(sql, BOOKS))[:1] == [DROPPED]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT b.id, count(*) FROM staff e JOIN staff b ON e.boss = b.id GROUP BY 1",
+        "SELECT sum(pay * rate) FROM staff JOIN rates USING (grade, year)",
+        "SELECT sum(pay * bonus) FROM staff JOIN bonuses USING (id)",
+    ],
+)
+def test_rows_that_need_no_match_draw_no_note(run, sql):
+    staff = {"id": [1, 2, 3], "boss": [None, 1, 1], "grade": list("aab"), "year": [2024] * 3, "pay": [1, 2, 3]}
+    rates = {"grade": list("abab"), "year": [2024, 2024, 2025, 2025], "rate": [1, 2, 3, 4]}
+    tables = made.catalog(staff=staff, rates=rates, bonuses={"id": [1, 2, 3], "bonus": [1, 1, 2]})
+    assert run(sql, tables).notes == []

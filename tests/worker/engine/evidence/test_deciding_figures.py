@@ -56,3 +56,4 @@ def test_the_figure_has_its_unit_and_scale_and_stays_out_of_the_rows(run):
     result = run("SELECT shop FROM t ORDER BY amount DESC LIMIT 1", SALES)
     [figure] = result.evidence.deciding
     assert (result.columns, figure.type, figure.unit, figure.scale) == (["shop"], "decimal", "€", 1000)
+    assert result.notes == []

@@ -56,6 +56,7 @@ class DecidingFigures:
     """
 
     def __init__(self, root: Block, measures: Measures, hidden: HiddenColumns, session: Session) -> None:
+        self._measures = measures
         self._selected: list[_Selected] = []
         if not root.complete:
             return
@@ -77,6 +78,7 @@ class DecidingFigures:
             kind = column_type(page.hidden_output(type_output)[0])
             if kind not in ("text", "boolean"):
                 settled = for_column(measure, name, kind)
+                self._measures.beside_result += [settled] if settled.scale else []
                 values = [text and _cell(text, kind) for text in page.hidden_output(text_output)]
                 figures.append(
                     {"name": name, "type": kind, "values": values, "unit": settled.unit, "scale": whole_scale(settled)}

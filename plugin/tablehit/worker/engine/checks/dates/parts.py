@@ -19,7 +19,7 @@ _UNITS = ("second", "minute", "hour", "day", "month", "year")
 _PARTS = {*_UNITS, "week", "isoyear", "quarter", "epoch"}
 
 
-class Part(NamedTuple):
+class DatePart(NamedTuple):
     """A call that takes one part of a date or an interval, such as `year(x)` or `extract(hour FROM x)`."""
 
     name: str
@@ -27,16 +27,16 @@ class Part(NamedTuple):
     call: Expression
 
 
-def parts_of(call: Expression) -> list[Part]:
+def parts_of(call: Expression) -> list[DatePart]:
     """Return the parts that a call takes: several for a `strftime`, and none for most."""
     given = call.arguments if call.kind == "call" else []
     if call.function == "strftime" and len(given) == 2:
         whole, pattern = given if given[1].text else given[::-1]
-        return [Part(name, whole, call) for code, name in _FORMATS.items() if code in (pattern.text or "")]
+        return [DatePart(name, whole, call) for code, name in _FORMATS.items() if code in (pattern.text or "")]
     is_named = call.function in ("date_part", "datepart") and len(given) == 2
     name = (given[0].text or "").lower().removesuffix("s") if is_named else call.function
     name = _SYNONYMS.get(name, name)
-    return [Part(name, given[-1], call)] if name in _PARTS and given else []
+    return [DatePart(name, given[-1], call)] if name in _PARTS and given else []
 
 
 def year_with_week(query: BoundQuery) -> Iterator[Probe]:
@@ -68,10 +68,10 @@ def part_of_interval(query: BoundQuery) -> Iterator[Probe]:
             yield partial(_probe_interval, block, largest, query.session)
 
 
-def _parts_by_whole(query: BoundQuery) -> Iterator[tuple[Block, list[Part]]]:
+def _parts_by_whole(query: BoundQuery) -> Iterator[tuple[Block, list[DatePart]]]:
     """Yield, for each value of each block, the parts that are taken of it."""
     for block in query.blocks:
-        found: dict[object, list[Part]] = {}
+        found: dict[object, list[DatePart]] = {}
         for part in (part for node in block.nodes if node.function for part in parts_of(node)):
             found.setdefault(fingerprint(part.whole), []).append(part)
         yield from ((block, parts) for parts in found.values())
@@ -86,7 +86,7 @@ def _names(value: Expression) -> tuple[str, ...]:
     return tuple(dict.fromkeys(column.field.name or "a date" for column in column_paths(value)))
 
 
-def _probe_weeks(block: Block, weeks: list[Part], years: list[Part], session: Session) -> Iterator[Note]:
+def _probe_weeks(block: Block, weeks: list[DatePart], years: list[DatePart], session: Session) -> Iterator[Note]:
     day, where = weeks[0].whole, block.node.where
     iso_year = build.call("isoyear", day)
     if where and any(week.call in where.walk() for week in weeks):  # the days that it misses count too
@@ -104,7 +104,7 @@ def _probe_weeks(block: Block, weeks: list[Part], years: list[Part], session: Se
         )
 
 
-def _probe_interval(block: Block, part: Part, session: Session) -> Iterator[Note]:
+def _probe_interval(block: Block, part: DatePart, session: Session) -> Iterator[Note]:
     whole, larger = part.whole, _UNITS[_UNITS.index(part.name) + 1 :]
     is_interval = build.compare(build.call("typeof", whole), "=", build.text("INTERVAL"))
     is_longer = build.any_of(*(build.compare(build.call(unit, whole), "<>", build.number(0)) for unit in larger))

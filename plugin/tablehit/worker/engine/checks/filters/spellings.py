@@ -6,12 +6,13 @@ from itertools import islice
 from typing import NamedTuple
 
 from tablehit.common.notes import Note
+from tablehit.worker.catalog import ROWS
 from tablehit.worker.engine.binding.lineage import origins
 from tablehit.worker.engine.binding.scopes import Block, Field, Origin, field_of
 from tablehit.worker.engine.checks import rows
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
 from tablehit.worker.engine.session import Session
-from tablehit.worker.engine.tree import Expression, build
+from tablehit.worker.engine.tree import Expression, build, quote
 from tablehit.worker.profile.columns import ColumnProfile, cell_text, profile_of
 from tablehit.worker.profile.near_misses import Operator, TextTest, after_steps, look_up, spelling_groups
 from tablehit.worker.profile.value_index import FEW_ROWS, Vocabulary
@@ -36,6 +37,8 @@ class _Filter(NamedTuple):
     test: TextTest
     column: Expression
     condition: rows.Condition | None
+    is_negated: bool
+    """Whether it may be there to leave its value out."""
 
 
 def filter_spellings(query: BoundQuery) -> Iterator[Probe]:
@@ -53,7 +56,7 @@ def filter_spellings(query: BoundQuery) -> Iterator[Probe]:
             for column, test in _text_tests(node):
                 if behind := _text_columns(field_of(column)):
                     found = by_column.setdefault(behind, [])
-                    found.append(_Filter(test, column, rows.condition_around(node, block)))
+                    found.append(_Filter(test, column, rows.condition_around(node, block), _is_negated(node, block)))
     for behind, filters in by_column.items():
         yield partial(_probe_filters, behind, filters, query.session)
 
@@ -74,6 +77,11 @@ def group_spellings(query: BoundQuery) -> Iterator[Probe]:
                 if (behind := _text_columns(field)) and not (at and field in keys):
                     others = [other for other in fields if other is not field]
                     yield partial(_probe_groups, block, field, others, behind, query.session)
+
+
+def _is_negated(node: Expression, block: Block) -> bool:
+    is_inside_not = any(other.kind == "not" and node in other.walk() for other in block.nodes)
+    return is_inside_not or node.comparison in ("<>", "distinct") or node.function.startswith("!")
 
 
 def _counted_once(block: Block) -> list[Field]:
@@ -127,6 +135,12 @@ def _probe_filters(behind: _Column, filters: list[_Filter], session: Session) ->
     vocabularies, name = list(map(_vocabulary, behind)), behind[0].column.name
     for each in filters[:MOST_LITERALS]:
         matching, others = look_up(vocabularies, each.test)
+        if matching is None and not each.is_negated and (labels := _labels_set_aside(behind[0], each.test)):
+            text = f'"{each.test.literal}" matches only rows that are set aside, such as totals.'
+            yield _note(
+                text, behind, labels, "value_set_aside", f"Read them from {quote(behind[0].relation.name + ROWS)}."
+            )
+            continue
         missed = (other for other in others if not any(sibling.test.passes(other) for sibling in filters))
         if not (values := list(islice(missed, MOST_SHOWN))):
             continue
@@ -136,6 +150,15 @@ def _probe_filters(behind: _Column, filters: list[_Filter], session: Session) ->
         elif _changes_rows(each, values, matching, session):
             text = f'The filter on "{each.test.literal}" does not match other spellings in {name}.'
             yield _note(text, behind, values, "other_spellings", "If they are one thing, cover them all.")
+
+
+def _labels_set_aside(origin: Origin, test: TextTest) -> list[str]:
+    """Return the labels that a test would match among the rows that a table leaves out."""
+    relation, column = origin
+    if relation.kind not in ("table", "combined"):
+        return []
+    labels = (relation.combined or relation.members[0]).table.aside[column.name].unique().to_pylist()
+    return [label for label in labels if label and test.passes(label)]
 
 
 def _changes_rows(each: _Filter, others: list[str], matching: str, session: Session) -> bool:

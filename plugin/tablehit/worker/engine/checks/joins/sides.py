@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import cached_property, partial
 
-from tablehit.worker.engine.binding.scopes import Field, Origin, fields_in
+from tablehit.worker.engine.binding.scopes import Field, FromItem, Origin, fields_in
 from tablehit.worker.engine.checks.check import BoundQuery
-from tablehit.worker.engine.checks.joins.links import Key, Link
+from tablehit.worker.engine.checks.joins.links import Key, Link, are_unique, has_no_repeats, join_links
 from tablehit.worker.engine.checks.rows import is_of_rows, nodes_behind, reference_to
 from tablehit.worker.engine.tree import Expression, QueryNode, build, quote
 from tablehit.worker.engine.tree.functions import COUNTS, SUMS
@@ -42,11 +42,24 @@ class Side:
         """Whether the query asks for the other side's rows that find no match in this one."""
 
         calls = (call for each in query.blocks for call in each.aggregates + each.windows)
-        added = (part for call in calls if call.function in SUMS | COUNTS for part in nodes_behind(call))
-        read = {part.from_item for part in nodes_behind(key.field) if isinstance(part, Field) and part.base}
-        self.is_added = any(isinstance(part, Field) and part.from_item in read for part in added)
-        """Whether the query sums or counts values of its table."""
-        self.counts_rows = block.calls("count_star")
+        added = [part for call in calls if call.function in SUMS | COUNTS for part in nodes_behind(call)]
+        factors = {part for product in filter(_multiplies_tables, added) for part in nodes_behind(product)}
+        read = _tables_behind(key.field)
+        self.is_added = any(
+            isinstance(part, Field) and part.from_item in read and part not in factors for part in added
+        )
+        """Whether the query sums or counts values of its table, other than as a factor such as a price."""
+        self.counts_rows = block.calls("count_star") or bool(factors)
+        """Whether each joined row adds to a figure."""
+        partner = (link.right if key is link.left else link.left).from_item
+        pairs = (pair for each in join_links(block) for pair in each.both_ways)
+        self._joined_by = [own for own, other in pairs if own.from_item is key.from_item and other.from_item is partner]
+
+    @cached_property
+    def is_lookup(self) -> bool:
+        """Whether a key finds one of its rows at most, alone or with the other keys of the join."""
+        several = len(self._joined_by) > 1 and self.key.from_item.relation is not None
+        return has_no_repeats([self.origin], self._session) or (several and are_unique(self._joined_by, self._session))
 
     @property
     def is_whole(self) -> bool:
@@ -94,6 +107,14 @@ def side_of(key: Key, link: Link, query: BoundQuery) -> Side | None:
     """Return one side of a link, if its key can be traced to the tables."""
     sources = _traced(key.value, key.field)
     return Side(key, link, query, sources) if sources else None
+
+
+def _tables_behind(value: Expression | Field) -> set[FromItem | None]:
+    return {part.from_item for part in nodes_behind(value) if isinstance(part, Field) and part.base}
+
+
+def _multiplies_tables(value: Expression | Field) -> bool:
+    return isinstance(value, Expression) and value.function in ("*", "/") and len(_tables_behind(value)) > 1
 
 
 def _reads_only(test: Expression, key: Key) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tablehit.common.notes import Note
 from tablehit.common.text import counted
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
-from tablehit.worker.engine.checks.joins.links import Link, has_no_repeats, join_links, membership_links
+from tablehit.worker.engine.checks.joins.links import Link, join_links, membership_links
 from tablehit.worker.engine.checks.joins.sides import Side, side_of
 from tablehit.worker.engine.checks.rows import MOST_EXAMPLES, shortened
 from tablehit.worker.engine.session import Row, Session
@@ -60,16 +60,15 @@ def _probe(link: Link, left: Side, right: Side, session: Session) -> Iterator[No
     if link.kind not in _JOINING and left.has_many_keys and right.has_many_keys:
         return  # so many are codes, not names
     for own, other in ((left, right), (right, left)):
-        is_lookup, looks_up = (has_no_repeats([side.origin], session) for side in (own, other))
-        if is_lookup and not looks_up:  # a sale needs its product, but a product needs no sale
+        if own.is_lookup and not other.is_lookup:  # a sale needs its product, but a product needs no sale
             continue
         for row in _ask(partial(_missing_keys, own, other, is_loose), own, session)[1] or ():
             missing = _Missing(*row)
+            if missing.lost == missing.blank and own.origin.relation is other.origin.relation:
+                continue  # the top of a hierarchy has no parent
             if names := _similar_names(missing, other, session) if "text" in types else []:
                 yield _pairs_note(own, other, "under a fuller or shorter name", names, "similar_keys")
-            elif _has_nothing_in_common(missing, own, other, link) or _expects_match(
-                own, other, link, looks_up != is_lookup
-            ):
+            elif _has_nothing_in_common(missing, own, other, link) or _expects_match(own, other, link):
                 yield _missing_note(own, other, link, missing)
             if missing.lost == missing.total:
                 return  # the other side would say the same
@@ -135,12 +134,16 @@ def _has_nothing_in_common(missing: _Missing, own: Side, other: Side, link: Link
     return missing.lost == missing.total > missing.blank and (is_joined or is_other_table)
 
 
-def _expects_match(own: Side, other: Side, link: Link, is_lookup: bool) -> bool:
+def _expects_match(own: Side, other: Side, link: Link) -> bool:
     """Return whether each row of a side should find a match: it looks its key up, or its figures are added up."""
     if link.kind not in _JOINING or (own.is_kept and other.is_tested_for_null):
         return False
     is_longer = own.origin.relation.data.num_rows > other.origin.relation.data.num_rows
-    return is_lookup or own.is_added or (own.counts_rows and is_longer and not other.is_added)
+    return (
+        (other.is_lookup and not own.is_lookup)
+        or own.is_added
+        or (own.counts_rows and is_longer and not other.is_added)
+    )
 
 
 def _pairs_note(one: Side, other: Side, how: str, pairs: list[Row], code: str) -> Note:

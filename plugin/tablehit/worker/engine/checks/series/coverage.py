@@ -32,7 +32,7 @@ FAR = timedelta(28 * 365 + 7)
 Role = Literal["held", "gap", "before", "after", "far before", "far after"]
 
 
-class Slot(NamedTuple):
+class CalendarSlot(NamedTuple):
     """A period in the calendar: one that has a file, a gap, or one outside the series."""
 
     role: Role
@@ -46,7 +46,7 @@ class Slot(NamedTuple):
         return self.period.first_day or date.min
 
 
-Groups = dict[Slot, set[int]]
+Groups = dict[CalendarSlot, set[int]]
 """The periods that one aggregate takes in, each with the groups of the result that it falls in."""
 
 
@@ -81,12 +81,12 @@ class Coverage:
         return self._where is not None or any(self._feeds)
 
     @property
-    def slots(self) -> list[Slot]:
+    def slots(self) -> list[CalendarSlot]:
         """Every period of the calendar: first those that have a file, in the order of time."""
         return self._calendar[0]
 
     @property
-    def _calendar(self) -> tuple[list[Slot], str]:
+    def _calendar(self) -> tuple[list[CalendarSlot], str]:
         return self.relation.fact("calendar", partial(_calendar, self.relation, self.series))
 
     def taken(self, session: Session) -> list[Groups]:
@@ -185,16 +185,18 @@ def find_coverages(blocks: list[Block], relation: Relation) -> list[Coverage]:
     return [Coverage(relation, relation.combined.series, *way) for way in islice(ways, MOST_ROUTES)]
 
 
-def _calendar(relation: Relation, series: Series) -> tuple[list[Slot], str]:
+def _calendar(relation: Relation, series: Series) -> tuple[list[CalendarSlot], str]:
     """Return the slots, and SQL for a row for each of their days."""
     sites = list(dict.fromkeys(member.site for member in series.members))
-    slots = list(dict.fromkeys(Slot("held", member.period, member.site) for member in series.members if member.period))
+    slots = list(
+        dict.fromkeys(CalendarSlot("held", member.period, member.site) for member in series.members if member.period)
+    )
     slots += [
-        Slot("gap", gap.period, site, gap.certain)
+        CalendarSlot("gap", gap.period, site, gap.certain)
         for gap in series.gaps
         for site in ([gap.site] if gap.site else sites)
     ]
-    slots += [Slot(role, period, site) for role, period in _outside(series) for site in sites]
+    slots += [CalendarSlot(role, period, site) for role, period in _outside(series) for site in sites]
     lines = ([str(at), *astuple(slot.period), slot.site] for at, slot in enumerate(slots))
     packed = "\n".join("\t".join(one_line(str(part or "")) for part in line) for line in lines).replace("'", "''")
     is_timed = any(column.name == series.date_column and column.type == "timestamp" for column in relation.columns)

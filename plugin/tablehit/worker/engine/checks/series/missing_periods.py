@@ -9,7 +9,7 @@ from tablehit.common.series.periods.gaps import Gap
 from tablehit.common.series.summary import gap_labels
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
 from tablehit.worker.engine.checks.rows import reference_to
-from tablehit.worker.engine.checks.series.coverage import Coverage, Groups, Slot
+from tablehit.worker.engine.checks.series.coverage import CalendarSlot, Coverage, Groups
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import build
 from tablehit.worker.engine.tree.functions import ADDING, COUNTS, SUMS
@@ -32,8 +32,8 @@ def missing_periods(query: BoundQuery) -> Iterator[Probe]:
 
 
 def _probe(coverages: list[Coverage], session: Session) -> Iterator[Note]:
-    found: dict[Severity, set[Slot]] = {}
-    beyond: set[Slot] = set()
+    found: dict[Severity, set[CalendarSlot]] = {}
+    beyond: set[CalendarSlot] = set()
     for coverage in coverages:
         for groups in coverage.taken(session):
             for slot in _gaps_that_matter(coverage, groups, session):
@@ -52,11 +52,12 @@ def _probe(coverages: list[Coverage], session: Session) -> Iterator[Note]:
             advice="" if severity == "caveat" else "Unless another table has it, the figure asked for cannot be given.",
             table=table,
         )
-    if beyond and series.span:
+    for role in sorted({slot.role for slot in beyond}, reverse=True):
+        assert series.span
+        periods, end = ("earlier", "first") if role == "before" else ("later", "last")
         yield Note(
-            f"The query takes in periods {' and '.join(sorted({slot.role for slot in beyond}, reverse=True))} "
-            f"those that {table} has files for.",
-            examples=(" to ".join(period.label for period in series.span),),
+            f"The query asks for {periods} periods too, but {table} has no file {role} its {end} period.",
+            examples=(series.span[role == "after"].label,),
             code="beyond_series",
             severity="suspicion",
             advice="If another table has those periods, use it too.",
@@ -64,11 +65,11 @@ def _probe(coverages: list[Coverage], session: Session) -> Iterator[Note]:
         )
 
 
-def _is_slot_of(gap: Gap, slot: Slot) -> bool:
+def _is_slot_of(gap: Gap, slot: CalendarSlot) -> bool:
     return gap.period == slot.period and gap.site in (None, slot.site)
 
 
-def _gaps_that_matter(coverage: Coverage, groups: Groups, session: Session) -> Iterator[Slot]:
+def _gaps_that_matter(coverage: Coverage, groups: Groups, session: Session) -> Iterator[CalendarSlot]:
     """Yield the gaps that an aggregate takes in, or steps over between the periods that it does."""
     gaps = [slot for slot in coverage.slots if slot.role == "gap"]
     held = [slot for slot in groups if slot.role == "held"]
@@ -86,14 +87,14 @@ def _gaps_that_matter(coverage: Coverage, groups: Groups, session: Session) -> I
             yield gap
 
 
-def _is_run(held: list[Slot], gap: Slot, coverage: Coverage) -> bool:
+def _is_run(held: list[CalendarSlot], gap: CalendarSlot, coverage: Coverage) -> bool:
     """Return whether the periods on both sides of a gap are taken, so that the query has left out just the gap."""
     own = [slot for slot in coverage.slots if slot.role == "held" and slot.site == gap.site]
     at = bisect(own, gap.start, key=lambda slot: slot.start)
     return own[at - 1] in held and own[at] in held
 
 
-def _matched_slots(coverage: Coverage, session: Session) -> set[Slot]:
+def _matched_slots(coverage: Coverage, session: Session) -> set[CalendarSlot]:
     """Return the periods and sites that have rows which pass the innermost WHERE."""
     from_item, series = coverage.route[0], coverage.series
     source = next(each for each in from_item.fields if each.base and each.base.column.name == series.source_column)
@@ -101,10 +102,10 @@ def _matched_slots(coverage: Coverage, session: Session) -> set[Slot]:
     labels = {label for (label,) in session.side_query(build.select([build.star()], matches, distinct=True)) or ()}
     assert coverage.relation.combined
     members = zip(series.members, coverage.relation.combined.labels, strict=True)
-    return {Slot("held", each.period, each.site) for each, label in members if each.period and label in labels}
+    return {CalendarSlot("held", each.period, each.site) for each, label in members if each.period and label in labels}
 
 
-def _severity(gap: Slot, coverage: Coverage, groups: Groups) -> Severity:
+def _severity(gap: CalendarSlot, coverage: Coverage, groups: Groups) -> Severity:
     """Return `proven` if a stated range lacks a part of its total, or has nothing at all."""
     if gap not in groups:
         return "caveat"
@@ -119,7 +120,7 @@ def _severity(gap: Slot, coverage: Coverage, groups: Groups) -> Severity:
     return "proven" if gap.is_certain and not coverage.is_opaque and (is_total or not held) else "suspicion"
 
 
-def _reached_outside(coverage: Coverage, groups: Groups) -> Iterator[Slot]:
+def _reached_outside(coverage: Coverage, groups: Groups) -> Iterator[CalendarSlot]:
     """Yield the periods next to the series that a total takes in, on a side on which its range has an end."""
     roles = {slot.role for slot in groups}
     held = {key for slot, keys in groups.items() if slot.role == "held" for key in keys}

@@ -36,9 +36,11 @@ class Sum(NamedTuple):
     @property
     def keys(self) -> list[Field]:
         """The columns that have one value in all the rows being added. A ROLLUP's do not."""
-        if self.is_window:
-            return list(filter(None, map(field_of, self.call.partitions)))
-        return [] if self.block.node.has_subtotals else self.block.keys
+        where = self.block.node.where
+        equated = (test.operands for test in (where.conjuncts if where else ()) if test.comparison == "=")
+        fixed = [one for pair in equated for one, other in (pair, pair[::-1]) if _is_fixed(other, self.block)]
+        keys = list(filter(None, map(field_of, fixed + self.call.partitions)))
+        return keys if self.is_window or self.block.node.has_subtotals else keys + self.block.keys
 
     @property
     def is_nonzero(self) -> Expression:
@@ -76,6 +78,12 @@ class Sum(NamedTuple):
     def severity(self, is_certain: bool) -> Severity:
         """Return `proven` for a certain fault, unless an outer query may filter out the groups that have it."""
         return "proven" if is_certain and not _is_filtered_later(self.block) else "suspicion"
+
+
+def _is_fixed(value: Expression, block: Block) -> bool:
+    """Return whether a value is the same for all of a block's rows: a literal, or a column of an outer query."""
+    field = field_of(value)
+    return value.kind == "constant" or bool(field and field.from_item and field.from_item.owner is not block)
 
 
 def _is_filtered_later(block: Block) -> bool:

@@ -5,10 +5,10 @@ from functools import partial
 
 from tablehit.common.notes import Note
 from tablehit.worker.engine.binding.lineage import ColumnPath, column_paths
-from tablehit.worker.engine.binding.scopes import FromItem
+from tablehit.worker.engine.binding.scopes import Field, FromItem
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
 from tablehit.worker.engine.checks.joins.links import Key, are_unique, join_links
-from tablehit.worker.engine.checks.rows import first_values, reference_to, rows_where
+from tablehit.worker.engine.checks.rows import first_values, nodes_behind, reference_to, rows_where
 from tablehit.worker.engine.checks.sums.find import Sum, column_names
 from tablehit.worker.engine.checks.sums.lookups import Verdict, judge_repeat
 from tablehit.worker.engine.checks.sums.terms import Term, split_terms
@@ -41,31 +41,42 @@ def _first_note(probes: list[Probe]) -> list[Note]:
 
 def _joined_terms(total: Sum, hidden: HiddenColumns) -> list[Term]:
     """Return the amounts of a sum that come through a join. In `sum(amount - paid)`, either may repeat."""
-    columns = [column for term in _with_branches(Term(total.columns, None)) for column in term.columns]
-    if total.call.is_distinct or not any(map(_joins, columns)):
+    if total.call.is_distinct or not any(map(_may_be_joined, total.columns)):
         return []
     is_sum = total.call.function in SUMS
     whole = Term(total.columns, total.is_nonzero if is_sum else None)
-    parts = split_terms(total.value, hidden, differences=is_sum) if len(whole.sides) > 1 else []
+    parts = split_terms(total.value, hidden, differences=is_sum) if whole.may_have_parts else []
     if len(parts) > 1:
         parts = [part.only_if(build.not_null(total.value)) for part in parts if not _is_constant(part)]
     else:
         parts = [whole]
-    return [term for part in _by_sides(parts) for term in _with_branches(part) if all(map(_joins, term.sides))]
+    terms = (term for part in _by_sides(parts) for term in _with_branches(part, hidden, is_sum))
+    return [term for term in terms if all(map(_joins, term.sides))]
 
 
-def _with_branches(term: Term) -> Iterator[Term]:
-    """Yield the term and, if it is read from a UNION ALL, what each side of that gives it."""
+def _may_be_joined(column: ColumnPath) -> bool:
+    behind = (part.from_item for part in nodes_behind(column.field) if isinstance(part, Field) and part.from_item)
+    is_stacked = column.from_item.block and column.from_item.block.node.is_union_all
+    return bool(_joins(column) or (is_stacked and any(len(each.owner.from_items) > 1 for each in behind)))
+
+
+def _with_branches(term: Term, hidden: HiddenColumns, is_sum: bool) -> Iterator[Term]:
+    """Yield the term and, if it is read from a UNION ALL, the terms that each side of that gives it."""
     yield term
-    if len(term.sides) != 1:
-        return
     path, from_item, _ = term.columns[0]
-    if from_item.block and from_item.block.node.is_union_all:
-        given = [output for column in term.columns for united in column.field.inputs for output in united.inputs]
-        for branch in from_item.block.branches:
-            outputs = [output for output in given if branch.keeps_rows and output in branch.fields]
-            if inner := [column for output in outputs for column in column_paths(output, (*path, from_item))]:
-                yield from _with_branches(Term(inner, term.contributes))
+    if len(term.sides) != 1 or not (from_item.block and from_item.block.node.is_union_all):
+        return
+    path = (*path, from_item)
+    given = [output for column in term.columns for united in column.field.inputs for output in united.inputs]
+    for branch in from_item.block.branches:
+        outputs = list(dict.fromkeys(output for output in given if branch.keeps_rows and output in branch.fields))
+        whole = Term([column for output in outputs for column in column_paths(output)], None)
+        value = outputs[0].expression if len(outputs) == 1 and whole.may_have_parts else None
+        parts = split_terms(value.copy(), hidden, differences=is_sum) if value else []
+        for part in _by_sides([each for each in parts if not _is_constant(each)]) if parts[1:] else [whole]:
+            contributes = hidden.expose(path, part.contributes, branch) or term.contributes
+            if inner := [column._replace(path=path + column.path) for column in part.columns]:
+                yield from _with_branches(Term(inner, contributes), hidden, is_sum)
 
 
 def _is_constant(term: Term) -> bool:
@@ -83,7 +94,7 @@ def _by_sides(parts: list[Term]) -> list[Term]:
     """Merge the terms that draw on the same FROM items, since they repeat together."""
     groups: dict[object, list[Term]] = {}
     for part in parts:
-        groups.setdefault(frozenset((side.path, side.from_item) for side in part.sides), []).append(part)
+        groups.setdefault(part.rows, []).append(part)
     return [
         Term([column for part in group for column in part.columns], build.any_of(*(part.contributes for part in group)))
         for group in groups.values()

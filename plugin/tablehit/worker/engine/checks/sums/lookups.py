@@ -20,7 +20,9 @@ from tablehit.worker.engine.tree.functions import COUNTS, SUMS
 
 Verdict = Literal["meant", "unclear", "fault"]
 
-_PER_UNIT = re.compile(r"\b(unit|per|each|list|standard|hourly|daily)\b|stück|einzel|单价|單價|単価|单位")
+_PER_UNIT = re.compile(
+    r"\b(unit|per|each|list|standard|hourly|daily|cap|limit|threshold|allowance)\b|上限|标准|stück|einzel|单价|單價|単価|单位"
+)
 _PRICE = re.compile(r"\b(price|cost|cogs|rate|weight|preis|prix|precio)\b|[价價]|成本")
 _AMOUNT = re.compile(
     r"\b((sub)?total|amount|amt|balance|budget|target|quota|revenue|sales|paid|shipping|freight|salary|population"

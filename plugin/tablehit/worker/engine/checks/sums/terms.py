@@ -20,11 +20,26 @@ class Term(NamedTuple):
         """One column for each FROM item that it draws on."""
         return list({(column.path, column.from_item): column for column in self.columns}.values())
 
+    @property
+    def may_have_parts(self) -> bool:
+        """Whether its columns may repeat apart: they are of several FROM items, or of a union whose sides may join."""
+        return len(self.rows) > 1
+
+    @property
+    def rows(self) -> frozenset[object]:
+        """Equal for terms that repeat together."""
+        return frozenset(map(_rows_of, self.columns))
+
     def only_if(self, condition: Expression) -> "Term":
         """Return the term limited to the rows that meet a condition, as a CASE, since it may fail in the others."""
         return Term(
             self.columns, build.case([(condition, self.contributes)], build.null()) if self.contributes else condition
         )
+
+
+def _rows_of(column: ColumnPath) -> object:
+    block = column.from_item.block
+    return column if block and block.node.is_union_all else (column.path, column.from_item)
 
 
 def split_terms(value: Expression, hidden: HiddenColumns, *, differences: bool) -> list[Term]:
@@ -41,7 +56,7 @@ class _Splitter(NamedTuple):
 
     def split(self, value: Expression) -> list[Term]:
         whole = Term(list(column_paths(value)), None)
-        if len(whole.sides) > 1 and (parts := self._parts(value)):
+        if whole.may_have_parts and (parts := self._parts(value)):
             return parts
         return [whole.only_if(_adds_something(value))] if whole.columns else []
 
@@ -54,8 +69,12 @@ class _Splitter(NamedTuple):
         varying = [part for part in value.operands if any(column_paths(part))]
         if name in ("+", "-"):
             apart = _is_numeric(list(column_paths(value))) and (name == "+" or self.differences or len(varying) == 1)
+        elif name in ("greatest", "least"):
+            apart = _is_numeric(list(column_paths(value))) and (self.differences or len(varying) == 1)
         else:
-            apart = len(varying) == 1 and (name in ("*", "/", "round") or value.kind == "cast")
+            apart = len(varying) == 1 and (
+                name in ("*", "/", "round", "abs", "floor", "ceil", "nullif") or value.kind == "cast"
+            )
         return [term for part in varying for term in self.split(part)] if apart else []
 
     def _of_field(self, field: Field) -> list[Term]:

@@ -39,6 +39,8 @@ class Measures:
         self._untraced = replace(measure.unknown(columns), kind="untraced")
         self.matter = any(each.columns for each in columns)
         """Whether any column that the query uses has a unit or a scale."""
+        self.beside_result: list[Measure] = []
+        """Those of the figures that the evidence shows beside the result, which need no note either."""
 
     def of(self, value: Expression | Field) -> Measure:
         """Return the measure of an expression or a column."""

@@ -78,6 +78,8 @@ def constant(value: Fraction) -> Measure:
 
 def of_column(origin: Origin) -> Measure:
     """Return the measure that the reader found for a column."""
+    if origin.column.type == "timestamp":  # its unit is a zone, which each of its cells shows
+        return PLAIN
     unit, scale = origin.column.unit, origin.column.scale
     kind: Kind = "count" if not unit and is_count(origin.column.name) else "other"
     return Measure(unit, Fraction(scale), scale != 1, ONE, kind, frozenset([origin] if unit or scale != 1 else []))

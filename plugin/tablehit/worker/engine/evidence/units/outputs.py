@@ -43,7 +43,10 @@ class OutputUnits:
             found = self._listed
         settled = list(map(for_column, found, columns, types))
         is_suspect = any(each.divides_across_scales for each in found)
-        notes = [*_unclear_scales(columns, settled, is_suspect), *_units_not_carried(self._used, settled)]
+        notes = [
+            *_unclear_scales(columns, settled, is_suspect),
+            *_units_not_carried(self._used, settled + self._measures.beside_result),
+        ]
         return ResultUnits([each.unit for each in settled], list(map(whole_scale, settled)), notes)
 
 
