@@ -23,8 +23,6 @@ from tablehit.storage.reviews import ReviewStore
 from tablehit.storage.sources import Version, place_of, places_of, read_method
 from tablehit.storage.stale import retry_if_stale
 
-__all__ = ["Loader", "place_of", "read_method"]
-
 _MEMORY_PER_BYTE = 6
 _EARLIER_CONTENTS = 100
 """When a place has had twice as many contents, the older ones are forgotten."""

@@ -22,6 +22,7 @@ def sizes(files):
         ("Leeds sales|New York sales", GENERIC, "Leeds|New York"),
         ("Leeds/sales|York/sales", GENERIC, "Leeds|York"),
         ("Leeds/Leeds_sales|York/York_sales", GENERIC, "Leeds|York"),
+        ("North/Hull/sales|North/York/sales|South/Bath/sales", GENERIC, "North Hull|North York|South Bath"),
         ("Stores/Leeds|Stores/York", GENERIC, "Leeds|York"),
         ("Doors/Hull|Doors/Leeds|Doors/York", "Name,Footfall", "Hull|Leeds|York"),
         ("store_101|store_102", GENERIC, "101|102"),

@@ -1,90 +1,34 @@
 """Which tables belong together.
 
-Tables whose names are the same but for periods, numbers and version marks, and whose columns line up, form a strand.
-Strands with the same columns then join if their names differ as those of sites do, or one is a stray of the other.
+Tables first form strands. Strands with the same columns then join if their names differ as those of sites do, or one
+is a stray of the other.
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import date
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
-from typing import NamedTuple, TypeVar
 
 from tablehit.common.series.columns import pooled, renamed_columns
 from tablehit.common.series.paths import Place, read_places
-from tablehit.common.series.periods.period import NamedPeriod
 from tablehit.common.series.shapes import TableShape
-from tablehit.common.series.vocabulary import FILLERS, PLANS, SITES, SUBJECTS, is_generic_column, is_unspaced
+from tablehit.common.series.strands import MANY_FILES, Strand, Words, grouped, pattern_of, split_by_columns, suffice
+from tablehit.common.series.vocabulary import SITES, SUBJECTS, is_unspaced
 
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-Words = tuple[str, ...]
-
-_MOST_LAYOUTS = 30
-"""How many other layouts under the same name a table's columns are compared with."""
 _WORDS_OF_A_SITE = 3
 _HEAP = 200
-_MANY_FILES = 8
-"""So many files with the same columns, and little else, in one folder are a series, however plain the columns are."""
-
-
-class Pattern(NamedTuple):
-    """A table's path without periods, numbers and version marks."""
-
-    folders: tuple[Words, ...]
-    stem: Words
-    plans: frozenset[str]
-    """Words such as `budget` in its path or sheet."""
-
-
-@dataclass(eq=False)
-class Strand:
-    """Tables with one pattern whose columns line up."""
-
-    pattern: Pattern
-    tables: list[int] = field(default_factory=list)
-    shapes: list[TableShape] = field(default_factory=list)
-    periods: set[NamedPeriod | None] = field(default_factory=set)
-
-    @cached_property
-    def signatures(self) -> list[frozenset[str]]:
-        return list(dict.fromkeys(shape.signature for shape in self.shapes))
-
-    @cached_property
-    def subject(self) -> Words:
-        """The words of its stem that say something."""
-        return tuple(word for word in self.pattern.stem if word not in FILLERS)
-
-    @cached_property
-    def words(self) -> set[str]:
-        return {word for words in (*self.pattern.folders, self.pattern.stem) for word in words}
-
-    @property
-    def layout(self) -> TableShape:
-        """Its latest columns, with the measures of the tables that have them."""
-        return pooled([shape for shape in self.shapes if shape.signature == self.shapes[-1].signature])
-
-    @property
-    def specific_columns(self) -> int:
-        return sum(not is_generic_column(column.name) for column in self.shapes[-1].columns)
-
-    @property
-    def files(self) -> set[str]:
-        return {shape.file for shape in self.shapes}
+"""In a folder of so many different names, two can be alike by chance."""
 
 
 def find_series(shapes: Sequence[TableShape]) -> list[list[int]]:
     """Return the positions of the tables of each series, and of each other table alone."""
     places = _places(shapes)
-    patterns = list(map(_pattern, places))
+    patterns = list(map(pattern_of, places))
     files_in = Counter(folders for folders, _ in {(p.folders, s.file) for p, s in zip(patterns, shapes, strict=True)})
     strands = [
         strand
-        for pattern, tables in _by(range(len(shapes)), patterns.__getitem__).items()
-        for strand in _strands(pattern, tables, shapes, places, files_in[pattern.folders])
+        for pattern, tables in grouped(range(len(shapes)), patterns.__getitem__).items()
+        for strand in split_by_columns(pattern, tables, shapes, places, files_in[pattern.folders])
     ]
     joined = [*_in_sibling_folders(strands), *_in_one_folder(strands, files_in), *_strays(strands)]
     links = [[at for strand in group for at in strand.tables] for group in joined]
@@ -108,105 +52,36 @@ def connected(count: int, links: Iterable[Sequence[int]]) -> list[list[int]]:
     for link in links:
         for at in link:
             parents[root(at)] = root(link[0])
-    return list(_by(range(count), root).values())
-
-
-def _by(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
+    return list(grouped(range(count), root).values())
 
 
 def _places(shapes: Sequence[TableShape]) -> list[Place]:
     """Read the names of each folder's tables together, since those are likely to share their habits."""
     places: dict[int, Place] = {}
-    for tables in _by(range(len(shapes)), lambda at: shapes[at].file.rpartition("/")[0]).values():
+    for tables in grouped(range(len(shapes)), lambda at: shapes[at].file.rpartition("/")[0]).values():
         places.update(zip(tables, read_places([shapes[at] for at in tables]), strict=True))
     return [places[at] for at in range(len(shapes))]
 
 
-def _pattern(place: Place) -> Pattern:
-    """Return a table's pattern. A folder whose words the file's name repeats is left out: `Leeds/Leeds sales.csv`."""
-    stem = place.stem.pattern
-    folders = tuple(folder.pattern for folder in place.folders if not set(folder.pattern) <= set(stem))
-    return Pattern(folders, stem, PLANS.found_in(word for part in place.parts for word in part.pattern))
-
-
-def _strands(
-    pattern: Pattern, tables: list[int], shapes: Sequence[TableShape], places: Sequence[Place], neighbours: int
-) -> list[Strand]:
-    """Split the tables of one pattern, in a folder of `neighbours` files, by their columns."""
-    periods = {at: places[at].period or places[at].title.period for at in tables}
-    tables = sorted(
-        tables, key=lambda at: (period.days.first if (period := periods[at]) else date.max, shapes[at].file)
-    )
-    strands: list[Strand] = []
-    apart: list[Strand] = []
-    for alike in _by(tables, lambda at: shapes[at].signature).values():
-        strand = Strand(pattern, alike, [shapes[at] for at in alike], {periods[at] for at in alike} - {None})
-        if not strand.shapes[0].columns:
-            continue
-        if len(alike) > 1 and not _holds_together(strand, neighbours):
-            files = _by(alike, lambda at: shapes[at].file).values()
-            apart += [Strand(pattern, own, [shapes[at] for at in own]) for own in files]
-        elif earlier := next((e for e in reversed(strands[-_MOST_LAYOUTS:]) if _continues(e, strand)), None):
-            earlier.tables += strand.tables
-            earlier.shapes += strand.shapes
-            earlier.periods |= strand.periods
-        else:
-            strands.append(strand)
-    return strands + apart
-
-
-def _holds_together(strand: Strand, neighbours: int) -> bool:
-    """Return whether tables with one pattern and the same columns are related. `Book1` and `Book2` need not be."""
-    files, specific = len(strand.files), strand.specific_columns
-    if strand.subject or files == 1 or len(strand.periods) > 1 or (strand.pattern.stem and specific > 1):
-        return True
-    return 2 * files >= neighbours and _suffice(files, files == neighbours, specific, strand.pattern.folders)
-
-
-def _suffice(names: int, are_all: bool, specific_columns: int, folders: tuple[Words, ...]) -> bool:
-    """Return whether so many unrelated names with the same columns, being most of their folder, are a series."""
-    if folders and (SITES.found_in(folders[-1]) or "by" in folders[-1]):
-        return True
-    return names >= _MANY_FILES or bool(specific_columns and (names > 2 or are_all))
-
-
-def _continues(earlier: Strand, later: Strand) -> bool:
-    """Return whether `later` is `earlier` with columns added, dropped or renamed."""
-    old, new = earlier.layout, later.layout
-    shared = len(old.signature & new.signature)
-    fewer, more = sorted((len(old.columns), len(new.columns)))
-    are_periods = bool(earlier.periods and later.periods and len(earlier.periods | later.periods) > 1)
-    if not are_periods and not later.subject:
-        return False
-    is_later = are_periods and earlier.periods.isdisjoint(later.periods)
-    if not is_later and not earlier.files.isdisjoint(later.files):
-        return False  # they are different tables of one report
-    if not later.subject and not later.pattern.folders:
-        return 3 * (shared + len(renamed_columns(old, new, by_place=False))) >= 2 * more
-    if shared == fewer and (fewer > 1 or more == 2):
-        return are_periods or 2 * fewer > more
-    matched = shared + len(renamed_columns(old, new, by_place=are_periods))
-    return 3 * matched >= 2 * fewer and 2 * matched >= more and (shared > 0 or matched == more)
-
-
 def _in_sibling_folders(strands: list[Strand]) -> Iterator[list[Strand]]:
-    """Yield strands whose paths differ in one folder: `Leeds/sales.csv` and `York/sales.csv`."""
-    siblings: dict[object, list[Strand]] = {}
+    """Yield strands whose paths differ in one folder, as `Leeds/sales.csv` does; or in two, as `North/Leeds/` does."""
+    siblings: dict[tuple[int, object], list[Strand]] = {}
     for strand in strands:
         folders = strand.pattern.folders
-        for at in range(len(folders)):
-            siblings.setdefault((folders[:at], strand.pattern._replace(folders=folders[at + 1 :])), []).append(strand)
+        for depth in (1, 2):
+            for at in range(len(folders) - depth + 1):
+                rest = folders[:at], strand.pattern._replace(folders=folders[at + depth :])
+                siblings.setdefault((depth, rest), []).append(strand)
 
     def are_sites(alike: list[Strand]) -> bool:
         in_sites = any(SITES.found_in(folder) for folder in alike[0].pattern.folders)
-        return bool(alike[0].subject or alike[0].specific_columns or in_sites or len(alike) >= _MANY_FILES)
+        return bool(alike[0].subject or alike[0].specific_columns or in_sites or len(alike) >= MANY_FILES)
 
-    for group in siblings.values():
-        yield from _with_same_columns(group, are_sites)
+    def are_in_regions(alike: list[Strand]) -> bool:
+        return len(alike) > 2 and are_sites(alike) and _are_in_step(alike)
+
+    for (depth, _), group in siblings.items():
+        yield from _with_same_columns(group, are_sites if depth == 1 else are_in_regions)
 
 
 def _in_one_folder(strands: list[Strand], files_in: Counter[tuple[Words, ...]]) -> Iterator[list[Strand]]:
@@ -219,12 +94,12 @@ def _in_one_folder(strands: list[Strand], files_in: Counter[tuple[Words, ...]]) 
         if specific > 2 and _are_brief(alike) and _are_in_step(alike):
             return True
         files = len({file for strand in alike for file in strand.files})
-        return 2 * files >= files_in[folders] and _suffice(len(alike), files == files_in[folders], specific, folders)
+        return 2 * files >= files_in[folders] and suffice(len(alike), files == files_in[folders], specific, folders)
 
-    for group in _by(strands, lambda strand: strand.pattern._replace(stem=())).values():
+    for group in grouped(strands, lambda strand: strand.pattern._replace(stem=())).values():
         yield from _with_same_columns(group, are_sites)
         for end in (0, -1):
-            for affix, sharing in _by(group, partial(_affix, end)).items():
+            for affix, sharing in grouped(group, partial(_affix, end)).items():
                 yield from _with_same_columns(sharing, partial(_are_named_alike, len(group))) if affix else ()
 
 
@@ -259,17 +134,14 @@ def _with_same_columns(strands: list[Strand], are_sites: Callable[[list[Strand]]
     """Yield those of `strands` that have the same columns and `are_sites`, with any that has a column more or less."""
     if len(strands) < 2:
         return
-    by_signature, by_first_column = _by_signature(strands), _by(strands, _first_column)
+    by_signature, by_first_column = _by_signature(strands), grouped(strands, _first_column)
     for signature, alike in by_signature.items():
         alike = _with_own_words(alike)
         if len(alike) > 1 and not _differ_in_subject(alike) and are_sites(alike):
             near = [s for s in by_first_column[_first_column(alike[0])] if _is_near(signature, s.shapes[-1].signature)]
             whole = [*alike, *near, *_under_other_names(alike, by_signature.values(), len(strands))]
-            yield (
-                whole
-                if len(whole) <= 2 * len(alike) and _with_own_words(whole) == whole and are_sites(whole)
-                else alike
-            )
+            do_all_fit = len(whole) <= 2 * len(alike) and _with_own_words(whole) == whole and are_sites(whole)
+            yield whole if do_all_fit else alike
 
 
 def _under_other_names(alike: list[Strand], layouts: Iterable[list[Strand]], neighbours: int) -> Iterator[Strand]:

@@ -95,10 +95,9 @@ def build_series(shapes: Sequence[TableShape], compare: Compare | None = None) -
     wanted = {
         "period": timeline.varies,
         "period_start": timeline.varies and all(table.period.first_day for table in tables if table.period),
-        "site": any(site and site != split_path(shape.file)[-1] and site != shape.sheet
-                    for site, shape in zip(sites, shapes, strict=True)),
+        "site": any(map(_says_more_than_source, sites, shapes)),
         "source": True,
-    }  # fmt: skip
+    }
     names = dict(zip(wanted, distinct_names([*(c.name for c in columns), *wanted])[len(columns) :], strict=True))
     period_column, start_column, site_column, _ = (names[name] if wanted[name] else None for name in wanted)
     return Series(
@@ -121,6 +120,10 @@ def _periods_in_paths(places: Sequence[Place]) -> list[NamedPeriod | None]:
     """Return the periods that paths give, if most give one. A rare one is more likely a store's number, or a Jan."""
     periods = [place.period for place in places]
     return periods if is_usual(periods) else [None] * len(periods)
+
+
+def _says_more_than_source(site: str | None, shape: TableShape) -> bool:
+    return site not in (None, split_path(shape.file)[-1], shape.sheet)
 
 
 def _commonest_first(shapes: Sequence[TableShape]) -> list[int]:

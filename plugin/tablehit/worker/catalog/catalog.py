@@ -60,6 +60,5 @@ def _are_alike(one: Table, other: Table) -> bool:
     names, other_names = ({column.name.casefold() for column in table.columns} for table in (one, other))
     kinds, other_kinds = ([column.type == "text" for column in table.columns] for table in (one, other))
     shorter = min(len(kinds), len(other_kinds))
-    return 2 * len(names & other_names) >= shorter or (
-        (len(kinds) - len(other_kinds)) ** 2 <= 1 and kinds[:shorter] == other_kinds[:shorter]
-    )
+    may_be_renamed = abs(len(kinds) - len(other_kinds)) <= 1 and kinds[:shorter] == other_kinds[:shorter]
+    return 2 * len(names & other_names) >= shorter or may_be_renamed

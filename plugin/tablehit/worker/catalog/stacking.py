@@ -109,7 +109,7 @@ def _converted(part: Values, target: pa.DataType) -> list[pa.Array]:
 
 def _common_zone(parts: Sequence[Values]) -> str | None:
     """Return a zone in which all these timestamps show the time that they do in their own, if there is one."""
-    from tablehit.worker.reading.values.zones import zone_of  # it loads the reader, which few series need
+    from tablehit.worker.reading.values.time_zones import zone_of  # it loads the reader, which few series need
 
     def microseconds(arrays: Iterable[Values]) -> pa.Array:
         exact = (array.cast(pa.timestamp("us", array.type.tz)).cast(pa.int64()) for array in arrays)

@@ -50,9 +50,10 @@ class Relation:
     @cached_property
     def sources(self) -> list[SourceData]:
         """What a result says of each of `members`."""
-        periods = [member.period for member in self.members] if not self.combined else [
-            member.period.label if member.period else None for member in self.combined.series.members
-        ]  # fmt: skip
+        if self.combined:
+            periods = [member.period.label if member.period else None for member in self.combined.series.members]
+        else:
+            periods = [member.period for member in self.members]
         return [
             {
                 "file": member.file,
@@ -203,7 +204,8 @@ class Relations:
     def __init__(self, catalog: Catalog) -> None:
         names = [named.name for named in catalog.tables]
         combined = [each.name for each in catalog.combined]
-        self.listed = names + combined if len(names) < 20 else combined + names
+        self.listed = combined + names
+        """What an error suggests. A series comes before its members, which may be too many to list."""
         self._built: dict[str, Relation] = {}
         self._recipes: dict[str, Callable[[], Relation]] = {
             (named.name + suffix).casefold(): partial(build, named)
