@@ -73,6 +73,13 @@ def test_a_file_that_is_named_a_little_differently_fills_its_period(stray):
     assert (group.name, group.series.gaps, group.series.site_column) == ("till_all", [], None)
 
 
+def test_titles_give_the_sites_of_files_whose_names_say_nothing():
+    sites = ["Harbour", "Old Town"]
+    files = {f"Book{n}.csv": f"Bed census - {site}\n\n{figures(n, 'Ward,Beds')}" for n, site in enumerate(sites)}
+    [group] = groups(files)
+    assert [member.site for member in group.series.members] == sites
+
+
 def test_a_series_goes_on_under_a_new_name():
     header = "Cashier,Takings"
     [group] = groups(drive(["till_jan", "till_feb", "register_mar", "register_apr"], header))

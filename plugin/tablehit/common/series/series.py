@@ -15,6 +15,7 @@ from tablehit.common.series.shapes import TableShape
 from tablehit.common.series.sites import as_sites, remarks_in_names, remarks_in_titles
 from tablehit.common.series.snapshots import Snapshots, find_snapshots
 from tablehit.common.series.versions import Compare, Duplicate, Duplicates
+from tablehit.common.series.vocabulary import is_filler_name
 from tablehit.common.table_names import distinct_names, split_path
 
 
@@ -74,7 +75,8 @@ def build_series(shapes: Sequence[TableShape], compare: Compare | None = None) -
     sites = as_sites(remarks)
     in_titles = [place.title.period for place in places]
     keys = list(zip(in_paths, in_titles, strict=True))
-    is_site_in_title = not any(sites) and len(set(keys)) < len(keys) and any(titled := remarks_in_titles(places))
+    are_unnamed = len(set(keys)) < len(keys) and all(map(is_filler_name, sites))  # as Book1 and Book2 are
+    is_site_in_title = are_unnamed and any(titled := remarks_in_titles(places))
     if is_site_in_title:
         remarks = sites = titled
 

@@ -27,11 +27,11 @@ def on_tables(name: str, series: Series, tables: Sequence[NamedTable]) -> Iterat
     """Yield the notes on a series' gaps, snapshots and duplicates, each with its period if it has just one."""
     for is_certain in (True, False):
         if gaps := [gap for gap in series.gaps if gap.certain == is_certain]:
-            ending = "so totals that take in such a period are too low" if is_certain else "perhaps rightly"
+            ending = "so no figure that needs such a period can be given" if is_certain else "perhaps rightly"
             note = _naming(series, f"{name} has no file for {{}}, {ending}.", gap_labels(gaps), "missing_periods")
             yield note, gaps[0].period if len(gaps) == 1 else None
     if snapshots := series.snapshots:
-        what = listing([*snapshots.columns, *["rows"] * snapshots.rows], _MOST_LISTED)
+        what = " and ".join(filter(None, [listing(snapshots.columns, _MOST_LISTED), "counts of rows" * snapshots.rows]))
         text = f"Each file of {name} {'is' if snapshots.certain else 'may be'} a snapshot, so {what} must not be added"
         yield (
             Note(f"{text} up over periods: take one {series.period_column}.", code="snapshots", severity="detail"),
