@@ -40,6 +40,8 @@ TOTAL = "SELECT sum(amount) FROM sales_all"
         ("SELECT sum(a) FROM (SELECT period, sum(amount) a FROM sales_all WHERE year(day) = 2025 GROUP BY 1)", PROVEN),
         ("SELECT avg(amount) FROM sales_all WHERE year(day) = 2025", SUSPECT),
         (f"{TOTAL} WHERE source LIKE 'sales_2025%'", SUSPECT),
+        ("SELECT sum(amount) FILTER (source LIKE '%-03') FROM sales_all WHERE year(day) = 2025", SUSPECT),
+        (f"{TOTAL} WHERE period = (SELECT max(period) FROM sales_all)", None),
         (TOTAL, CAVEAT),
         (f"{TOTAL} WHERE year(day) = 2025 AND period <> '2025-08'", CAVEAT),
         ("SELECT period, sum(amount) FROM sales_all WHERE year(day) = 2025 GROUP BY 1", CAVEAT),

@@ -1,14 +1,16 @@
 """What an answer has to say about the tables and columns that it used, whatever it did with them."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from tablehit.common.notes import Note
-from tablehit.common.series import Period, Series
 from tablehit.common.text import counted
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
 from tablehit.worker.engine.checks.series.coverage import Coverage
@@ -17,6 +19,8 @@ from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import quote
 from tablehit.worker.tables import KIND, ROW
 
+if TYPE_CHECKING:  # a worker starts sooner without these
+    from tablehit.common.series import Period, Series
 MOST_OVERLAPS = 3
 MOST_LISTED = 8
 BY_CHANCE = 0.2

@@ -55,8 +55,8 @@ class Link(NamedTuple):
 def join_links(block: Block) -> list[Link]:
     """Find the equalities between a block's own FROM items, in ON, USING and WHERE."""
     joins = list(_joins_in(block.node.from_table))
-    pairs = [(Key(reference_to(a), a, a.from_item), Key(reference_to(b), b, b.from_item), False)
-             for a, b in block.joined if a.from_item and b.from_item]  # fmt: skip
+    using = ((_bare_key(one), _bare_key(other)) for one, other in block.joined)
+    pairs = [(one, other, False) for one, other in using if one and other]
     pairs += [(*keys, False) for join in joins for keys in _equated(join.condition)]
     pairs += [(*keys, True) for keys in _equated(block.node.where)]
     found = []
@@ -113,12 +113,14 @@ def _is_unique(from_item: FromItem, fields: list[Field], session: Session) -> bo
         return False
     outputs = [field.inputs[0] for field in fields]
     given = {*outputs, *(output.passed for output in outputs)}
+    if block.is_single_row:
+        return True
     if block.is_grouped:
-        is_plain = len(block.keys) == len(block.node.group_keys) and not (block.node.has_subtotals or block.unnests)
-        by_all = [each for each in block.fields if each.expression is None or is_of_rows(each.expression)]
-        return block.is_single_row or (
-            given >= set(by_all) if block.node.groups_by_all else is_plain and given >= set(block.keys)
-        )
+        keys = block.keys
+        if block.node.groups_by_all:
+            keys = [each for each in block.fields if each.expression is None or is_of_rows(each.expression)]
+        is_plain = len(keys) >= len(block.node.group_keys) and not (block.node.has_subtotals or block.unnests)
+        return is_plain and given >= set(keys)
     if block.has("distinct") and not block.node.distinct_on and block.complete and given >= set(block.fields):
         return True
     passed = [each for output in outputs if (each := output.passed) and each.from_item]
@@ -160,9 +162,12 @@ def _key(value: Expression) -> Key | None:
         return None
     [field] = fields
     if field.from_item is None and field.inputs and field is field_of(value):  # a column of an earlier USING
-        field = field.inputs[0]
-        value = reference_to(field)
+        return _bare_key(field.inputs[0])
     return Key(value, field, field.from_item) if field.from_item else None
+
+
+def _bare_key(field: Field) -> Key | None:
+    return Key(reference_to(field), field, field.from_item) if field.from_item else None
 
 
 def _selected_key(output: Field) -> Key | None:

@@ -3,16 +3,15 @@
 The query's own conditions on the period are run over a calendar, so they may be written in any way.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import astuple
 from datetime import date, timedelta
 from functools import partial
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from tablehit.common.series import Period, Series
-from tablehit.common.series.periods.period import MONTHS_IN, holding, spanning
-from tablehit.common.series.shapes import DateRange
 from tablehit.common.text import one_line
 from tablehit.worker.engine.binding.scopes import Block, Field, FromItem, field_of, fields_in
 from tablehit.worker.engine.checks.joins.links import join_links
@@ -23,6 +22,8 @@ from tablehit.worker.engine.tree import Expression, build
 from tablehit.worker.engine.tree.functions import COUNTS
 from tablehit.worker.engine.tree.serialize import dump
 
+if TYPE_CHECKING:  # a worker starts sooner without these
+    from tablehit.common.series import Period, Series
 MOST_ROUTES = 8
 SLACK = timedelta(7)
 """How far a range may reach past the dates of a series whose files are not for whole months."""
@@ -71,8 +72,15 @@ class Coverage:
         calls = aggregating[0].aggregates if aggregating else []
         self._feeds = [self._feeding(call) for call in calls] or [None]
         self._keys = self._group_keys(aggregating[-1]) if aggregating else []
-        keys = [key.field for block in blocks for link in join_links(block) for key in (link.left, link.right)]
-        self.is_opaque = any(map(self._may_pick_periods, self.other_tests)) or any(map(self._may_pick_periods, keys))
+        self.is_bounds_only = bool(calls) and all(map(self._is_a_bound, calls)) and not aggregating[0].has_groups
+        """Whether it only asks for the first or last period."""
+
+        picks = [pick for call in calls for part in call.walk() for pick in (*part.whens, part.filter) if pick]
+        unjudged: list[Expression | Field] = [t for pick in picks for t in pick.conjuncts if not self._restate(t)]
+        unjudged += self.other_tests
+        unjudged += [key.field for block in blocks for link in join_links(block) for key in (link.left, link.right)]
+        is_cut = any(block.has("limit", "qualify") for block in blocks[:-1])
+        self.is_opaque = is_cut or any(map(self._may_pick_periods, unjudged))
         """Whether something that the calendar cannot judge may pick the periods, such as a list of files or a join."""
 
     @property
@@ -110,6 +118,9 @@ class Coverage:
             for groups in (groups for groups, passed in zip(found, passes, strict=True) if passed):
                 groups.setdefault(slots[at], set()).add(key)
         return found
+
+    def _is_a_bound(self, call: Expression) -> bool:
+        return call.function in ("min", "max") and all(map(self._restate, call.arguments))
 
     def _may_pick_periods(self, value: Expression | Field) -> bool:
         columns = (part.base.column for part in nodes_behind(value) if isinstance(part, Field) and part.base)
@@ -182,7 +193,8 @@ def find_coverages(blocks: list[Block], relation: Relation) -> list[Coverage]:
 
     reads = [item for block in blocks for item in block.from_items if item.relation is relation]
     ways = (([item, *route], [item.owner, *outer]) for item in reads for route, outer in upwards(item.owner))
-    return [Coverage(relation, relation.combined.series, *way) for way in islice(ways, MOST_ROUTES)]
+    found = [Coverage(relation, relation.combined.series, *way) for way in islice(ways, MOST_ROUTES)]
+    return [each for each in found if not each.is_bounds_only] or found
 
 
 def _calendar(relation: Relation, series: Series) -> tuple[list[CalendarSlot], str]:
@@ -201,21 +213,22 @@ def _calendar(relation: Relation, series: Series) -> tuple[list[CalendarSlot], s
     packed = "\n".join("\t".join(one_line(str(part or "")) for part in line) for line in lines).replace("'", "''")
     is_timed = any(column.name == series.date_column and column.type == "timestamp" for column in relation.columns)
     # One string is far quicker to parse and check than a VALUES list with a row for each of a thousand files.
-    return (
-        slots,
-        f"""
+    days = f"""
         SELECT * EXCLUDE (noon), noon::{"TIMESTAMP" if is_timed else "DATE"} AS day FROM (
             SELECT part[1]::INT AS slot, part[2] AS label, try_cast(part[3] AS DATE) AS first_day, part[5] AS site,
                 unnest(coalesce(generate_series(first_day, try_cast(part[4] AS DATE), INTERVAL 1 DAY), [NULL]))
                     + INTERVAL 12 HOUR AS noon
             FROM (SELECT string_split(unnest(string_split('{packed}', chr(10))), chr(9)) AS part)
         )
-    """,
-    )
+    """
+    return slots, days
 
 
 def _outside(series: Series) -> Iterator[tuple[Role, Period]]:
     """Yield the periods just before and after a series, and one far off on each side."""
+    from tablehit.common.series.periods.period import MONTHS_IN, holding, spanning
+    from tablehit.common.series.shapes import DateRange
+
     first, last = series.span or (None, None)
     if not (first and first.first_day and last and last.first_day and last.last_day):
         return

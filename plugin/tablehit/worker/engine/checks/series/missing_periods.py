@@ -1,12 +1,13 @@
 """Points out a figure that takes in a period for which the series has no file."""
 
+from __future__ import annotations
+
 from bisect import bisect
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tablehit.common.notes import Note, Severity
-from tablehit.common.series.periods.gaps import Gap
-from tablehit.common.series.summary import gap_labels
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
 from tablehit.worker.engine.checks.rows import reference_to
 from tablehit.worker.engine.checks.series.coverage import CalendarSlot, Coverage, Groups
@@ -14,7 +15,10 @@ from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import build
 from tablehit.worker.engine.tree.functions import ADDING, COUNTS, SUMS
 
+if TYPE_CHECKING:  # a worker starts sooner without these
+    from tablehit.common.series.periods.gaps import Gap
 MOST_SHOWN = 6
+_ADVICE = "If another table has that period, filter it out here and add those rows. If not, say that it is missing."
 _SEVERITIES: tuple[Severity, ...] = ("caveat", "suspicion", "proven")
 
 
@@ -32,6 +36,8 @@ def missing_periods(query: BoundQuery) -> Iterator[Probe]:
 
 
 def _probe(coverages: list[Coverage], session: Session) -> Iterator[Note]:
+    from tablehit.common.series.summary import gap_labels
+
     found: dict[Severity, set[CalendarSlot]] = {}
     beyond: set[CalendarSlot] = set()
     for coverage in coverages:
@@ -49,7 +55,7 @@ def _probe(coverages: list[Coverage], session: Session) -> Iterator[Note]:
             examples=tuple(gap_labels(gaps)[:MOST_SHOWN]),
             code="missing_periods",
             severity=severity,
-            advice="" if severity == "caveat" else "Unless another table has it, the figure asked for cannot be given.",
+            advice="" if severity == "caveat" else _ADVICE,
             table=table,
         )
     for role in sorted({slot.role for slot in beyond}, reverse=True):

@@ -1,10 +1,12 @@
 """Points out snapshots, such as the stock or the staff at each month's end, that are added up over periods."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
 from tablehit.common.notes import Note
-from tablehit.common.series import Series
 from tablehit.worker.engine.binding.lineage import ColumnPath, origins, single_table
 from tablehit.worker.engine.binding.scopes import Field, FromItem, Origin
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
@@ -15,6 +17,8 @@ from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Expression, build
 from tablehit.worker.engine.tree.functions import SUMS
 
+if TYPE_CHECKING:  # a worker starts sooner without these
+    from tablehit.common.series import Series
 MOST_SHOWN = 4
 
 

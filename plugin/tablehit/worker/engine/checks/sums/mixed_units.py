@@ -1,13 +1,15 @@
 """Points out figures that are added or compared although their columns differ in scale or currency."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 from tablehit.common.notes import Note, Severity
 from tablehit.common.text import listing
-from tablehit.worker.catalog.combined import Combined
 from tablehit.worker.engine.binding.lineage import ColumnPath
 from tablehit.worker.engine.binding.scopes import Origin
 from tablehit.worker.engine.checks.check import BoundQuery, Probe
@@ -17,6 +19,8 @@ from tablehit.worker.engine.evidence.units.measure import Measure, differ_in_cur
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Expression, build
 
+if TYPE_CHECKING:  # a worker starts sooner without these
+    from tablehit.worker.catalog.combined import Combined
 _Labelled = tuple[Expression | None, dict[str, Measure]]
 """An expression that names where each row of a stacked column is from, and the measure under each name."""
 
