@@ -43,7 +43,6 @@ def cells(shown):
         ("-0.0005", "%", 1, "-0.05%"),
         ("1e-07", "%", 1, "0.00001%"),
         ("0." + "3" * 37, "%", 1, "33." + "3" * 35 + "%"),
-        ("2026-03-01 09:30:00", "UTC+08:00", 1, "2026-03-01 09:30:00 UTC+08:00"),
         ("", "USD", 1000, ""),
         ("nan", "%", 1, "nan"),
     ],
@@ -144,10 +143,15 @@ def test_the_gravest_note_comes_first_and_advice_is_only_for_who_wrote_the_query
     notes = [
         Note("A title was found.", code="a", severity="detail"),
         Note("Dates are day first.", code="b"),
+        Note("A total is set aside.", code="rows_set_aside"),
         Note("Blanks are dropped.", code="c", severity="suspicion", advice="Use IS DISTINCT FROM."),
     ]
     shown = result(note_details=notes)
-    assert result_view(shown).caveats == ["Blanks are dropped. Use IS DISTINCT FROM.", "Dates are day first."]
+    assert result_view(shown).caveats == [
+        "Blanks are dropped. Use IS DISTINCT FROM.",
+        "Dates are day first.",
+        "A total is set aside.",
+    ]
     assert answer_view(answer(shown)).caveats == ["Blanks are dropped.", "Dates are day first."]
 
 

@@ -6,8 +6,6 @@ from decimal import Context, Decimal
 
 _SCALE_WORDS = {10**3: "thousand", 10**6: "million", 10**9: "billion", 10**12: "trillion"}
 _NUMBER = re.compile(r"(-?)(\d+(?:\.\d+)?(?:e[+-]?\d{1,3})?)", re.IGNORECASE)
-_TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d[ T][\d:.]+")
-"""One with no offset. Its unit is its time zone."""
 _ALL_DIGITS = Context(prec=100)
 
 
@@ -20,10 +18,8 @@ def with_unit(cell: str, unit: str | None, scale: int | None = 1) -> str:
     ('25.5%', '25.5%', '2024')
     """
     scale = scale or 1
-    if not unit and scale == 1:
+    if (not unit and scale == 1) or not (number := _NUMBER.fullmatch(cell)):
         return cell
-    if not (number := _NUMBER.fullmatch(cell)):
-        return f"{cell} {unit}" if unit and _TIMESTAMP.fullmatch(cell) else cell
     if unit == "%":
         return f"{Decimal(cell).scaleb(2, _ALL_DIGITS):f}%"
     if unit == "percent":

@@ -15,6 +15,8 @@ if TYPE_CHECKING:  # results import this package, to show themselves in notebook
 
 _NUMBER_TYPES = ("integer", "decimal", "float")
 _LONG_SERIES = 4
+_ONLY_FOR_THE_AUTHOR = ("rows_set_aside",)
+"""Notes that help in writing a query, and change nothing for who reads its answer."""
 _GRAVEST_FIRST = ("proven", "suspicion", "caveat")
 _PARTIAL_COVERAGE = {
     "search": "Only the data files that search found were considered. Others may hold more rows.",
@@ -60,7 +62,7 @@ def result_view(result: SqlResult, for_the_rest: str = "", most_rows: int | None
     `for_the_rest` tells the reader how to get rows that are not shown. `{offset}` in it is the first of those.
     """
     shown = _first_rows(result, most_rows)
-    caveats = _caveats(shown, for_the_rest, with_advice=True)
+    caveats = _caveats(shown, for_the_rest, for_its_author=True)
     return AnswerView([_table(shown)], list(source_lines(shown)), caveats)
 
 
@@ -76,7 +78,7 @@ def answer_view(answer: AskResult, for_the_rest: str = "", most_rows: int | None
     return AnswerView(
         list(map(_table, results, labels)),
         coverage,
-        _by_part([_caveats(result, for_the_rest, with_advice=False) for result in results]),
+        _by_part([_caveats(result, for_the_rest, for_its_author=False) for result in results]),
         [failure.message for failure in answer.unread.values()],
         answer.assumptions,
     )
@@ -103,16 +105,17 @@ def _table(result: SqlResult, label: str = "") -> TableView:
     return TableView(label, [*result.columns, *(figure.name for figure in deciding)], rows, numeric, result.sql)
 
 
-def _caveats(result: SqlResult, for_the_rest: str, *, with_advice: bool) -> list[str]:
+def _caveats(result: SqlResult, for_the_rest: str, *, for_its_author: bool) -> list[str]:
     details = result.note_details or [Note(text, code="stored") for text in result.notes]  # as in older batch answers
+    details = [note for note in details if for_its_author or note.code not in _ONLY_FOR_THE_AUTHOR]
     notes = [note for severity in _GRAVEST_FIRST for note in details if note.severity == severity]
-    grave = [_note_line(note, with_advice) for note in notes if note.severity != "caveat"]
-    others = [_note_line(note, with_advice) for note in notes if note.severity == "caveat"]
+    grave = [_note_line(note, for_its_author) for note in notes if note.severity != "caveat"]
+    others = [_note_line(note, for_its_author) for note in notes if note.severity == "caveat"]
     return [*grave, *_cut_lines(result, for_the_rest), *doubt_lines(result), *others]
 
 
-def _note_line(note: Note, with_advice: bool) -> str:
-    return f"{'Warning: ' * (note.severity == 'proven')}{note} {note.advice * with_advice}".rstrip()
+def _note_line(note: Note, for_its_author: bool) -> str:
+    return f"{'Warning: ' * (note.severity == 'proven')}{note} {note.advice * for_its_author}".rstrip()
 
 
 def _cut_lines(result: SqlResult, for_the_rest: str) -> Iterator[str]:
