@@ -33,6 +33,11 @@ def test_only_the_latest_version_of_a_period_counts(earlier, later):
     assert [member.file for member in whole.members][1:] == [f"{later}.csv"]
 
 
+def test_a_correction_that_calls_the_original_void_is_not_void_itself():
+    files = {"plan (1).csv": f"Plan, corrected; the first is superseded\n\n{figures(1)}", "plan.csv": figures(2)}
+    assert left_out(files) == {"plan": "version"}
+
+
 def test_a_draft_is_known_by_its_title():
     files = {"plan (1).csv": f"Plan - draft\n\n{figures(1)}", "plan.csv": f"Plan\n\n{figures(2)}"}
     assert left_out(files) == {"plan (1)": "version"}

@@ -2,11 +2,13 @@
 
 import re
 from datetime import date
+from functools import reduce
 from typing import NamedTuple
 
 from tablehit.common.series.vocabulary import END, START, folded
 
 _GAP = r"[\s_.-]?"
+_CORRECTED = 1
 _STAGES = (
     # The stage, words that mean it wherever they stand, and words that do only at the end of a name or in capitals.
     (-2, "superseded|obsolete|do not use|deprecated|veraltet|作废", "void|wrong|incomplete|partial"),
@@ -16,7 +18,7 @@ _STAGES = (
         "drafts?|wip|prelim|preliminary|provisional|vorlaufig|provisoire",
     ),
     (
-        1,
+        _CORRECTED,
         rf"re{_GAP}(?:export(?:ed)?|run|issued?|sent|upload(?:ed)?)|corrected|revised|restated|amended|korrigiert"
         "|corrigee?|corregido|corrigido|corretto|修订版?|修正版?|更正版?|重新导出",
         "fixed|fix|updated|redo|korr",
@@ -76,16 +78,18 @@ def find_version(text: str, *, is_title: bool = False) -> tuple[Version, str]:
     >>> [find_version(name)[1].strip(" _") for name in ("Copy of pay_v2_final", "Final assembly", "New York old")]
     ['pay', 'Final assembly', 'New York']
     """
-    version = Version()
+    marks = []
     for pattern in (_ANYWHERE, _AT_THE_END):
         for match in reversed(list(pattern.finditer(folded(text)))):
             start, end = match.span()
             is_last = not any(map(str.isalnum, text[end:]))
             is_set_off = text[start:end].isupper() or (is_title and text[:start].rstrip().endswith(("-", "–", "(")))
             if pattern is _ANYWHERE or is_last or (is_set_off and (match.lastgroup or "").startswith("stage")):
-                version = version.with_marks_of(_version(match))
+                marks.append(_version(match))
                 text = text[:start] + " " * (end - start) + text[end:]
-    return version, text
+    if is_title and any(mark.stage == _CORRECTED for mark in marks):  # what it calls void or a draft, it replaces
+        marks = [mark for mark in marks if mark.stage >= 0 and not mark.age]
+    return reduce(Version.with_marks_of, marks, Version()), text
 
 
 def without_copy_of(name: str) -> str:
