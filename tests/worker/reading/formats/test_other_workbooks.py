@@ -105,6 +105,7 @@ def test_ods_types_and_styles_give_cells_their_meaning(read, cells, values, unit
         "950<sup>1</sup>",
         '950<sup class="reference"><a>[12]</a></sup>',
         '950<font class="font7">2)</font>',
+        '<span class="d-none d-md-inline">950</span><script>7</script>',
         "<del>990</del> 950",
         '<span class="shown">9</span><b>5</b><img hidden>0',
     ],

@@ -288,6 +288,11 @@ def test_a_header_settles_what_the_cells_leave_open(column, header, cells, value
     assert column(cells, header)[1] == values
 
 
+def test_a_stand_in_for_never_does_not_hide_the_zone(read):
+    (table,) = read("to\n2025-01-05T00:30+01:00\n2025-07-05T00:30+02:00\n9999-12-31T23:59-11:00\n")
+    assert table.data["to"].type.tz == "Europe/Berlin"
+
+
 def test_the_columns_of_a_file_share_a_zone(read):
     (table,) = read("run,started,ended\nA,2025-03-30T00:30+01:00,2025-03-30T04:30+02:00\n")
     assert [table.data[name].type.tz for name in ("started", "ended")] == ["Europe/Berlin"] * 2

@@ -12,7 +12,8 @@ from tablehit.worker.reading.formats.facts import CellRange
 from tablehit.worker.reading.formats.sheet import Spreadsheet, check_size, choose_sheets
 
 _CELLS = ("td", "th", "cell", "caption")
-_UNSEEN = ("script", "style", "comment", "xml", "template", "del", "s", "strike", "select", "button", "svg")
+_NOT_TEXT = ("script", "style", "comment", "xml", "template", "svg")
+_UNSEEN = (*_NOT_TEXT, "del", "s", "strike", "select", "button")
 _VOID = ("br", "img", "input", "hr", "wbr", "meta", "link", "col")
 _HIDING = re.compile(r"(?i)display\s*:\s*none|visibility\s*:\s*hidden|mso-hide\s*:\s*all|font-size\s*:\s*0(?![.\d])")
 _RAISING = re.compile(r"(?i)vertical-align\s*:\s*super")
@@ -28,6 +29,9 @@ class _Element(NamedTuple):
     tag: str
     hidden: bool
     raised: bool
+
+
+_OUTERMOST = _Element("", hidden=False, raised=False)
 
 
 class _Page:
@@ -63,6 +67,7 @@ class _TableParser(HTMLParser):
         self._styles: dict[str, CellStyle] = {}
         self._hiding, self._raising = set(_USUAL_HIDING), set[str]()
         self._runs: list[tuple[str, bool]] | None = None
+        self._hidden_runs: list[tuple[str, bool]] = []
         self._open: list[_Element] = []
         self._position, self._style, self._data_type, self._style_id = 0, PLAIN, "", ""
 
@@ -104,8 +109,9 @@ class _TableParser(HTMLParser):
             rules = _CLASS_RULE.findall(re.sub(r"(?s)<!--|-->|/\*.*?\*/|@media print\s*\{.*?\}\s*\}", "", data))
             self._hiding.update(name for name, rule in rules if _HIDING.search(rule))
             self._raising.update(name for name, rule in rules if _RAISING.search(rule))
-        elif self._runs is not None and not (self._open and self._open[-1].hidden):
-            self._runs.append((data, bool(self._open and self._open[-1].raised)))
+        elif self._runs is not None and not any(element.tag in _NOT_TEXT for element in self._open):
+            inner = self._open[-1] if self._open else _OUTERMOST
+            (self._hidden_runs if inner.hidden else self._runs).append((data, inner.raised))
 
     def unknown_decl(self, data: str) -> None:
         if data.startswith("CDATA["):
@@ -116,7 +122,7 @@ class _TableParser(HTMLParser):
         return bool(hidden or self._hiding.intersection(given.get("class", "").split()))
 
     def _open_element(self, tag: str, given: dict[str, str]) -> None:
-        outer = self._open[-1] if self._open else _Element("", False, False)
+        outer = self._open[-1] if self._open else _OUTERMOST
         if tag in ("br", "p", "div"):
             self.handle_data(" ")
         elif tag == "data" and not outer.hidden:
@@ -140,11 +146,12 @@ class _TableParser(HTMLParser):
             self._styles[self._style_id] = replace(style, bold=style.bold or given.get("bold") == "1", indent=indent)
 
     def _close_cell(self) -> None:
-        if text := " ".join(joined_runs(self._runs or []).split()):
+        """Add the open cell. Hidden text counts if there is no other, as a page may show it on a wider screen."""
+        if text := " ".join(joined_runs(self._runs or []).split() or joined_runs(self._hidden_runs).split()):
             value = {"0": "FALSE", "1": "TRUE"}.get(text, text) if self._data_type == "Boolean" else text
             number = self._data_type == "Number"
             self.page.builder.add(self.page.row, self._position, float(text) if number else value, self._style)
-        self._runs, self._open = None, []
+        self._runs, self._hidden_runs, self._open = None, [], []
 
 
 def read_markup(text: bytes, spreadsheet: Spreadsheet, options: ReadOptions, limits: ReadLimits) -> Spreadsheet:

@@ -45,7 +45,8 @@ def without_sentinels(column: ColumnInput, typed: TypedColumn) -> TypedColumn:
         if not signed and (count(rows) > 1 or typed.unit or _MEASUREMENT_HEADER.search(name)):
             text = "has a code for a missing value, which was counted as missing; set its type in types to keep it."
             notes = [*typed.notes, column.note("missing_value_code", text, rows)]
-            typed = replace(typed, data=pc.if_else(rows, pa.scalar(None, typed.data.type), typed.data), notes=notes)
+            data = pc.if_else(rows, None, typed.data).cast(typed.data.type)  # if_else widens a decimal
+            typed = replace(typed, data=data, notes=notes)
         elif not signed or count(rows) > 2:
             text = "has a figure that may be a code for a missing value. It was counted as a number."
             typed = replace(typed, notes=[*typed.notes, column.note("possible_missing_value_code", text, rows)])

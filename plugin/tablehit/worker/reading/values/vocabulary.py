@@ -17,7 +17,8 @@ MISSING = words(
     "nan nat null none nil <na> (null) \\n (blank) missing unknown tbd tba tbc k.a. s.o. н/д 无 無 暂无 缺考 空 不详 "
     "$- €- £- ¥- -€ #n/a #div/9! #value! #ref! #name? #num! #null! #spill! #calc! #nv #wert! #bezug! #error! "
     "undetermined undisclosed unavailable undefined unreported withheld confidential redacted unbekannt inconnu "
-    "n.d n.v. n.c. n/c n/r n.r. s/d b.d. nr #na #n/d #nb #¡div/9! #valeur! #valor! #zahl! 未知 不明"
+    "n.d n.v. n.c. n/c n/r n.r. s/d b.d. nr #na #n/d #nb #¡div/9! #valeur! #valor! #zahl! 未知 不明 "
+    "inf -inf infinity -infinity ∞"
 ) | {
     "not available",
     "not reported",

@@ -33,11 +33,12 @@ def unwrap_lines(text: bytes, sample: str) -> bytes:
     delimiter = find_delimiter(inner)
     rows, own = split(inner, delimiter), split("\n".join(wrapped).replace('""', '"'), delimiter)
     width = len(own[-1]) if own else 0
-    even = (10 * sum(len(row) == width for row in rows) >= 7 * len(rows) and len(rows[0]) > 1) or (
-        len(lines) > 10 and (10 * sum(len(row) == width for row in rows) >= 9 * len(rows) and width > 2)
-    )
-    prose = all(delimiter not in line.replace(f"{delimiter} ", "") for line in wrapped) or all(map(is_figure, wrapped))
-    return unwrapped(text.decode()).encode() if width > 1 and even and not prose else text
+    even = sum(len(row) == width for row in rows) / max(len(rows), 1)
+    is_table = (width > 1 and even >= 0.7 and len(rows[0]) > 1) or (width > 2 and even >= 0.9)  # or has a title
+    is_prose = all(delimiter not in line.replace(f"{delimiter} ", "") for line in wrapped)
+    if not is_table or is_prose or all(map(is_figure, wrapped)):
+        return text
+    return unwrapped(text.decode(errors="surrogateescape")).encode(errors="surrogateescape")
 
 
 def standardize_quotes(text: bytes, sample: str, delimiter: str) -> bytes:
