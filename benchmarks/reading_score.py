@@ -1,13 +1,14 @@
 """Score tablehit's reading beside that of pandas and DuckDB, each left to its own detection.
 
-usage: python benchmarks/reading_score.py FOLDER [--verbose]
+usage: python benchmarks/reading_score.py FOLDER [--part open|held-out] [--verbose]
 
 FOLDER has `cases.jsonl`. Each line names a `file`, its `kinds` of untidiness and the `tables` that a right reading
 gives: `rows`, and `columns` with a `header`, a `kind`, a `non_null` count, and a `sum`, a `min` and `max`, or some
-values that it `has`.
+values that it `has`. A third of the cases, chosen by a hash of their `id`, are held out from development.
 """
 
 import argparse
+import hashlib
 import json
 import re
 import warnings
@@ -30,7 +31,17 @@ Columns = list[tuple[str, list[Any]]]
 """A table: each column's name and values."""
 
 EXACT = {"exact-decimals", "large-decimals"}
-VERDICTS = ("right", "refused", "wrong")
+VERDICTS = ("right", "refused", "doubted", "wrong")
+
+
+def is_held_out(case: Json) -> bool:
+    return int(hashlib.sha256(case["id"].encode()).hexdigest(), 16) % 3 == 0
+
+
+def states_a_doubt(path: Path) -> bool:
+    return any(
+        table.doubts for table in read_tables(path.read_bytes(), path.suffix.lower(), ReadOptions(), ReadLimits())
+    )
 
 
 def from_arrow(table: pa.Table) -> Columns:
@@ -94,18 +105,22 @@ def judge(read: Callable[[Path], list[Columns]], folder: Path, case: Json) -> st
         sized = (table for table in tables if table and len(table[0][1]) == want["rows"])
         return any(all(any(holds(*c, column, exact) for c in table) for column in want["columns"]) for table in sized)
 
-    return "right" if all(map(is_there, case["tables"])) else "wrong"
+    if all(map(is_there, case["tables"])):
+        return "right"
+    return "doubted" if read is by_tablehit and states_a_doubt(folder / case["file"]) else "wrong"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--part", choices=["open", "held-out"], help="score only these cases")
     parser.add_argument("--verbose", action="store_true", help="list each case that is not right")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     lines = (arguments.folder / "cases.jsonl").read_text(encoding="utf-8").split("\n")
     cases = [json.loads(line) for line in lines if line]
-    print("| Reader | Right | Refused | Wrong, with no error |\n|---|---|---|---|")
+    cases = [case for case in cases if arguments.part in (None, "held-out" if is_held_out(case) else "open")]
+    print("| Reader | Right | Refused | Wrong, with a doubt stated | Wrong, silently |\n|---|---|---|---|---|")
     for name, read in READERS.items():
         verdicts = {case["file"]: judge(read, arguments.folder, case) for case in cases}
         tally = Counter(verdicts.values())

@@ -10,13 +10,13 @@ from tablehit.options import RowLayout, TableLayout
 Path = tuple[RowLayout, ...]
 """The rows above a row in the tree, from the root down."""
 
-_HEADINGS = ("section", "title")
+HEADINGS = ("section", "title", "header")
 """They have no figures, so they are columns of the table and not parents among its rows."""
 
 
 def has_tree(layout: TableLayout) -> bool:
     """Return whether any row has a parent."""
-    return any(row.parts and row.role not in _HEADINGS for row in layout.rows)
+    return any(row.parts and row.role not in HEADINGS for row in layout.rows)
 
 
 def levels_and_parents(layout: TableLayout, numbers: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, pa.Array]:
@@ -27,7 +27,7 @@ def levels_and_parents(layout: TableLayout, numbers: pa.Array | pa.ChunkedArray)
     >>> [array.to_pylist() for array in levels_and_parents(layout, pa.array([2, 3, 4, 5, 6]))]
     [[1, 2, 2, 1, 0], [6, 2, 2, 6, None]]
     """
-    paths, places = paths_to((row for row in layout.rows if row.role not in _HEADINGS), numbers)
+    paths, places = paths_to((row for row in layout.rows if row.role not in HEADINGS), numbers)
     levels = pa.array(map(len, paths), pa.int32())
     parents = pa.array((path[-1].row if path else None for path in paths), pa.int32())
     return levels.take(places), parents.take(places)

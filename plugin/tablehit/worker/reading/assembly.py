@@ -41,18 +41,17 @@ def apply_layout(grid: Grid, layout: TableLayout, notes: list[Note], sheet: Shee
     headers = [" ".join(texts) or None for texts in levels.values()]
     names = unique_names([*headers, *sections])
     named = dict(zip(levels, names, strict=False))
-    first, *others = levels
-    if len(others) > 1 and not sheet.declared and (filled := filled_down(data[first], data[others[0]], rows)):
+    filled = {} if sheet.declared else filled_down({at: data[at] for at in levels}, rows)
+    if filled:
         text = "A label written once for its group was repeated on the group's other rows."
-        data[first], notes = filled, [*notes, Note(text, (letter(first),), code="filled_labels")]
+        notes = [*notes, Note(text, tuple(map(letter, filled)), code="filled_labels")]
 
     def read(at: int) -> TypedColumn:
         wanted = conventions.options.types.get(named[at]) or sheet.declared.get(at, ("", None))[1]
-        source = ColumnInput(
-            named[at], data[at], grid.columns[at].at(rows.aside), conventions, wanted, row_numbers=numbers
-        )
+        own, aside = filled.get(at) or (data[at], grid.columns[at].at(rows.aside))
+        source = ColumnInput(named[at], own, aside, conventions, wanted, row_numbers=numbers)
         typed = read_column(source)
-        if typed.type == "text" and (across := grid.across.get(at)):
+        if typed.type == "text" and at not in filled and (across := grid.across.get(at)):
             source = replace(source, data=rows.data(across), aside=across.at(rows.aside))
             return replace(read_text(source), notes=typed.notes)
         return replace(typed, divisor=sheet.facts.divisor(at, layout.first_row or 0, layout.last_row or 0))

@@ -42,11 +42,12 @@ _BLOC = (
 _RESULT = (
     "(?:gross|net|operating) (?:profit|income|loss|earnings|result|assets)|ebit(?:da)?|"
     "(?:profit|income|earnings) (?:before|after|for the) |rohertrag|betriebsergebnis|jahresüberschuss|résultat net|"
-    "净利润|营业利润|毛利润?"
+    "净利润|营业利润|利润总额|毛利润?"
 )
 _NET = (
     "net|netto|profit|loss|surplus|deficit|balance|differen|diff|variance|margin|result|remaining|saldo|结余|差额|利润"
 )
+_PERIOD = r"[qh][1-9]|fy ?\d*|(?:\d\w\w|first|second|third|fourth) (?:quarter|half)|第?[一二三四9]季度|[上下]半年"
 _AVERAGE = (
     "average|avg|mean|median|minimum|maximum|min|max|count|std.? ?dev|anzahl|durchschnitt|mittelwert|moyenne|promedio|"
     "平均[值数分]?|均值|最[高低大小][值分]?"
@@ -65,7 +66,8 @@ _TOTALLED = (
 
 ANY_LABEL = (
     f"(?i:{_SUB}|{_GRAND}|{_TOTAL}|{_CHINESE}|{_OF_WHICH}|{_BALANCE}|其中|うち|总额"
-    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}|{_SURVEY}|{_BLOC}|{_RESULT}|{_NET})|profit|利润|^{_STARS}|^grand )"
+    f"|^[^a-z]{{0,3}}(?:{_SUM}|{_HINT}|{_AVERAGE}|{_SURVEY}|{_BLOC}|{_RESULT}|{_NET}|{_PERIOD})"
+    f"|profit|利润|^{_STARS}|^grand )"
 )
 """For Arrow: text that fails this has no label."""
 
@@ -89,6 +91,7 @@ RESULT = Pattern(rf"(?i)\W*(?:{_RESULT})(?:(?<= )\w.*|\W+(?:or )?loss)?\W*")
 NET = Pattern(
     rf"(?i)\W*(?:(?:{_NET})(?:ce|z|s)?(?![a-z]).*|.*(?:\b(?:profit|loss|surplus|deficit|margin|result)|利润)\W*)"
 )
+NET_AMOUNT = Pattern(rf"(?i)net\W+(?:{_TOTALLED}|cash|debt|worth|change|increase|decrease)")
 REMAINDER = Pattern(
     r"(?i)\W*(?:(?:all )?others?|rest|remainder|residual|unallocated|sonstige|übrige|autres?|otros|其他)"
 )
@@ -99,6 +102,8 @@ RULE = Pattern(r":?[-=*_~]{3,}:?|```\w*")
 PAGE = Pattern(r"(?i)\b(?:page|seite|página) \d|第 ?\d+ ?页|continued|cont'd|续表|[（(]续")
 
 _LONGEST = 80
+_LONGER_PERIOD = Pattern(rf"(?i)(?:{_PERIOD})(?: \d+)?")
+"""A quarter among months."""
 _BRACKETED_TOTAL = Pattern(rf"(?i)[(\[（]({_SUB}|{_TOTAL}|{_CHINESE})[)\]）]")
 _ASIDES = Pattern(r"(?:,? ?\\\d+)+\W*$|[(\[（].*?[)\]）]|^[\W\d_]+|^[一二三四五六七八九十]+、|[\W_]+$")
 
@@ -173,7 +178,9 @@ def row_label(text: str) -> Label | None:
     >>> row_label("Gross profit").name, row_label("Net debt").name, row_label("Euro area").name
     ('RESULT', 'NET', 'HINT')
     """
-    if (label := label_of(text)) or len(text) > _LONGEST or not _ANY_LABEL.search(text):
-        return label
-    patterns = ((Label.RESULT, RESULT), (Label.HINT, GROUP), (Label.NET, NET))
-    return next((label for label, pattern in patterns if pattern.fullmatch(text)), None)
+    if len(text) > _LONGEST or not _ANY_LABEL.search(text):
+        return None
+    if RESULT.fullmatch(_ASIDES.sub("", text)):
+        return Label.RESULT
+    patterns = ((Label.HINT, GROUP), (Label.HINT, _LONGER_PERIOD), (Label.NET, NET))
+    return label_of(text) or next((label for label, pattern in patterns if pattern.fullmatch(text)), None)

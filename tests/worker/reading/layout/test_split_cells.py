@@ -76,3 +76,9 @@ def test_totals_are_those_of_the_quoted_file(read, seed):
         for q in ("", '"')
     )
     assert values(bare) == values(quoted)
+
+
+def test_a_cut_with_no_space_is_placed_by_the_values_that_the_columns_usually_have(read):
+    sound = "2025-04-01,Bakery,food,out,4.50,card\n2025-04-02,Kiosk,food,out,2.00,card\n" * 3
+    (table,) = read(f"Day,Payee,Kind,Way,Amount,Paid by\n{sound}2025-04-03,HERON CO.,LIMITED,food,out,248.00,card\n")
+    assert values(table)[-1] == ["2025-04-03", "HERON CO.,LIMITED", "food", "out", "248.00", "card"]

@@ -41,7 +41,8 @@ def detect_layouts(grid: Grid, sheet: str | None, conventions: Conventions) -> l
     options = conventions.options
     given = layouts_for(sheet, options)
     has_header = options.header_row is not None or options.header_rows is not None
-    placed = [layout for layout in given if is_placed(layout) and not (layout.reviewed and has_header)]
+    by_hand = has_header or any(is_placed(layout) and not layout.reviewed for layout in given)
+    placed = [layout for layout in given if is_placed(layout) and not (layout.reviewed and by_hand)]
     loose = [layout for layout in given if layout not in placed]
     if placed:
         regions = [(region, [*loose, layout]) for region, layout in placed_regions(grid, placed)]
@@ -107,9 +108,7 @@ def _hidden_rows(region: TableRegion, options: ReadOptions) -> None:
         for index in hidden:
             region.set_aside(index, "hidden", "declared")
     elif options.hidden_rows is None:
-        text = (
-            "The data includes {rows}, hidden or filtered out in the file; set hidden_rows to false to leave them out."
-        )
+        text = "The data includes {rows}, hidden or filtered out in the file."
         region.note("hidden_rows", text, hidden)
 
 

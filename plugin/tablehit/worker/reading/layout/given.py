@@ -17,14 +17,13 @@ PARENTS = ("total", "subtotal", "result")
 
 
 def layouts_for(sheet: str | None, options: ReadOptions) -> list[TableLayout]:
-    """Return the layouts that are given for a sheet: those that name it, or else those that name none."""
-    given = options.layout or ()
-    own = [
-        layout
-        for layout in given
-        if layout.sheet and sheet and layout.sheet.strip().casefold() == sheet.strip().casefold()
+    """Return a person's layouts that name a sheet, or else those that name none; then any from its review."""
+    name = (sheet or "").strip().casefold()
+    own = [layout for layout in options.layout or () if (layout.sheet or "").strip().casefold() == name]
+    general = [layout for layout in options.layout or () if layout.sheet is None and not layout.reviewed]
+    return ([layout for layout in own if not layout.reviewed] or general) + [
+        layout for layout in own if layout.reviewed
     ]
-    return own or [layout for layout in given if layout.sheet is None]
 
 
 def is_placed(layout: TableLayout) -> bool:

@@ -24,6 +24,13 @@ from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 _SAMPLE = 40
 _MOST_NOTED = 50
 _INDENT_PER_COLUMN = 100
+_ADVICE = {
+    "no_header": "Set header_row if there is one.",
+    "doubtful_header": "Set header_row and header_rows to correct it; header_row 0 means none.",
+    "split_header": "Set delimiter to tab if the file has one column.",
+    "inferred_total": "Set totals to false, or give a layout, to keep such rows as data.",
+    "hidden_rows": "Set hidden_rows to false to leave them out.",
+}
 
 
 class Header(NamedTuple):
@@ -124,7 +131,8 @@ class TableRegion:
         if numbers and not self.of_kind(Kind.DATE):
             last = max(last, min(self.sample.words, default=last))
         for at, cells in self.columns.items():
-            labels = {shape: label for shape in cells.shapes if at <= last and (label := row_label(shape.text))}
+            name = {row.shapes.get(at) for row in self.header.rows if at in numbers}
+            labels = {s: label for s in cells.shapes if at <= last and s not in name and (label := row_label(s.text))}
             for label in set(labels.values()):
                 rare = {
                     shape for shape in labels if labels[shape] == label and 0 < cells.shape_counts.get(shape, 0) <= most
@@ -149,12 +157,13 @@ class TableRegion:
         return row.texts[self.label_column(row)]
 
     def indents(self, indices: list[int]) -> list[int]:
-        """Return how deep these rows' labels stand: by spaces, by their format, or by the column that they start in."""
+        """Return how deep these rows' labels stand: by spaces, format, outline, or the column that they start in."""
         stub = min(self.sample.words)
-        staggered = stub + 1 in self.sample.words and not any(
-            {stub, stub + 1} <= r.texts.keys() for r in self.sample.rows
-        )
-        own = self.grid.indents(indices, stub)
+        staggered = stub + 1 in self.sample.words and all({stub, stub + 1} - r.texts.keys() for r in self.sample.rows)
+        own, outline = self.grid.indents(indices, stub), self.grid.facts.outline
+        if outline:
+            numbers = self.grid.numbers.take(pa.array(indices, pa.int32())).to_pylist()
+            own = [depth + 2 * outline.get(number, 0) for depth, number in zip(own, numbers, strict=True)]
         if not staggered:
             return own
         filled = self.grid.columns[stub].filled().take(pa.array(indices, pa.int32())).to_pylist()
@@ -203,7 +212,14 @@ class TableRegion:
             shown = examples(quoted) or examples(self._quote(row) for row in self.grid.rows(indices[:3]))
             text = text.replace("{rows}", counted(len(numbers), "row")).replace("{row}", f"row {numbers[0]}")
             self.notes.append(
-                Note(text, tuple(map(letter, columns)), shown, code=code, rows=tuple(numbers[:_MOST_NOTED]))
+                Note(
+                    text,
+                    tuple(map(letter, columns)),
+                    shown,
+                    code=code,
+                    advice=_ADVICE.get(code, ""),
+                    rows=tuple(numbers[:_MOST_NOTED]),
+                )
             )
 
     def doubt(

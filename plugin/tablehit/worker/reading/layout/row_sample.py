@@ -16,7 +16,7 @@ _YEARS = range(1900, 2101)
 
 
 class RowSample:
-    """Unless the rows are known to be a table's body, it is drawn from the later ones: header rows may lead them."""
+    """What records hold in each column. Unless the rows are a table's body, the first are skipped as headers."""
 
     def __init__(self, rows: Sequence[Row], *, body: bool = False) -> None:
         full = [row for row in rows if not row.single_cell] or list(rows)
@@ -43,11 +43,11 @@ class RowSample:
                 self.words.add(at)
 
     def matches(self, row: Row) -> list[int]:
-        """The columns of figures in which the row has one too."""
+        """Return the columns of figures in which the row has one too."""
         return [at for at in row.typed_cells if self.figures.get(at) == row.shapes[at].kind]
 
     def clashes(self, row: Row) -> list[int]:
-        """The columns of figures in which the row has a word, or a date among numbers."""
+        """Return the columns of figures in which the row has a word, or a date among numbers."""
         return [
             at
             for at, shape in row.shapes.items()
@@ -56,11 +56,11 @@ class RowSample:
         ]
 
     def fits(self, row: Row) -> bool:
-        """Whether the row could be one more of these records."""
+        """Return whether the row could be one more of these records."""
         return len(self.matches(row)) > len(self.clashes(row)) and not is_key_value(row)
 
     def periods(self, row: Row, lenient: bool = False) -> list[int]:
-        """The row's numbers that name their columns: years over figures that are not years, or a count 1, 2, 3, 4.
+        """Return the row's numbers that name their columns: years over other figures, or a count 1, 2, 3, 4.
 
         Leniently, one year will do, and so will any even steps.
         """
@@ -80,12 +80,12 @@ class RowSample:
         return []
 
     def named(self, row: Row, lenient: bool = False) -> set[int]:
-        """The columns of figures that the row gives a name to."""
+        """Return the columns of figures that the row gives a name to."""
         names = {*self.clashes(row), *self.periods(row, lenient)}
         return {at for left in names for at in range(left, row.spans.get(left, left) + 1)} & self.figures.keys()
 
     def values(self, row: Row, lenient: bool = False) -> set[int]:
-        """The columns in which the row has a figure that is data rather than a name."""
+        """Return the columns in which the row has a figure that is data rather than a name."""
         matches = set(self.matches(row))
         return matches - set(self.periods(row, lenient)) if matches else matches
 
@@ -95,7 +95,7 @@ class RowSample:
 
 
 def is_key_value(row: Row) -> bool:
-    """`Account:` then its value. A header with a colon after every name is not."""
+    """Return whether it is `Account:` then its value. A header with a colon after every name is not."""
     texts = list(row.texts.values())
     keys = sum(text.endswith(_COLONS) for text in texts) if texts[0].endswith(_COLONS) else 0
     if keys == len(texts):
@@ -105,12 +105,12 @@ def is_key_value(row: Row) -> bool:
 
 
 def is_rule(row: Row) -> bool:
-    """A line drawn with dashes or asterisks."""
+    """Return whether it is a line drawn with dashes or asterisks."""
     return all(RULE.fullmatch(text) for text in row.texts.values())
 
 
 def displaced(rows: Sequence[Row]) -> list[Row]:
-    """Rows of just a label and a number, whose label stands where every row that starts further left has a number."""
+    """Return the rows of just a label and a number, whose label stands where the other rows have a number."""
     pairs = [row for row in rows if len(row.texts) == 2 and row.typed_cells == [row.first + 1]]
     numeric = {
         at

@@ -15,12 +15,12 @@ _ENGLISH = (
     "doctor domain driver email employee employer english entity error event example expense facility family feature "
     "feedback field file filename firm first firstname flag food format from fruit function gender genre genus goal "
     "grade group guest header host hour id income industry ingredient input institution issue item job key keyword "
-    "kind label lang language last lastname lead level line link location login mail make manager manufacturer "
-    "market material meaning measure member merchant message method metric model module month movie name nationality "
-    "note number occupation office option order organisation organization origin outcome output owner parameter "
-    "parent part partner party path patient payee period person pet phase phone phrase place plan plant platform "
-    "player position price priority problem product profession program project prompt property province publisher "
-    "qty quantity quarter query question rating reason recipient reference region remark rep reply resource "
+    "kind label lang language last lastname lead level line link location login mail make manager manufacturer market "
+    "material meaning measure member merchant message method metric model module month movie name nationality note "
+    "number occupation office option order organisation organization origin outcome output owner parameter parent "
+    "part partner party path patient payee people period person pet phase phone phrase place plan plant platform "
+    "player population position price priority problem product profession program project prompt property province "
+    "publisher qty quantity quarter query question rating reason recipient reference region remark rep reply resource "
     "respondent response result revenue review role room route rule salary school score season section sector segment "
     "sender sentence sentiment service setting severity sex shift shop site size skill song source speaker species "
     "sport staff stage state station status step store street student subject summary supplier surname symbol system "
@@ -48,7 +48,7 @@ _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
 
 
 def is_name(text: str) -> bool:
-    """Whether it ends in such a word or its plural, or has one before `of`. Letters and questions count too."""
+    """Return whether it ends in such a word or its plural, or has one before `of`. Letters and questions count."""
     words = [word.lower() for word in _WORD.findall(text.partition("(")[0].partition(" of ")[0])]
     last = words[-1] if words else ""
     forms = {last, last.removesuffix("s"), last.removesuffix("es"), last.removesuffix("ies") + "y"}

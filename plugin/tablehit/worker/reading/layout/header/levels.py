@@ -12,6 +12,7 @@ from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
 from tablehit.worker.reading.values.vocabulary import MEASURES
 
 _MOST_LEVELS = 6
+_LONGEST_NAME = 80
 _UNIT_STUB = Pattern(r"(?i)(?:units?|einheit|unité|unidad)\b|单位")
 _NUMBERING_STUBS = ("栏次", "栏 次", "列次")
 _UNIT = Pattern(r"[(\[（].*[)\]）]|\D*[%/°$€£]\D*|[$€£]'?000|no\.|number|'?000s?|[万千亿]元")
@@ -28,9 +29,8 @@ def whole_header(rows: list[Row], at: int, below: RowSample) -> Header:
         return Header([rows[at]], rows[at].index, rows[at + attributes].index + 1)
     top = last = at
     while last + 2 < len(rows) and last - at < _MOST_LEVELS:
-        step = 1 + (
-            rows[last + 1].single_cell and last + 3 < len(rows) and not rows[last + 2].texts.get(min(below.used))
-        )
+        # A single cell belongs to the header if another level follows it.
+        step = 1 + (rows[last + 1].single_cell and last + 3 < len(rows) and min(below.used) not in rows[last + 2].texts)
         if not any(_continues(rows[at : last + 1], row, below) for row in rows[last + 1 : last + 1 + step]):
             break
         last += 1
@@ -47,19 +47,19 @@ def whole_header(rows: list[Row], at: int, below: RowSample) -> Header:
 
 
 def is_attribute(header: Row, row: Row, below: RowSample) -> bool:
-    """`Unit`, `Frequency` and so on, labelled in a column of dates that the header leaves blank."""
+    """Return whether it is `Unit`, `Frequency` or the like, in a column of dates that has no name."""
     among_dates = below.figures.get(row.first) == Kind.DATE and row.first in below.clashes(row)
     return among_dates and row.first not in header.texts
 
 
 def _is_gloss(row: Row, below: RowSample) -> bool:
-    """One phrase over the figures, such as `2015=100`, or a dash for no unit where records fill several columns."""
+    """Return whether it is one phrase over the figures, such as `2015=100`, or a dash for no unit."""
     no_unit = row.text == "-" and row.first in below.figures and len(below.always) > 2
     return row.single_cell and row.first > min(below.used) and (no_unit or bool(below.clashes(row)))
 
 
 def _numbers_columns(row: Row) -> bool:
-    """`(1), (2), (3)`, or `1, 2, 3` after a stub that says so."""
+    """Return whether it is `(1), (2), (3)`, or `1, 2, 3` after a stub that says so."""
     texts = list(row.texts.values())
     marked = texts[0] in _NUMBERING_STUBS
     counts = [text.strip("()（）") for text in texts[marked:]]
@@ -73,30 +73,22 @@ def _continues(levels: list[Row], row: Row, below: RowSample) -> bool:
     unlabelled = stub not in row.texts or bool(_UNIT_STUB.match(row.texts[stub]))
     stub_is_new = not any(stub in level.texts for level in levels)
     periods = below.periods(row, lenient=unlabelled and stub in below.always)
-    own_figures = {at for at in row.typed_cells if not (unlabelled and _UNIT.fullmatch(row.texts[at]))}
-    if (
-        own_figures - {*periods, *below.clashes(row)}
-        or is_rule(row)
-        or (row.single_cell and row.first <= min(upper.texts))
-    ):
+    figures = {at for at in row.typed_cells if not (unlabelled and _UNIT.fullmatch(row.texts[at]))}
+    is_heading = row.single_cell and row.first <= min(upper.texts)
+    if figures - {*periods, *below.clashes(row), *row.continued} or is_rule(row) or is_heading:
         return False
     if set(row.continued) & upper.texts.keys() or (upper.spans and _splits(upper, row) and not below.figures):
         return True
     named = below.figures.keys() & row.spread.keys()
     units = are_units(row, named) and (unlabelled or len(named) > 1)
-    if (
-        row.single_cell
-        and row.first in below.figures
-        and any(row.first in level.texts for level in levels)
-        and not are_units(row, {row.first})
-    ):
-        return False
-    if unlabelled:
+    if row.single_cell and not units:  # over figures that have a name already, it is a gloss
         return (
-            units
-            or bool(below.named(row) or periods)
-            or (bool(below.figures) and stub in below.always and row.single_cell and not named)
+            not any(row.first in level.texts for level in levels)
+            if named
+            else bool(below.figures) and stub in below.always
         )
+    if unlabelled:
+        return units or bool(below.named(row) or periods)
     if not below.named(row) and not units:
         return False
     if _splits(upper, row) or units or stub_is_new:
@@ -107,7 +99,7 @@ def _continues(levels: list[Row], row: Row, below: RowSample) -> bool:
 
 
 def _splits(upper: Row, row: Row) -> bool:
-    """Whether a row tells apart neighbouring columns to which the row above gives one name or none."""
+    """Return whether a row tells apart neighbouring columns to which the row above gives one name or none."""
     return any(
         at - 1 in row.texts and row.texts[at - 1] != text and upper.texts.get(at) in (None, upper.texts.get(at - 1))
         for at, text in row.texts.items()
@@ -120,37 +112,32 @@ def are_units(row: Row, columns: set[int]) -> bool:
 
 
 def _stands_over(upper: Row, levels: list[Row], below: RowSample) -> bool:
-    """Whether a row is one more level of the header, and not a title.
+    """Return whether a row is one more level of the header, and not a title.
 
     Evidence: it is merged down into the header, fills its blanks, tells its repeated names apart, or stands over
     some of its columns only.
     """
-    lower = levels[0]
-    if is_key_value(upper):
-        return False
-    if set(lower.continued) & upper.texts.keys():
-        return True
-    names = column_names(levels)
-    left = min(below.used | names.keys())
-    if 4 * len(set(upper.typed_cells) - {*below.periods(upper, True), *below.clashes(upper)}) > max(
-        len(upper.texts) - 4, 0
+    lower, names = levels[0], column_names(levels)
+    left, figures = (
+        min(below.used | names.keys()),
+        {*upper.typed_cells} - {*below.periods(upper, True), *below.clashes(upper)},
+    )
+    if is_key_value(upper) or set(lower.continued) & upper.texts.keys():
+        return not is_key_value(upper)
+    if 4 * len(figures) > max(len(upper.texts) - 4, 0) or (
+        upper.single_cell and (not upper.spans or upper.first <= left)
     ):
         return False
-    if upper.single_cell and (not upper.spans or upper.first <= left):
-        return False
-    joined = column_names([upper, *levels])
-    if len({joined[at] for at in names}) > len(set(names.values())) and (
-        upper.first > left or not lower.after_gap or len(upper.texts) > 2
-    ):
-        return True
+    joined, fills_blanks = column_names([upper, *levels]), (upper.texts.keys() & below.used) - names.keys()
+    tells_apart = len({joined[at] for at in names}) > len(set(names.values()))
     if lower.after_gap:
-        return (
-            bool(below.figures)
-            and bool((upper.texts.keys() & below.used) - names.keys())
-            and max(upper.texts) > left + (left in names)
+        like_a_title = (
+            upper.first <= left and len(upper.texts) < 3 and (left in names or len(upper.text) > _LONGEST_NAME)
         )
-    fills_blanks = (upper.texts.keys() & below.used) - names.keys()
-    if fills_blanks or are_units(lower, below.figures.keys() & lower.spread.keys()):
+        return not like_a_title and (tells_apart or bool(below.figures and fills_blanks))
+    if tells_apart or fills_blanks or are_units(lower, below.figures.keys() & lower.spread.keys()):
         return True
-    twin = bool(below.figures) and len(upper.texts) > 2 and upper.texts.keys() == lower.texts.keys()
-    return twin or (upper.first > left and upper.texts.keys() <= names.keys())
+    twin = (
+        bool(below.figures) and len(upper.texts) > 2 and (upper.texts.keys() == lower.texts.keys() or bool(levels[1:]))
+    )
+    return (twin or upper.first > left) and upper.texts.keys() <= names.keys()

@@ -68,7 +68,7 @@ def _upwards(region: TableRegion) -> Iterator[Row]:
 
 
 def _is_labelled(row: Row, table: RowSample) -> bool:
-    """A total and its like, which a later step judges."""
+    """Return whether it is a total or the like, which a later step judges."""
     labels = {label_of(text) for text in list(row.texts.values())[:3]} - {None, Label.HINT}
     if not table.matches(row) and FOOTNOTE.match(row.text):
         return False
@@ -76,6 +76,7 @@ def _is_labelled(row: Row, table: RowSample) -> bool:
 
 
 def _is_slight(row: Row, table: RowSample) -> bool:
+    """Return whether a row has too little of a record to be one."""
     first = row.texts[row.first]
     if len(table.used) < 2:
         return bool(FOOTNOTE.match(first))
@@ -96,7 +97,7 @@ def _is_slight(row: Row, table: RowSample) -> bool:
 
 
 def _is_astray(row: Row, table: RowSample) -> bool:
-    """It has cells only in columns that records leave blank, or is a check that comes to nothing."""
+    """Return whether it has cells only in columns that records leave blank, or is a check that comes to nothing."""
     if _CHECK.match(row.text) and not any(row.texts[at].strip("0.,-") for at in row.typed_cells):
         return bool(row.typed_cells)
     shared = any(row.texts.keys() & other.texts.keys() for other in table.rows if other is not row)
@@ -109,7 +110,7 @@ def _is_astray(row: Row, table: RowSample) -> bool:
 
 
 def _is_count(row: Row, table: RowSample) -> bool:
-    """`Number of payments, 3`: a phrase and the whole number next to it, with nothing under the last figures."""
+    """Return whether it is a phrase and a whole number, with nothing under the last figures: `Rows read, 3`."""
     phrase, *rest = row.texts.values()
     return (
         " " in phrase
@@ -120,7 +121,7 @@ def _is_count(row: Row, table: RowSample) -> bool:
 
 
 def _is_note(row: Row, table: RowSample, set_off: bool) -> bool:
-    """Evidence: a gap or a total before it, a note's wording, a merge across the table, or prose where none belongs."""
+    """Return whether it is set off, worded as a note, merged across the table, or prose where none belongs."""
     first = row.texts[row.first]
     if (
         set_off

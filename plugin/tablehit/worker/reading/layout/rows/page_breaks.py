@@ -24,6 +24,12 @@ def repeated_headers(region: TableRegion) -> None:
         for row in region.grid.rows(region.found(same)):
             if _plain(row) == _plain(level):
                 region.set_aside(row.index, "header")
+            elif (
+                len(row.texts) > 2
+                and region.sample.clashes(row)
+                and [*_plain(row).items()][1:] == [*_plain(level).items()][1:]
+            ):
+                region.set_aside(row.index, "section")  # the header again, with the name of its section in front
     titles = {row.text for row in region.titles}
     reach = len(titles) + 1
     above = sorted(
@@ -36,7 +42,7 @@ def repeated_headers(region: TableRegion) -> None:
 
 
 def _plain(row: Row) -> dict[int, str]:
-    """Where files were joined, a byte order mark keeps the first name's quotes from being read as quotes."""
+    """Return its cells without quotes, which a byte order mark leaves on where files were joined."""
     return {at: text.strip('"') for at, text in row.texts.items()}
 
 

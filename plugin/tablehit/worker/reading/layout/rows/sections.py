@@ -1,4 +1,4 @@
-"""Lone cells within a table that head the rows under them."""
+"""Single cells within a table that head the rows under them."""
 
 import operator
 from bisect import bisect
@@ -21,7 +21,7 @@ _ANNOUNCING = Pattern(r"[:：](?: ?\\?\d)?$")
 def sections(region: TableRegion) -> None:
     """Set aside the headings within a table.
 
-    A record may have only its first cell filled, so a lone cell is a heading only with evidence.
+    A record may have only its first cell filled, so a single cell is a heading only with evidence.
 
     >>> roles("Item,Cost / Fruit:, / Fig,1 / Plum,2 / Tools:, / Saw,10")
     header / section / data / data / section / data
@@ -44,8 +44,10 @@ def section_parts(region: TableRegion) -> None:
     """Give each heading the rows under it: up to the next that is no deeper, or to the total that closes them."""
     headings = region.grid.rows(sorted(index for index, role in region.aside.items() if role == "section"))
     headings = [row for row in headings if not _UNIT_LINE.fullmatch(row.text)]
-    if headings and region.aside.get(headings[0].index + 1) == "header" and region.titles:
-        headings.insert(0, region.titles[-1])  # the header is repeated under each heading, so this is the first
+    if headings and region.aside.get(headings[0].index + 1) == "header":
+        headings[:0] = region.titles[-1:]  # the header is repeated under each heading, so this is the first
+    elif headings and not headings[0].single_cell:
+        headings[:0] = region.header.rows[-1:]
     depths = [
         (row.first, region.grid.indent(row.index, row.first), region.aside.get(row.index + 1) != "section")
         for row in headings
@@ -82,7 +84,7 @@ def _single_cell_rows(region: TableRegion) -> list[int]:
 
 
 def _role(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> Role | None:
-    """A heading is merged across, stands among figures, is set off as others are, or looks different from a record."""
+    """Return a single cell's role. A heading is merged across, misplaced, set off, or styled unlike a record."""
     text, table = row.texts[row.first], region.sample
     if row.shapes[row.first].kind == Kind.MISSING or row.continued or label_of(text) in (Label.CERTAIN, Label.TOTAL):
         return None
@@ -109,13 +111,13 @@ def _role(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> Role 
 
 
 def _are_set_off(region: TableRegion, lone: list[Row]) -> bool:
-    """Evidence: several follow a gap, and they are most of them or the body opens with one. Else it is chance."""
+    """Return whether several follow a gap, and they are most of them or the body opens with one."""
     set_off = sum(row.after_gap or row.index == region.header.end for row in lone)
     return set_off > 1 and (2 * set_off >= len(lone) or lone[0].index == region.header.end)
 
 
 def _head_groups(region: TableRegion, lone: list[Row]) -> bool:
-    """Evidence: the body opens with one, there are more, and each leads two or more rows of figures."""
+    """Return whether the body opens with one, there are more, and each leads two or more rows of figures."""
     starts = [row.index for row in lone if row.first == lone[0].first and not region.sample.matches(row)]
     if len(starts) < 2 or starts[0] != region.header.end or not region.of_kind(Kind.NUMBER):
         return False

@@ -73,7 +73,7 @@ def marked_sections(grid: Grid) -> list[TableRegion]:
 
 
 def _starts_a_table(region: TableRegion, row: Row) -> bool:
-    """Evidence: records on both sides, and mostly usual names that are not just the header's again."""
+    """Return whether it has records on both sides, and mostly usual names that are not just the header's again."""
     if not region.header.end + 1 < row.index < region.stop - 2 or row.typed_cells or row.single_cell:
         return False
     own = {text.casefold() for text in row.texts.values()}

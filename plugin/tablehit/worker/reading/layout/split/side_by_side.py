@@ -75,8 +75,9 @@ def _whole(grid: Grid) -> TableRegion:
 
 
 def _differ(left: TableRegion, right: TableRegion) -> bool:
-    """Across a blank column. Evidence: the right has row labels of its own, and the same header as the left, a title
-    of its own, or a run of rows that starts or ends elsewhere. Otherwise the blank column is only a spacer.
+    """Return whether the right part has labels of its own, and the same header, its own title or another extent.
+
+    Otherwise the blank column is only a spacer.
     """
     (top, bottom, rows), (right_top, right_bottom, right_rows) = _extent(left), _extent(right)
     if not rows or not right_rows:
@@ -106,7 +107,7 @@ def _keys(region: TableRegion) -> list[str | None]:
 
 
 def _stands_alone(region: TableRegion) -> bool:
-    """It has several columns, and the first holds labels, dates or codes, most of them different."""
+    """Return whether it has several columns, and the first holds labels, dates or codes, most of them different."""
     if not region.body or len(region.columns) < 2:
         return False
     first, keys = min(region.columns), _keys(region)
@@ -115,14 +116,14 @@ def _stands_alone(region: TableRegion) -> bool:
 
 
 def _are_twins(left: TableRegion, right: TableRegion) -> bool:
-    """Evidence, at one height: both have a column of the same name, or each ends in a total with its own label."""
+    """Return whether both have a column of the same name, or each ends in a total with its own label."""
     feet = [region.grid.row(region.stop - 1) for region in (left, right)]
     totalled = all(label_of(foot.texts[foot.first]) in (*_TOTALS, Label.NAMED) for foot in feet)
     return totalled or bool(set(left.names.values()) & set(right.names.values()))
 
 
 def _extent(region: TableRegion) -> tuple[int, int, int]:
-    """The first and last row numbers of the records, and how many there are. Totals at the foot do not count."""
+    """Return the first and last row numbers of the records, and how many there are, less a total at the foot."""
     wide = pc.greater(region.grid.widths[region.header.end :], 1)
     numbers = region.grid.numbers[region.header.end :].filter(wide)
     if not len(numbers):
@@ -133,9 +134,7 @@ def _extent(region: TableRegion) -> tuple[int, int, int]:
 
 
 def _second_statement(region: TableRegion) -> list[int]:
-    """With no blank column, as in a balance sheet. Evidence: a second column of labels, with figures on both sides,
-    and totals of its own that are not just the first column's written again.
-    """
+    """Return a second column of labels with figures on both sides and totals of its own, as in a balance sheet."""
     numbers = [at for at in region.of_kind(Kind.NUMBER) if at > min(region.sample.words, default=at)]
     for border in sorted(at for at in region.sample.words if numbers and numbers[0] < at < numbers[-1]):
         left, right = (_total_labels(region, at) for at in (min(region.sample.words), border))
@@ -151,7 +150,7 @@ def _total_labels(region: TableRegion, at: int) -> list[str]:
 
 
 def _further_lists(region: TableRegion, used: list[int]) -> list[int]:
-    """A list that goes on beside itself. Evidence: the whole header comes again, over labels that do not."""
+    """Return where a list goes on beside itself: the whole header comes again, over labels that do not."""
     names = [row.spread.get(at) for row in region.header.rows[-1:] for at in used]
     size = names.index(names[0], 1) if names and names[0] in names[1:] else 0
     if size < 2 or None in names or names != names[:size] * (len(names) // size):

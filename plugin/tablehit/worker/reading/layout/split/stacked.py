@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -55,9 +55,7 @@ def stacked_tables(grid: Grid) -> list[TableRegion]:
         current = None
     if len(twins) > _MOST_TWINS:  # a grouped report, whose titles are sections
         cuts = sorted(set(cuts) - set(twins))
-    for top in declared:
-        cut = _titles_start(grid, top, -1)
-        cuts = sorted({*cuts, cut})
+    cuts = sorted({*cuts, *(_titles_start(grid, top, -1) for top in declared)})
     regions = [_region(grid, start, stop) for start, stop in pairwise([*cuts, len(grid)])]
     while len(regions) > 1 and regions[1].header.top not in echoes and _is_preamble(*regions[:2]):
         regions[1].start = regions[0].start
@@ -70,7 +68,7 @@ def _region(grid: Grid, start: int, stop: int) -> TableRegion:
 
 
 def _breaks(grid: Grid) -> list[int]:
-    """Rows of several cells after a gap or a lone cell, or with no figures where the width changes."""
+    """Return the rows of several cells after a gap or a single cell, or with no figures where the width changes."""
     if not count(grid.gaps) and not any(cells.blanks for cells in grid.columns.values()):
         return []
     previous = pa.concat_arrays([grid.widths[:1], grid.widths[:-1]])
@@ -90,7 +88,7 @@ def _breaks(grid: Grid) -> list[int]:
 
 
 def _echoes(grid: Grid, breaks: list[int]) -> dict[int, Row]:
-    """Headers among text alone, where no figures set them apart from records.
+    """Find the headers among text alone, where no figures set them apart from records.
 
     Evidence: the same words stand under two headings, and in no row elsewhere. A row that shares one is a header too.
     """
@@ -115,20 +113,13 @@ def _words(row: Row) -> frozenset[tuple[int, str]]:
 
 
 def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
-    """The row of names with which `rows` start a table, if they do. The rows above must hold data already."""
+    """Return the row of names with which `rows` start a table, if they do. The rows above must hold data already."""
     earlier = [row for row in above if not row.single_cell]
     marked = rows[0].after_gap or bool(above and above[-1].single_cell)
-    records = [
-        row for row in earlier if len(row.typed_cells) > len(RowSample(rows).periods(row) if len(earlier) < 4 else ())
-    ]
-    listed = len(earlier) > 1 and (
-        rows[0].after_gap
-        or earlier[-1].texts.keys() == earlier[-2].texts.keys()
-        or earlier[-1].first == above[-1].first
-    )
-    if len(records) < 2 - marked and not (
-        marked and listed and (records or not any(row.typed_cells for row in earlier))
-    ):
+    typed, beneath = [row for row in earlier if row.typed_cells], RowSample(rows)
+    records = sum(len(earlier) > 3 or len(row.typed_cells) > len(beneath.periods(row)) for row in typed)
+    listed = len(earlier) > 1 and (rows[0].after_gap or earlier[-1].texts.keys() == earlier[-2].texts.keys())
+    if records < 2 - marked and not (marked and listed and not typed):
         return None
     titled = bool(above) and above[-1].single_cell and above[-1].after_gap
     rows = rows[: next((at for at, row in enumerate(rows) if at > 1 and row.after_gap), len(rows))]
@@ -147,13 +138,13 @@ def _new_header(above: list[Row], rows: list[Row]) -> Row | None:
 
 
 def _reshapes(row: Row, above: list[Row], before: RowSample) -> bool:
-    """Whether it has columns that the rows above lack, or stops short of one that they always fill."""
+    """Return whether it has columns that the rows above lack, or stops short of one that they always fill."""
     columns = {at for other in above for at in other.spread}
     return bool(row.texts.keys() - columns) or max(row.spread) < max(before.always, default=0)
 
 
 def _heads_text(row: Row, above: list[Row], after: RowSample) -> bool:
-    """Evidence: a gap, full rows under it, and other columns than before or words where there were figures."""
+    """Return whether it has a gap above, full rows below, and new columns or words where there were figures."""
     before, titled = RowSample(above), above[-1].single_cell and above[-1].after_gap
     if not (row.after_gap or titled) or row.typed_cells or after.always != row.texts.keys():
         return False
@@ -161,7 +152,7 @@ def _heads_text(row: Row, above: list[Row], after: RowSample) -> bool:
 
 
 def _heads_figures(row: Row, above: list[Row], after: RowSample, marked: bool) -> bool:
-    """Evidence: it could not be one more record of the rows above. `Ana, absent, absent` could."""
+    """Return whether it could not be one more record of the rows above. `Ana, absent, absent` could."""
     before, named = RowSample(above), after.named(row)
     if len({row.spread[at] for at in named}) == 1 < len(named) and not row.spans and row.first in before.words:
         return False
@@ -175,20 +166,16 @@ def _heads_figures(row: Row, above: list[Row], after: RowSample, marked: bool) -
 
 
 def _titles_start(grid: Grid, index: int, floor: int) -> int:
-    """Lone cells over a header are its titles, back to the last that reads as the previous table's footnote."""
-    start = index
-    while (
-        start - 1 > floor
-        and (row := grid.row(start - 1)).single_cell
-        and not FOOTNOTE.match(row.text)
-        and not row.typed_cells
-    ):
-        start -= 1
+    """Return where a header's titles start: the single cells above it, back to the previous table's footnote."""
+    above = (grid.row(at) for at in range(index - 1, floor, -1))
+    start = index - len(
+        [*takewhile(lambda r: r.single_cell and not r.typed_cells and not FOOTNOTE.match(r.text), above)]
+    )
     return next((at for at in range(start, index + 1) if grid.row(at).after_gap), start)
 
 
 def _retitled(titles: list[Row], again: list[Row]) -> bool:
-    """The same header under a new title is another table; under none, or the same one, it is the next page."""
+    """Return whether a repeated header has a new title, which makes it another table and not the next page."""
     seen = {row.text for row in titles}
     fresh = [row for row in again if row.text not in seen]
     return bool(titles and fresh) and not any(
@@ -197,14 +184,12 @@ def _retitled(titles: list[Row], again: list[Row]) -> bool:
 
 
 def _is_preamble(region: TableRegion, below: TableRegion) -> bool:
-    """A leading block is a table of its own if it has the next one's names, or a header and figures in line.
+    """Return whether a leading block is no table: it has neither the next one's names, nor figures in line.
 
-    Two columns of text are one if usual column names stand across the top, and not down the side.
+    Two columns of text are a table if usual column names stand across the top, and not down the side.
     """
-    if region.header.evidence == "declared" or (
-        len(region.body) > _LONGEST_PREAMBLE
-        and pc.greater(region.grid.widths[region.start : region.stop], 1).true_count > _LONGEST_PREAMBLE
-    ):
+    wide = pc.greater(region.grid.widths[region.start : region.stop], 1)
+    if region.header.evidence == "declared" or count(wide) > _LONGEST_PREAMBLE:
         return False
     rows = [row for row in region.grid.rows(region.body) if not row.single_cell]
     if not region.header.rows or not rows or any(map(is_key_value, rows)):
@@ -224,7 +209,7 @@ def _is_preamble(region: TableRegion, below: TableRegion) -> bool:
 
 
 def _is_a_table_of_one(region: TableRegion, record: Row, below: TableRegion) -> bool:
-    """Evidence: names over its numbers, and a heading over each table.
+    """Return whether one record has names over its numbers, and both tables have a heading.
 
     Without those, one line above dated records is taken for their summary, as on a bank statement.
     """
@@ -237,6 +222,6 @@ def _is_a_table_of_one(region: TableRegion, record: Row, below: TableRegion) -> 
 
 
 def _share_names(region: TableRegion, other: TableRegion) -> bool:
-    """Half of them, and that of some column of numbers."""
+    """Return whether two tables share half their names, and that of some column of numbers."""
     shared = {at for at, name in region.names.items() if name in other.names.values()}
     return 2 * len(shared) >= len(region.names) and bool(shared.intersection(region.of_kind(Kind.NUMBER)))

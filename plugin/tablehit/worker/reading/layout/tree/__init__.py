@@ -5,8 +5,9 @@ What the file declares comes first, then arithmetic, then wording.
 
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.tree.categories import total_categories
-from tablehit.worker.reading.layout.tree.lines import Figures, declared_rows, lines_of
+from tablehit.worker.reading.layout.tree.lines import END, Figures, declared_rows, lines_of
 from tablehit.worker.reading.layout.tree.outcome import record
+from tablehit.worker.reading.layout.tree.stack import SURE, parents_in
 from tablehit.worker.reading.layout.tree.statistics import STEPS
 from tablehit.worker.reading.layout.tree.sums import proven_tree, without_indented_parts
 from tablehit.worker.reading.layout.tree.wording import worded_tree
@@ -23,13 +24,10 @@ def find_tree(region: TableRegion, conventions: Conventions) -> None:
     for step in STEPS:
         step(region, figures)
     roots = proven_tree(region, lines_of(region, figures, declared))
-    if figures.sampled and (
-        pattern := {
-            line.label for root in roots for line in root.parents() if line.last - line.first < len(region.body) / 2
-        }
-    ):
+    groups = [line for line in parents_in(roots) if line.last - line.first < END]
+    if figures.sampled and (pattern := {line.label for line in groups} - set(SURE)):
         roots = proven_tree(region, lines_of(region, figures, declared, pattern))
     roots = without_indented_parts(region, roots)
     categories = total_categories(region, figures)
     roots = worded_tree(region, [line for line in roots if line.parts or line.index not in categories])
-    record(region, figures, roots, categories)
+    record(region, figures.columns, roots, categories)

@@ -3,83 +3,93 @@
 Evidence is counted in digits: with three digits, chance gives such an agreement once in a thousand tries.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from math import comb, fsum, gcd, log10
+from math import comb, fsum, gcd, inf, log10
 from statistics import median
+from typing import NamedTuple
 
 Vector = Sequence[float]
 """A row's figures: one for each column of amounts, and 0 for a blank."""
 
-_FINEST = 10_000
+BEYOND_CHANCE = 3
+"""The digits that set aside a row with an ordinary label, over those that the number of rows tried accounts for."""
 _OVERWHELMING = 8
+_FINEST = 10_000
 _WIDE = 3
 """With this many columns to compare, a difference of a few units is rounding even in small figures."""
 
 
-def agreement(stated: Vector, parts: Sequence[Vector], rows: int) -> float | None:
-    """Return the digits of evidence that `stated` is the sum of `parts`, which are `rows` rows, or None.
+class Claim(NamedTuple):
+    """One column of a supposed total: its place, the figure stated, and the figures that should add up to it."""
+
+    at: int
+    stated: float
+    parts: Vector
+
+    @property
+    def gap(self) -> float:
+        return abs(self.stated - fsum(self.parts))
+
+    @property
+    def step(self) -> float:
+        """The largest amount of which all are multiples: their last digit, or the one price that they share."""
+        others = islice(filter(None, self.parts), 20) if len(self.parts) > 1 else [1e11]
+        return (gcd(*(round(x * _FINEST) for x in (self.stated, *others))) or 1) / _FINEST
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether it lies among its parts, as their average would."""
+        return min(self.parts) <= self.stated <= max(self.parts)
+
+    def holds(self, rows: int, columns: int) -> bool:
+        """Return whether rounding each of some rows explains the gap. Censuses round to fives."""
+        size, wide, gap = abs(self.stated), columns >= _WIDE, self.gap
+        if gap <= size * (1e-4 if wide else 1e-10):
+            return True
+        return gap <= size / (20 if wide else 999.99) and gap <= min(self.step, 5 if wide else 1) * (0.5 + rows**0.5)
+
+
+def claims(stated: Vector, parts: Iterable[Vector]) -> list[Claim]:
+    """Return a claim for each column in which a figure is stated, or none if there are no parts."""
+    return [Claim(at, stated[at], values) for at, values in enumerate(zip(*parts, strict=True)) if stated[at]]
+
+
+def agreement(columns: list[Claim], rows: int) -> float:
+    """Return the digits of evidence that a total is the sum of some rows, or minus infinity if it is not.
 
     Only some figures need agree, since rates do not add up. Round figures and copies of a part prove little.
 
-    >>> round(agreement([331.42], [[101.25], [230.17]], 2), 1), round(agreement([250], [[100], [150]], 2), 1)
-    (4.2, 0.4)
-    >>> agreement([260], [[100], [150]], 2) is None
-    True
+    >>> [round(agreement(claims([x], [[a], [b]]), 2), 1) for x, a, b in [(331.42, 101.25, 230.17), (250, 100, 150)]]
+    [4.2, 0.4]
+    >>> agreement(claims([260], [[100], [150]]), 2)
+    -inf
     """
-    columns = [(x, values) for x, values in zip(stated, zip(*parts, strict=True), strict=True) if x]
-    digits: dict[float, float] = {}
-    agreeing = near = rates = 0
-    for x, values in columns:
-        gap, step, sizes = abs(x - fsum(values)), _step(x, values), [abs(value) for value in values if value]
-        if is_rounding(x, gap, step, rows, len(columns) >= _WIDE):
-            agreeing += 1
-            if len(parts) == 1:
-                digits[x] = log10(abs(x) / (2 * gap + gcd(round(x * _FINEST), 10**15) / _FINEST))
-            elif len(sizes) > 1 and all(abs(size - abs(x)) > abs(x) / 1e4 for size in sizes):
-                digits[x] = max(0, log10(fsum(sizes) / (len(sizes) + rows - len(parts)) / (2 * gap + step)))
-        else:
-            near += gap < abs(x) / 10
-            rates += min(values) <= x <= max(values)
-    # Columns move together, so near misses show that the agreements beside them came cheaply.
-    found = fsum(digits.values()) * agreeing / max(1, agreeing + 2 * near)
-    found -= log10(comb(len(columns) - rates, agreeing) * (1 + rates))
-    enough = (3 if rows > 1 else 1) * agreeing >= len(columns) or found > _OVERWHELMING
-    return max(0, found) if agreeing and enough else None
+    agreeing = [claim for claim in columns if claim.holds(rows, len(columns))]
+    if not agreeing:
+        return -inf
+    others = [claim for claim in columns if claim not in agreeing]
+    near, rates = sum(claim.gap < abs(claim.stated) / 10 for claim in others), sum(claim.is_rate for claim in others)
+    digits = fsum({claim.stated: _digits(claim, rows) for claim in agreeing}.values())
+    digits *= len(agreeing) / (len(agreeing) + 2 * near)  # columns move together, so near misses cheapen the hits
+    digits -= log10(comb(len(columns) - rates, len(agreeing)) * (1 + rates))
+    enough = (3 if rows > 1 else 1) * len(agreeing) >= len(columns) or digits > _OVERWHELMING
+    return max(0, digits) if enough else -inf
 
 
-def is_rounding(stated: float, gap: float, step: float, rows: int, wide: bool) -> bool:
-    """Return whether rounding each of some rows to `step` explains a gap. Censuses round to fives."""
-    slack = min(step, 5 if wide else 1) * (0.5 + rows**0.5)
-    return gap <= max(
-        min(slack, abs(stated) / (20 if wide else 1000)) * 1.000001, abs(stated) * (1e-4 if wide else 1e-10)
-    )
+def _digits(claim: Claim, rows: int) -> float:
+    """Return how much finer the agreement is than the distance between one running sum and the next."""
+    sizes, size = [abs(x) for x in claim.parts if x], abs(claim.stated)
+    if len(claim.parts) > 1 and (len(sizes) < 2 or any(abs(x - size) <= size / 1e4 for x in sizes)):
+        return 0
+    return max(0, log10(fsum(sizes) / (len(sizes) + rows - len(claim.parts)) / (2 * claim.gap + claim.step)))
 
 
-def misfits(stated: Vector, parts: Sequence[Vector], rows: int) -> list[int]:
-    """Return the columns in which a total is neither the sum of its parts nor, as a rate would be, among them."""
-    columns = [(at, x, values) for at, (x, *values) in enumerate(zip(stated, *parts, strict=True)) if x]
-    return [
-        at
-        for at, x, values in columns
-        if not is_rounding(x, abs(x - fsum(values)), _step(x, values), rows, len(columns) >= _WIDE)
-        and not (len(columns) > 1 and min(values) <= x <= max(values))
-    ]
+def closeness(columns: list[Claim]) -> float:
+    """Return the digits to which a total is near its parts' sum in a typical column, as when a part is not listed.
 
-
-def closeness(stated: Vector, parts: Sequence[Vector]) -> float:
-    """Return the digits to which figures are near their sums in a typical column, as when a small part is not listed.
-
-    >>> round(closeness([1000, 2000], [[601, 1201], [394, 789]]), 1)
+    >>> round(closeness(claims([1000, 2000], [[601, 1201], [394, 789]])), 1)
     2.0
     """
-    columns = [(x, values) for x, *values in zip(stated, *parts, strict=True) if x > max(0, *values)]
-    gaps = [(abs(x - fsum(values)) + _step(x, values) / 2) / x for x, values in columns]
-    return -log10(2 * median(gaps)) if gaps and 2 * len(gaps) >= sum(map(bool, stated)) else 0
-
-
-def _step(stated: float, values: Vector) -> float:
-    """Return the largest amount of which all are multiples: their last digit, or the one price that they share."""
-    return (
-        gcd(round(stated * _FINEST), *(round(value * _FINEST) for value in islice(filter(None, values), 20))) or 1
-    ) / _FINEST
+    gaps = [(claim.gap + claim.step / 2) / claim.stated for claim in columns if claim.stated > max(0, *claim.parts)]
+    return -log10(2 * median(gaps)) if gaps and 2 * len(gaps) >= len(columns) else 0

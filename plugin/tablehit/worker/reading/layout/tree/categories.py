@@ -7,9 +7,8 @@ from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.labels import Label, label_of
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.layout.tree.arithmetic import agreement
-from tablehit.worker.reading.layout.tree.lines import Figures
-from tablehit.worker.reading.layout.tree.sums import BEYOND_CHANCE
+from tablehit.worker.reading.layout.tree.arithmetic import BEYOND_CHANCE, agreement, claims
+from tablehit.worker.reading.layout.tree.lines import Figures, is_a_ledger
 
 _MOST_COLUMNS = 8
 _MOST_VALUES = 400
@@ -26,13 +25,13 @@ def total_categories(region: TableRegion, figures: Figures) -> set[int]:
     for cells in (region.columns[at] for at in columns):
         shapes = {shape for shape in cells.shapes if label_of(shape.text) in (Label.TOTAL, Label.HINT)}
         labelled = cells.distinct(cells.mask(shapes.__contains__), 3) if shapes else []
-        for text in labelled or _suspects(region, figures, cells):
+        for text in labelled or ([] if is_a_ledger(region) else _suspects(region, figures, cells)):
             data = region.data_mask()
             own = pc.and_(data, cells.by_row(pc.equal(cells.texts, text)).fill_null(False))
             rest = pc.and_not(data, own)
             if count(own) > 1 and count(rest) >= 2 * count(own):
                 sums = [[pc.sum(array.filter(mask)).as_py() or 0 for array in figures.arrays] for mask in (own, rest)]
-                if agreement(sums[0], sums[1:], count(rest)) is not None:
+                if agreement(claims(sums[0], sums[1:]), count(rest)) >= 0:
                     found.update(region.found(own))
     return found
 
@@ -50,4 +49,4 @@ def _suspects(region: TableRegion, figures: Figures, cells: Cells) -> list[str]:
         return []
     rows = figures.at([region.header.end + place for place in places[:size]])
     ends = {chosen[0]: (rows[0], rows[1:]), chosen[size - 1]: (rows[-1], rows[:-1])}
-    return [text for text, (own, rest) in ends.items() if (agreement(own, rest, size - 1) or 0) >= BEYOND_CHANCE - 1]
+    return [text for text, (own, rest) in ends.items() if agreement(claims(own, rest), size - 1) >= BEYOND_CHANCE - 1]

@@ -1,71 +1,30 @@
 """A table's rows as lines of figures, each with what its label and the file say about it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
 from functools import cached_property, reduce
 from itertools import pairwise
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.options import Evidence
 from tablehit.worker.arrays import each
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.labels import RATIO, REMAINDER, Label
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.layout.tree.arithmetic import Vector
+from tablehit.worker.reading.layout.tree.arithmetic import Vector, claims
+from tablehit.worker.reading.layout.tree.stack import RESULTS, SURE, TOTALS, Line
 from tablehit.worker.reading.values.amounts import amounts, exact_type, number_formats
 from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.reading.values.shapes import Kind
 
-TOTALS = (Label.DECLARED, Label.CERTAIN, Label.TOTAL, Label.TOTAL_OF)
-RESULTS = (Label.RESULT, Label.NET)
 _LABELS = (*TOTALS, *RESULTS, Label.NAMED, Label.HINT)
+_SIDES = {"dr", "cr", "d", "c", "s", "h", "debit", "credit", "soll", "haben", "débit", "crédit", "借", "贷"}
 _MOST_COLUMNS = 40
-_END = 150
+_MOST_PEAKS = 5000
+_UNKNOWN = 1e13
+END = 150
 """The rows at each end of a long table, and of each doubtful label, that are searched for a pattern."""
-
-
-@dataclass(slots=True, eq=False)
-class Line:
-    """A row, or a run of ordinary rows with their figures added up. Once it has `parts`, it is a tree."""
-
-    index: int
-    first: int
-    last: int
-    """With `first`, the rows that it and its parts cover."""
-    figures: Vector
-    rows: int = 1
-    label: Label | None = None
-    block: int = 0
-    """Lines with no gap or heading between them share it."""
-    dated: bool = False
-    indent: int = 0
-    parts: Sequence["Line"] = ()
-    repeats: Sequence["Line"] = ()
-    """Further lines that add up to it once more: by sex, after by age."""
-    evidence: Evidence | None = None
-    """Why it is no data. None while it is."""
-
-    def over(self, parts: Sequence["Line"], evidence: Evidence) -> "Line":
-        """Return this line as the parent of others, whose sums fill its blanks."""
-        figures = self.figures
-        if parts and not all(figures) and self.label not in RESULTS:
-            figures = [x or sum(values) for x, *values in zip(figures, *(part.figures for part in parts), strict=True)]
-        first, last = min(line.first for line in (self, *parts)), max(line.last for line in (self, *parts))
-        return replace(self, first=first, last=last, figures=figures, parts=parts, evidence=evidence)
-
-    def parents(self) -> Iterator["Line"]:
-        """Yield the lines of its tree that are no data."""
-        return (line for line in self.walk() if line.evidence)
-
-    def walk(self) -> Iterator["Line"]:
-        """Yield every line of its tree."""
-        waiting = [self]
-        while waiting:
-            yield (line := waiting.pop())
-            waiting += [*line.parts, *line.repeats]
 
 
 class Figures:
@@ -74,7 +33,7 @@ class Figures:
     def __init__(self, region: TableRegion, conventions: Conventions) -> None:
         self.region, self.conventions = region, conventions
         self.columns = [at for at in region.of_kind(Kind.NUMBER) if not region.is_key(at)][:_MOST_COLUMNS]
-        self.sampled = len(region.body) > 2 * _END
+        self.sampled = len(region.body) > 2 * END
 
     @cached_property
     def arrays(self) -> list[pa.Array]:
@@ -114,20 +73,20 @@ def declared_rows(region: TableRegion, figures: Figures) -> set[int]:
     found = {index for index in region.pinned if region.pinned[index] != "data" and index not in region.aside}
     for table in region.grid.declared_tables:
         found.update(region.found_among(range(table.bottom - table.totals_rows + 1, table.bottom + 1)))
+    first, last = (region.grid.numbers[at].as_py() for at in (region.header.end, region.stop - 1))
     formulas = region.grid.rows(region.found_among(facts.formulas))
     for row in formulas if len(formulas) < 0.6 * len(region.body) else ():
         own = [formula for formula in facts.formulas[row.number] if formula.column in figures.columns]
         if not own or 3 * len(own) < len(row.typed_cells) or region.is_dated(row) or REMAINDER.match(row.text):
             continue
-        read = [*own[0].added, *own[0].subtracted]
-        top, bottom = min(run.start for run in read), max(run.stop for run in read) - 1
-        first, last = (region.grid.numbers[at].as_py() for at in (region.header.top, region.stop - 1))
-        if own[0].function == "sum" and first <= top and (top < bottom or own[0].skips_subtotals) and top <= last:
+        formula, read = own[0], [*own[0].added, *own[0].subtracted]
+        several = formula.skips_subtotals or sum(map(len, read)) > 1
+        if formula.function == "sum" and several and any(run.start <= last and run.stop > first for run in read):
             found.add(row.index)
         elif (
-            own[0].function == "statistic"
-            and (own[0].skips_subtotals or region.ends_a_block(row.index) or region.label_of(row))
-        ) or (own[0].function == "other" and top < bottom and RATIO.search(region.label_text(row.index))):
+            formula.function == "statistic"
+            and (region.ends_a_block(row.index) or region.label_of(row) or formula.skips_subtotals)
+        ) or (formula.function == "other" and several and RATIO.search(region.label_text(row.index))):
             region.set_aside(row.index, "ratio", "declared")
     return found
 
@@ -140,15 +99,19 @@ def lines_of(
     `pattern` has the labels whose rows are all wanted, however many they are; None stands for ordinary rows.
     """
     labels = _labels(region, figures) | dict.fromkeys(declared, Label.DECLARED)
-    body, seen = region.body, Counter[Label]()
+    body, seen, peaks = region.body, Counter[Label](), list[int]()
     if not figures.sampled or None in pattern:
         single = set(body)
     else:
-        single = {*body[:_END], *body[-_END:]}
+        single = {*body[:END], *body[-END:]}
         for index, label in sorted(labels.items()):
             seen[label] += 1
-            if seen[label] <= _END or label in (Label.DECLARED, Label.CERTAIN, *pattern):
+            if seen[label] <= END or label in (*SURE, *pattern):
                 single.update(range(max(index - 2, body.start), min(index + 3, body.stop)))
+        peaks = _peaks(region, figures)
+        single.update(peaks)
+        if not labels and not peaks and all(map(region.is_dated, region.sample.rows)):
+            return []
     indices = sorted(single - region.aside.keys())
     vectors = figures.at(indices)
     headings = {index + 1 for index, role in region.aside.items() if role in ("section", "header")}
@@ -159,29 +122,43 @@ def lines_of(
     for index, vector, gap, has_date, indent in zip(indices, vectors, gaps, dated, indents, strict=True):
         block += gap or index in headings
         lines.append(Line(index, index, index, vector, 1, labels.get(index), block, has_date, indent))
-    return _with_runs(region, figures, lines, bool(labels)) if len(single) < len(body) else lines
+    return _with_runs(region, figures, lines, bool(labels or peaks)) if len(single) < len(body) else lines
 
 
-def _with_runs(region: TableRegion, figures: Figures, lines: list[Line], labelled: bool) -> list[Line]:
-    """Fill in the rows between lines. In a tidy table nothing could be their sum, so they are not added up."""
-    ends = (lines[:_END], lines[: -_END - 1 : -1])
-    wanted = labelled or any(_outweighs(end[0], end[1:]) for end in ends if end)
+def _peaks(region: TableRegion, figures: Figures) -> list[int]:
+    """Return the rows with the largest figures if the first or last outweighs those beside it, as in no tidy table."""
+    for end in (region.body[:END], region.body[: -END - 1 : -1]):
+        own, *others = figures.at([index for index in end if index not in region.aside] or end[:1])
+        for claim in claims(own, others):
+            if claim.stated > 0.9 * sum(map(abs, claim.parts)):
+                largest = pc.top_k_unstable(figures.arrays[claim.at], min(_MOST_PEAKS, len(region.body) // 20))
+                return [region.header.end + at for at in largest.to_pylist()]
+    return []
+
+
+def _with_runs(region: TableRegion, figures: Figures, lines: list[Line], wanted: bool) -> list[Line]:
+    """Fill in the rows between lines. They are added up only if some row could be their sum."""
     spans = [(a, b) for a, b in pairwise(lines) if any(i not in region.aside for i in range(a.index + 1, b.index))]
     borders = [index for a, b in spans for index in (a.index + 1, b.index)]
-    sums = figures.sums(borders)[::2] if wanted and spans else [[1e30] * len(figures.columns)] * len(spans)
+    sums = figures.sums(borders)[::2] if wanted and spans else [[_UNKNOWN] * len(figures.columns)] * len(spans)
     runs = [
-        Line(a.index + 1, a.index + 1, b.index - 1, total, max(2, b.index - a.index - 1), block=a.block)
+        Line(
+            a.index + 1, a.index + 1, b.index - 1, total, max(2, b.index - a.index - 1), block=a.block, indent=a.indent
+        )
         for (a, b), total in zip(spans, sums, strict=True)
     ]
     return sorted(lines + runs, key=lambda line: line.index)
 
 
-def _outweighs(line: Line, others: list[Line]) -> bool:
-    columns = zip(line.figures, *(other.figures for other in others), strict=True)
-    return any(abs(x) > 0.9 * sum(map(abs, values)) for x, *values in columns)
+def is_a_ledger(region: TableRegion) -> bool:
+    """Return whether a column marks rows as debits or credits, which equal each other and yet are all records."""
+    columns = ({row.texts.get(at, "").lower() for row in region.sample.rows} for at in region.sample.words)
+    return any(len(words) == 2 and words <= _SIDES for words in columns)
 
 
 def _dated(region: TableRegion, indices: list[int]) -> list[bool]:
+    if is_a_ledger(region):
+        return [True] * len(indices)
     places = pa.array([index - region.header.end for index in indices], pa.int32())
     masks = [region.columns[at].at(places).mask(lambda s: s.kind == Kind.DATE) for at in region.of_kind(Kind.DATE)]
     return reduce(pc.or_, (mask.fill_null(False) for mask in masks)).to_pylist() if masks else [False] * len(indices)
@@ -218,12 +195,8 @@ def _odd_foot(region: TableRegion) -> dict[int, Label]:
     last = next((index for index in reversed(region.body) if index not in region.aside), region.header.end)
     row, table = region.grid.row(last), region.sample
     others = [other for other in table.rows if other is not row]
-    lacking = len(others) > 2 and any(
-        at not in row.words
-        and all(at in o.texts for o in others)
-        and region.columns[at].count(Kind.MISSING) + region.columns[at].blanks < 3
-        for at in table.words
-    )
+    missing = [region.columns[at] for at in table.words if at not in row.words and all(at in o.texts for o in others)]
     if row.first in table.clashes(row):
         return {last: Label.HINT}
+    lacking = len(others) > 2 and any(cells.count(Kind.MISSING) + cells.blanks < 3 for cells in missing)
     return {last: Label.NAMELESS} if lacking and (row.first > min(table.used) or not row.words) else {}

@@ -1,174 +1,135 @@
 """Writes a tree into its region: roles and parts, what the answer must say, and the doubts that are left."""
 
-from collections import Counter, defaultdict
-from itertools import islice, pairwise
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
 
 from tablehit.options import Role
 from tablehit.worker.reading.labels import CUMULATIVE, GROUP, SUBTOTAL, Label
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.layout.tree.arithmetic import agreement, closeness, misfits
-from tablehit.worker.reading.layout.tree.lines import RESULTS, TOTALS, Figures, Line
-from tablehit.worker.reading.layout.tree.sums import BEYOND_CHANCE, Stack, sweep
+from tablehit.worker.reading.layout.tree.arithmetic import BEYOND_CHANCE, closeness
+from tablehit.worker.reading.layout.tree.stack import RESULTS, SURE, TOTALS, Line, Stack, sweep, walk
 
 _MOST_MISMATCHES = 3
-_LONGEST = 300
+_FEW_LABELS = 12
+_LONGEST = 2000
+"""The rows of a table in which labels are compared with each other."""
 
 
-def record(region: TableRegion, figures: Figures, roots: list[Line], categories: set[int]) -> None:
+def record(region: TableRegion, columns: list[int], roots: list[Line], categories: set[int]) -> None:
     """Set aside the parents among some trees and the rows of total categories, and add their notes to the region."""
-    lines = sorted((line for root in roots for line in root.walk()), key=lambda line: line.index)
+    lines = sorted(walk(roots), key=lambda line: line.index)
     parents, leaves = [line for line in lines if line.evidence], [line for line in lines if not line.evidence]
-    region.grid.rows(
-        line.index for line in (lines if len(lines) < _LONGEST and (parents or region.is_report) else parents)
+    compared = len(region.body) < _LONGEST and (len(parents) > 1 or region.is_report)
+    named = [line for line in lines if line.rows == 1 and (compared or line.evidence or line.label)]
+    names = dict(
+        zip(named, (region.label_text(r.index) for r in region.grid.rows(n.index for n in named)), strict=True)
     )
+    for index in categories:
+        region.set_aside(index, "subtotal", "arithmetic")
     for line in parents:
         whole = not leaves or (line.first <= leaves[0].first and line.last >= leaves[-1].last)
-        role: Role = "total" if whole and not SUBTOTAL.search(region.label_text(line.index)) else "subtotal"
-        parts = (line.first + (line.first == line.index), line.last - (line.last == line.index)) if line.parts else None
+        role: Role = (
+            "result" if line.label in RESULTS else "total" if whole and not SUBTOTAL.search(names[line]) else "subtotal"
+        )
+        parts = line.first + (line.first == line.index), line.last - (line.last == line.index)
         evidence = "declared" if line.label == Label.DECLARED else line.evidence or "wording"
-        region.set_aside(line.index, "result" if line.label in RESULTS else role, evidence, parts)
-    for index in categories - region.aside.keys():
-        region.set_aside(index, "subtotal", "arithmetic")
-    _by_analogy(region, parents, leaves)
-    for _ in islice(filter(None, (_note_mismatch(region, figures, line) for line in parents)), _MOST_MISMATCHES):
-        pass
-    vague = {line.index for line in parents if line.label not in (*TOTALS, *RESULTS, Label.NAMED)}
-    inferred = sorted(vague | (categories - {line.index for line in parents}))
-    text = "The data leaves out {rows}, equal to the sum of other rows; set totals to false if that is wrong."
-    region.note("inferred_total", text, inferred)
-    again = sorted(part.index for line in parents for top in line.repeats for part in top.walk() if not part.evidence)
-    region.note(
-        "second_breakdown",
-        "The data includes {rows} in which a total is broken down once more, so a sum of all rows counts twice.",
-        again,
-    )
-    if not roots:
-        return
-    left = [root for root in roots if root.index not in region.aside]
-    suspects = {
-        *_labelled(region, left),
-        *_outsized(region, roots, leaves),
-        *_nearly_proven(region, roots),
-        *_heads(region, leaves),
-    }
-    text = "The data includes {rows} that may be a total of others, so a sum may count twice."
-    region.doubt("maybe_total", text, sorted(suspects))
+        region.set_aside(line.index, role, evidence, parts if line.parts else None)
+        _note_mismatch(region, columns, line)
+    # A label that is mostly a parent is one also where its figures are rates, or are withheld.
+    proven, seen = Counter(names[line] for line in parents), Counter(names.values())
+    for line in (line for line in leaves if line in names and compared and not line.dated):
+        if proven[names[line]] >= max(2, seen[names[line]] / 2) and region.grid.row(line.index).words:
+            region.set_aside(line.index, "subtotal")
+    plain = {line.index for line in parents if line.label in (*TOTALS, *RESULTS, Label.NAMED)}
+    text = "The data leaves out {rows}, equal to the sum of other rows."
+    region.note("inferred_total", text, sorted({*categories, *(line.index for line in parents)} - plain))
+    rates = [line for line in parents if line.evidence == "wording" and line.label not in SURE]
+    overall = [line.index for line in rates if (own := line.against(line.parts))[1:] and all(c.is_rate for c in own)]
+    region.note("overall_rates", "The data leaves out {rows}, labelled as a total and sized like an average.", overall)
+    again = sorted(part.index for line in parents for part in walk(line.repeats) if not part.evidence)
+    text = "The data includes {rows} in which a total is broken down once more, so a sum of all rows counts twice."
+    region.note("second_breakdown", text, again)
+    if len(roots) > 1 or leaves:
+        suspects = {*_labelled(region, roots), *_nearly_proven(region, roots), *_outsized(region, roots, leaves, names)}
+        text = "The data includes {rows} that may be a total of others, so a sum may count twice."
+        region.doubt("maybe_total", text, sorted({*suspects, *_heads(region, leaves, names)} - region.aside.keys()))
 
 
-def _by_analogy(region: TableRegion, parents: list[Line], leaves: list[Line]) -> None:
-    """A label that is mostly a parent is one also where its figures are rates, or are withheld."""
-    found = defaultdict(list)
-    if len(parents) > 1 and len(leaves) < 2000 and region.sample.words:
-        for line, row in zip(parents + leaves, region.grid.rows(line.index for line in parents + leaves), strict=True):
-            if row.words and line.rows == 1 and not line.dated:
-                found[region.label_text(line.index)].append(line)
-    for same in found.values():
-        proven = sum(bool(line.evidence) for line in same)
-        for line in same if proven > 1 and 2 * proven >= len(same) else ():
-            if not line.evidence:
-                region.set_aside(line.index, region.aside.get(same[0].index, "subtotal"))
-
-
-def _note_mismatch(region: TableRegion, figures: Figures, line: Line) -> bool:
+def _note_mismatch(region: TableRegion, columns: list[int], line: Line) -> None:
     """Note a total that is not the sum of its parts. Beside figures that add up, one far off is taken for a balance."""
-    row, parts = region.grid.row(line.index), [part.figures for part in line.parts]
-    if not parts or line.label in RESULTS or CUMULATIVE.search(row.text):
-        return False
+    row, claims, proven = region.grid.row(line.index), line.against(line.parts), line.evidence == "arithmetic"
+    noted = sum(note.code == "total_mismatch" for note in region.notes) >= _MOST_MISMATCHES
+    if noted or line.label in RESULTS or CUMULATIVE.search(row.text):
+        return
     wrong = [
-        column
-        for at in misfits(line.figures, parts, sum(part.rows for part in line.parts))
-        if "%" not in region.names.get(column := figures.columns[at], "") + row.texts.get(column, "%")
-        and (line.evidence != "arithmetic" or abs(1 - sum(part[at] for part in parts) / line.figures[at]) < 0.25)
+        columns[claim.at]
+        for claim in claims
+        if not claim.holds(sum(part.rows for part in line.parts), len(claims)) and not (claims[1:] and claim.is_rate)
+        if not proven or claim.gap < abs(claim.stated) / 4
     ]
-    if wrong:
-        say = region.note if line.evidence == "arithmetic" else region.doubt
+    if wrong := [at for at in wrong if "%" not in region.names.get(at, "") + row.texts.get(at, "%")]:
         text = "The total that {row} states is not the sum of the rows that it takes in."
-        say("total_mismatch", text, [line.index], [row.texts[at] for at in wrong], wrong)
-    return bool(wrong)
-
-
-def _labelled(region: TableRegion, lines: list[Line]) -> list[int]:
-    """Return the rows that are labelled as totals or results, and those with no label that end a block."""
-    return [
-        line.index
-        for line in lines
-        if (line.label in (*TOTALS, Label.RESULT) and not line.dated and len(lines) > 1)
-        or (line.label == Label.NET and line is lines[-1] and region.is_report and not line.dated)
-        or (line.label == Label.NAMELESS and region.ends_a_block(line.index) and _lacks_much(region, line, lines))
-    ]
-
-
-def _lacks_much(region: TableRegion, line: Line, lines: list[Line]) -> bool:
-    """A record may lack its name. It seldom lacks more, or outweighs all the rest."""
-    if len(region.sample.always - region.grid.row(line.index).texts.keys()) > 1:
-        return True
-    return (
-        line is lines[-1]
-        and any(
-            2 * x > sum(c) > x > 0
-            for x, c in zip(line.figures, zip(*(o.figures for o in lines), strict=True), strict=True)
+        (region.note if proven else region.doubt)(
+            "total_mismatch", text, [row.index], map(row.texts.__getitem__, wrong), wrong
         )
-        and len(lines) > 3
-    )
 
 
-def _outsized(region: TableRegion, roots: list[Line], leaves: list[Line]) -> list[int]:
-    """Return the rows that seem to stand for many: `Euro area` among countries, or a report's large first row."""
-    groups = [line for line in leaves if line.label == Label.HINT and GROUP.fullmatch(region.label_text(line.index))]
-    peaks = [
-        max(column)
-        for column in zip(*(line.figures for line in leaves if line.rows == 1 and line not in groups[:50]), strict=True)
-    ]
-    large = [
-        line.index
-        for line in groups
-        if 2 * sum(x > 1.5 * peak > 0 for x, peak in zip(line.figures, peaks, strict=False)) >= len(peaks) > 0
-    ]
-    first, *rest = roots
-    if first.evidence or first.dated or len(rest) < 3 or not first.figures:
-        return large
-    columns = list(zip(first.figures, *(root.figures for root in rest), strict=True))
-    towers = (
-        3
-        * sum(
-            x >= max(values) and x > 0.4 * sum(values) > 0 and values != sorted(values, reverse=True)
-            for x, *values in columns
-        )
-        >= len(columns)
-        > 1
-    )
-    set_off = first.block != rest[0].block == rest[-1].block
-    heads = region.is_report and (first.label in (Label.HINT, Label.NAMED) or (len(rest) > 4 and (set_off or towers)))
-    return large + [first.index] * (
-        heads or (closeness(first.figures, [root.figures for root in rest]) > 1.7 and len(rest) > 4)
-    )
+def _labelled(region: TableRegion, roots: list[Line]) -> Iterator[int]:
+    """Yield the rows labelled as totals or results, and those that end a block and lack more than a record may."""
+    for line in roots if len(roots) > 1 else ():
+        last = line is roots[-1]
+        if not line.dated and (
+            line.label in (*TOTALS, Label.RESULT) or (line.label == Label.NET and last and region.is_report)
+        ):
+            yield line.index
+        elif line.label == Label.NAMELESS and region.ends_a_block(line.index):
+            outweighs = last and len(roots) > 3 and any(c.stated > sum(c.parts) > 0 for c in line.against(roots[:-1]))
+            if outweighs or len(region.sample.always - region.grid.row(line.index).texts.keys()) > 1:
+                yield line.index
 
 
 def _nearly_proven(region: TableRegion, roots: list[Line]) -> list[int]:
     """Return the rows that add up their neighbours in too few digits to rule out chance."""
-    found = []
-    tries = sum(bool(root.label) for root in roots)
+    found, few = [], 0 < sum(bool(root.label) for root in roots) <= _FEW_LABELS
 
     def judge(line: Line, stack: Stack, _: bool) -> None:
-        if line.dated or not (region.is_report or (line.label and tries <= 12)):
-            return
-        runs = (stack.lines[-count:] for count in stack.runs_near(line.figures) if count > 1)
-        digits = [agreement(line.figures, [part.figures for part in run], len(run)) for run in runs]
-        if any(each is not None and (line.label or each >= BEYOND_CHANCE) for each in digits):
+        runs = stack.runs_near(line) if not line.dated and (region.is_report or line.label) else []
+        if any(line.digits(run) >= (0 if line.label and few else BEYOND_CHANCE) for run in runs if run[1:]):
             found.append(line.index)
 
-    for leading in (False, True) if region.is_report or 0 < tries <= 12 else ():
+    for leading in (False, True) if region.is_report or few else ():
         sweep(roots, judge, leading)
     return found
 
 
-def _heads(region: TableRegion, leaves: list[Line]) -> list[int]:
+def _outsized(region: TableRegion, roots: list[Line], leaves: list[Line], names: dict[Line, str]) -> Iterator[int]:
+    """Yield the rows that seem to stand for many: `Euro area` among countries, or one above a smaller parent."""
+    groups = {line for line in leaves if line.label == Label.HINT and GROUP.fullmatch(names[line])}
+    others = [line for line in leaves if line.rows == 1 and line not in groups] if groups else []
+    for line in sorted(groups, key=lambda line: line.index)[:_FEW_LABELS]:
+        if 2 * sum(c.stated > 1.5 * max(c.parts) > 0 for c in line.against(others)) >= max(1, len(line.figures)):
+            yield line.index
+    above = [
+        a.index
+        for a, b in pairwise(roots)
+        if list(a.figures) > list(b.figures) and b.evidence and b.index == a.index + 1 and not (a.evidence or a.dated)
+    ]
+    yield from above if len(above) > 1 and region.is_report else ()
+    first, *rest = roots
+    if len(rest) > 2 and not first.dated and (claims := first.against(rest)):
+        unranked = [c for c in claims if list(c.parts) != sorted(c.parts, reverse=True) or rest[0].evidence]
+        towers = 4 * sum(c.stated >= max(*c.parts, 0.4 * sum(c.parts)) > 0 for c in unranked) >= len(claims) > 1
+        set_off = first.block != rest[0].block == rest[-1].block
+        heads = first.label in (Label.HINT, Label.NAMED) or (len(rest) > 4 and (set_off or towers))
+        if (region.is_report and heads) or (closeness(claims) > 1.7 and len(rest) > 4):
+            yield first.index
+
+
+def _heads(region: TableRegion, leaves: list[Line], names: dict[Line, str]) -> list[int]:
     """Return the data rows that have rows indented under them, or in a report, the same rows as others have."""
     pairs = [(a, b) for a, b in pairwise(leaves) if b.index == a.index + 1 and any(a.figures) and not a.dated]
-    found = [a.index for a, b in pairs if b.indent > a.indent + 1]
-    if region.is_report and len(region.sample.words) == 1 and len(leaves) < _LONGEST:
-        names = {line: (line.block, region.label_text(line.index)) for line in leaves if line.rows == 1}
-        seen = Counter(names[line] for line in leaves if line in names and line.index - 1 not in region.aside)
-        heads = [a.index for a, b in pairs if a in names and b in names and seen[names[a]] < 2 <= seen[names[b]]]
-        found += heads if len(heads) > 1 else []
-    return found
+    seen = Counter((line.block, names[line]) for line in leaves if line in names)
+    heads = [a.index for a, b in pairs if seen[a.block, names.get(a, "")] == 1 < seen[b.block, names.get(b, "")]]
+    repeating = region.is_report and len(region.sample.words) == 1 and len(heads) > 1
+    return [a.index for a, b in pairs if b.indent > a.indent + 1] + (heads if repeating else [])

@@ -12,7 +12,8 @@ from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import GRAND_STATISTIC, RATIO, RATIO_WORDS, Label
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import displaced
-from tablehit.worker.reading.layout.tree.lines import TOTALS, Figures
+from tablehit.worker.reading.layout.tree.lines import Figures
+from tablehit.worker.reading.layout.tree.stack import TOTALS
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind, Shape
 
@@ -134,9 +135,7 @@ def averages(region: TableRegion, figures: Figures) -> None:
             if all(found) and any("mean" in kinds and not kinds & {"min", "max"} for kinds in found):
                 for row in foot:
                     region.set_aside(row.index, "ratio", "arithmetic")
-                text = (
-                    "The data leaves out {rows}, equal to statistics of the others; set totals to false to keep them."
-                )
+                text = "The data leaves out {rows}, equal to statistics of the others."
                 region.note("inferred_total", text, [row.index for row in foot])
 
 

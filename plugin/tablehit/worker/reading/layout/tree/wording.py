@@ -1,15 +1,11 @@
 """Totals that do not add up, and are known by their label and their place."""
 
-from collections import Counter
-from collections.abc import Sequence
 from itertools import takewhile
 
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import TOTAL_WORD, Label, label_of
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.layout.tree.arithmetic import agreement
-from tablehit.worker.reading.layout.tree.lines import RESULTS, TOTALS, Line
-from tablehit.worker.reading.layout.tree.sums import Stack, sweep
+from tablehit.worker.reading.layout.tree.stack import RESULTS, SURE, TOTALS, Line, Stack, sweep, walk
 from tablehit.worker.reading.values.shapes import Kind
 
 _LABELS = (*TOTALS, Label.NAMED)
@@ -24,96 +20,70 @@ def worded_tree(region: TableRegion, roots: list[Line]) -> list[Line]:
     >>> roles("Client,Amount / Acme,10 / Total Heating,25 / Brio,7")
     header / data / data / data
     """
-    lines = [line for root in roots for line in root.walk() if line.rows == 1]
     if not any(root.label in _LABELS and not root.evidence for root in roots):
         return roots
-    region.grid.rows(line.index for line in lines if line.label)
-    leads = roots[0].label in _LABELS or (roots[0].evidence is not None and roots[0].index == roots[0].first)
-    common = Counter(region.label_text(root.index) for root in roots if root.label in _LABELS and not root.evidence)
+    labels = [region.label_text(r.index) for r in region.grid.rows(line.index for line in walk(roots) if line.label)]
+    leads = roots[0].label in _LABELS or bool(roots[0].evidence and roots[0].index == roots[0].first)
 
     def judge(line: Line, stack: Stack, leading: bool) -> Line | None:
         if line.label not in _LABELS or region.pinned.get(line.index) == "data":
             return None
-        row, run = (
-            region.grid.row(line.index),
-            _run(line, stack, line is roots[-1] and common[region.label_text(line.index)] == 1),
-        )
-        if leading:
-            opens = (
-                line is roots[0]
-                or region.aside.get(line.index - 1) == "section"
-                or (leads and row.after_gap)
-                or ", total" in row.text
-                or any(part.indent > line.indent for part in stack.lines[-1:])
-            )
-            found = opens and bool(run) and _opens(region, line, row, run)
-        else:
-            found = _closes(region, line, row, run)
-        proven = found and run and agreement(line.figures, [part.figures for part in run], len(run)) is not None
-        return line.over(stack.pop(len(run)), "arithmetic" if proven else "wording") if found else None
+        row = region.grid.row(line.index)
+        run = list(takewhile(lambda o: o.label not in TOTALS and not (o.label and o.evidence), reversed(stack.lines)))
+        grand = line is roots[-1] and labels.count(region.label_text(line.index)) == 1
+        if grand or (not run and len(stack.lines) < _LONGEST_GROUP):
+            run = stack.lines[::-1]
+        first = line is roots[0] or region.aside.get(line.index - 1) == "section" or (leads and row.after_gap)
+        heads = bool(run) and (first or ", total" in row.text or run[0].indent > line.indent)
+        if (heads and _opens(region, line, row, run)) if leading else _closes(region, line, row, run):
+            return line.over(stack.pop(len(run)), "arithmetic" if line.digits(run) >= 0 else "wording")
+        return None
 
     return sweep(sweep(roots, judge, leading=True), judge, leading=False)
 
 
-def _run(line: Line, stack: Stack, everything: bool) -> Sequence[Line]:
-    """Return the lines as far as the next total; or if that comes at once, all of them."""
-    run = list(
-        takewhile(
-            lambda other: other.label not in _LABELS or (not other.evidence and other.label == Label.NAMED),
-            reversed(stack.lines),
-        )
-    )
-    return stack.lines[:] if everything or (not run and len(stack.lines) < _LONGEST_GROUP) else run
-
-
-def _opens(region: TableRegion, line: Line, row: Row, run: Sequence[Line]) -> bool:
+def _opens(region: TableRegion, line: Line, row: Row, run: list[Line]) -> bool:
     """Return whether a row heads a run. In a report, it must outweigh each row, or lie among them as a rate does."""
-    if line.label in (Label.DECLARED, Label.CERTAIN):
+    if line.dated or line.label in SURE:
         return not line.dated
-    if line.dated or len(run) < 2 or _is_one_more_record(region, line, row, run):
+    if len(run) < 2 or _is_one_more_record(region, line, row, run):
         return False
-    columns = [(x, values) for x, *values in zip(line.figures, *(part.figures for part in run), strict=True) if x]
-    if line.label == Label.TOTAL and any(abs(x - sum(values)) < abs(x) / 4 for x, values in columns):
+    claims, name = line.against(run), TOTAL_WORD.sub("", region.label_text(line.index)).strip()
+    if line.label == Label.TOTAL and any(claim.gap < abs(claim.stated) / 4 for claim in claims):
         return True
-    name = TOTAL_WORD.sub("", region.label_text(line.index)).strip()
-    plain = line.label == Label.TOTAL or (len(columns) > 1 and not name[:1].isupper())
-    sized = 2 * sum(x > min(values) for x, values in columns) > len(columns)
+    plain = line.label == Label.TOTAL or (len(claims) > 1 and not name[:1].isupper())
+    sized = 2 * sum(claim.stated > min(claim.parts) for claim in claims) > len(claims)
     return region.is_report and plain and sized and not any(part.label in RESULTS for part in run)
 
 
-def _closes(region: TableRegion, line: Line, row: Row, run: Sequence[Line]) -> bool:
+def _closes(region: TableRegion, line: Line, row: Row, run: list[Line]) -> bool:
     """Return whether a row closes a run. The vaguer its label, the more its place must show."""
-    if line.label in (Label.DECLARED, Label.CERTAIN):
-        follows_a_total = any(part.evidence and part.index == line.index - 1 for part in run)
+    if line.label in SURE:
+        follows_a_total = any(part.evidence and part.index == line.index - 1 for part in run[:1])
         return not line.dated or not region.sample.always <= row.texts.keys() or follows_a_total
-    if line.dated:
-        return False
-    if _is_bare(region, line, row) or _names_a_group(region, row):
-        return True
-    if line.label == Label.NAMED or _is_one_more_record(region, line, row, run):
+    if line.dated or _is_bare(region, line, row) or _names_a_group(region, row):
+        return not line.dated
+    if line.label == Label.NAMED or not run or _is_one_more_record(region, line, row, run):
         return False
     at_the_foot = row.after_gap or region.ends_a_block(line.index)
     if line.label == Label.TOTAL:
-        return bool(run) and (at_the_foot or _ends_its_group(region, row))
-    sums = [sum(values) for values in zip(*(part.figures for part in run), strict=True)]
-    near = any(abs(y) / 2 <= abs(x) <= 2 * abs(y) for x, y in zip(line.figures, sums, strict=False) if x)
-    return sum(part.rows for part in run) > 1 and (
-        at_the_foot or (near and (region.is_report or len(region.labelled_rows(*TOTALS)) > 2))
-    )
+        return at_the_foot or _ends_its_group(region, row)
+    near = any(claim.gap <= min(abs(claim.stated), abs(sum(claim.parts))) for claim in line.against(run))
+    usual = region.is_report or len(region.labelled_rows(*TOTALS)) > 2
+    return sum(part.rows for part in run) > 1 and (at_the_foot or (near and usual))
 
 
-def _is_one_more_record(region: TableRegion, line: Line, row: Row, run: Sequence[Line]) -> bool:
-    """`Total, France, 260`: described to its right as the others are, and nowhere near the size of their sum."""
-    table = region.sample
+def _is_one_more_record(region: TableRegion, line: Line, row: Row, run: list[Line]) -> bool:
+    """Return whether it is described as the others are, and far smaller than their sum: `Total, France, 260`."""
+    table, claims = region.sample, line.against(run)
     described = [at for at in table.words if at > region.label_column(row) and at in row.words]
     varied = any(len({other.texts.get(at) for other in table.rows if other is not row}) > 1 for at in described)
-    columns = zip(line.figures, *(part.figures for part in run), strict=True)
-    small = any(line.figures) and all(abs(x) < abs(sum(values)) / 2 for x, *values in columns if x)
+    small = bool(claims) and all(abs(claim.stated) < abs(sum(claim.parts)) / 2 for claim in claims)
     return varied and small and not any(label_of(row.texts[at]) for at in described)
 
 
 def _is_bare(region: TableRegion, line: Line, row: Row) -> bool:
-    """Its label stands where records have a date or number, or it lacks what describes a record."""
+    """Return whether its label stands where records have a date or number, or it lacks what describes a record."""
     table, column = region.sample, region.label_column(row)
     describing = {at for at in table.always if table.figures.get(at) != Kind.NUMBER} - {column}
     missing = describing - row.texts.keys()
@@ -122,7 +92,7 @@ def _is_bare(region: TableRegion, line: Line, row: Row) -> bool:
 
 
 def _names_a_group(region: TableRegion, row: Row) -> bool:
-    """`North Total` under rows of `North`, or `Total assets` under the heading `Assets`."""
+    """Return whether it is `North Total` under rows of `North`, or `Total assets` under the heading `Assets`."""
     column = region.label_column(row)
     name = TOTAL_WORD.sub("", row.texts[column]).strip(" :：-–").casefold()
     earlier = range(max(row.index - _LONGEST_GROUP, region.header.end), row.index)
@@ -137,7 +107,7 @@ def _names_a_group(region: TableRegion, row: Row) -> bool:
 
 
 def _ends_its_group(region: TableRegion, row: Row) -> bool:
-    """`North, Total` as the last row of `North`."""
+    """Return whether it is `North, Total` as the last row of `North`."""
     if row.index == region.header.end or row.first == region.label_column(row):
         return False
     before, after = (other.texts.get(row.first) for other in region.grid.rows([row.index - 1, row.index + 1]))
