@@ -9,6 +9,7 @@ ErrorCode = Literal[
     "invalid_argument",
     "invalid_settings",
     "path_refused",
+    "access_denied",
     "file_not_found",
     "file_unavailable",
     "file_empty",

@@ -109,6 +109,8 @@ class Source(Result):
     """The period that its path or title gives."""
     combined: str | None = None
     """The combined table through which it was read."""
+    restricted: bool = False
+    """Whether the asker may see only some of its rows."""
 
 
 class Aggregate(Result):
@@ -257,6 +259,13 @@ class Citation(Result):
     text: str
 
 
+class Definition(Result):
+    """An entry of the knowledge file that an answer used."""
+
+    name: str
+    text: str
+
+
 class Part(Result):
     """A further result, for a question with several parts."""
 
@@ -267,6 +276,8 @@ class Part(Result):
 class AskResult(Result):
     """What `ask` returns: a result, the reason that there is none, or that none was needed."""
 
+    id: str = ""
+    """Names this answer, in the audit record too."""
     status: Literal["answered", "not_needed", "failed"]
     question: str
     result: SqlResult | None = None
@@ -275,6 +286,11 @@ class AskResult(Result):
     """What the model says that it assumed."""
     parts: list[Part] = []
     citations: list[Citation] = []
+    definitions: list[Definition] = []
+    confirmed: bool = False
+    """Whether the SQL is that of a confirmed question, which no model wrote."""
+    stale_knowledge: list[str] = []
+    """Entries of the knowledge file that bear on the question but no longer fit their tables, and were not applied."""
     coverage: Literal["given", "search", "collection", "partial_index"] = "given"
     """Which files could be used: those handed over, those among search hits, a whole collection, or part of one."""
     unread: dict[str, Failure] = {}

@@ -66,6 +66,11 @@ class Settings(Loadable):
     as_of: date | None = None
     hidden_sheets: bool = False
 
+    knowledge_file: Path | None = None
+    access_file: Path | None = None
+    audit_dir: Path | None = None
+    audit_days: PositiveFloat = 90
+
     cache_dir: Path = Field(default_factory=lambda: _user_cache("tablehit"))
     persist: bool = True
     plan_cache: bool = True
@@ -94,7 +99,7 @@ class Settings(Loadable):
     def _may_be_none(cls, value: object) -> object:
         return None if str(value).lower() == "none" else value
 
-    @field_validator("model_dir", "prompts_dir", "cache_dir")
+    @field_validator("model_dir", "prompts_dir", "cache_dir", "knowledge_file", "access_file", "audit_dir")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         """Make a path absolute: workers have another working directory, and the host's may change."""
