@@ -5,6 +5,7 @@ import os
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, get_args
 
@@ -15,7 +16,7 @@ from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
 from tablehit.common.protocol.query import ExportFormat, ExportTarget, may_judge_text
 from tablehit.errors import TablehitError
 from tablehit.files import Files, as_files
-from tablehit.planning.question import Hints, History, Passages, Question
+from tablehit.planning.question import Hints, History, Passages, Question, User
 from tablehit.progress import OnProgress, Progress
 from tablehit.resources import PerProcess
 from tablehit.results import AskResult, InspectResult, SqlResult
@@ -47,6 +48,8 @@ class Analyst:
         self.client, self._progress = client, progress
         self._resources = PerProcess(self.settings.workers)
         self._is_tenant = False
+        self.user: User | None = None
+        """Who is asking, in an Analyst from `for_user`."""
 
     def with_options(
         self, *, client: "OpenAIClient | None" = None, progress: OnProgress | None = None, **settings: Any
@@ -60,34 +63,58 @@ class Analyst:
         tenant._progress, tenant._is_tenant = progress or self._progress, True
         return tenant
 
-    def inspect(self, files: FilesOrCollection) -> InspectResult:
+    def for_user(self, user: User | None) -> Self:
+        """Return an Analyst whose every method acts for `user`; for None, this one. Closing it does nothing."""
+        if user is None:
+            return self
+        tenant = copy(self)
+        tenant.user, tenant._is_tenant = user, True
+        return tenant
+
+    def inspect(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
         """Return the files' tables, and what was decided and set aside in reading them."""
-        return self.run(self.inspect_async(files))
+        return self.run(self.inspect_async(files, user=user))
 
-    async def inspect_async(self, files: FilesOrCollection) -> InspectResult:
-        files = await self._files_for(None, files)
-        return InspectResult.model_validate(await self.job_async(INSPECT, files, Empty()))
+    async def inspect_async(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
+        analyst = self.for_user(user)
+        files = await analyst._files_for(None, files)
+        return InspectResult.model_validate(await analyst.job_async(INSPECT, files, Empty()))
 
-    def sql(self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0) -> SqlResult:
+    def sql(
+        self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0, user: User | None = None
+    ) -> SqlResult:
         """Run one read-only query. `limit` and `offset` choose a page of its result."""
-        return self.run(self.sql_async(sql, files, limit=limit, offset=offset))
+        return self.run(self.sql_async(sql, files, limit=limit, offset=offset, user=user))
 
-    async def sql_async(self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0) -> SqlResult:
+    async def sql_async(
+        self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0, user: User | None = None
+    ) -> SqlResult:
         _check_query(sql, limit, offset)
-        return await self._note_unread(await self._query(sql, await self._files_for(sql, files), limit, offset), files)
+        return await self.for_user(user)._query(sql, files, limit, offset)
 
     def export(
-        self, sql: str, files: FilesOrCollection, path: str | os.PathLike[str], *, limit: int = 100
+        self,
+        sql: str,
+        files: FilesOrCollection,
+        path: str | os.PathLike[str],
+        *,
+        limit: int = 100,
+        user: User | None = None,
     ) -> SqlResult:
         """Write a query's whole result to a .csv, .xlsx or .parquet file, and return its first page."""
-        return self.run(self.export_async(sql, files, path, limit=limit))
+        return self.run(self.export_async(sql, files, path, limit=limit, user=user))
 
     async def export_async(
-        self, sql: str, files: FilesOrCollection, path: str | os.PathLike[str], *, limit: int = 100
+        self,
+        sql: str,
+        files: FilesOrCollection,
+        path: str | os.PathLike[str],
+        *,
+        limit: int = 100,
+        user: User | None = None,
     ) -> SqlResult:
         _check_query(sql, limit, 0)
-        listed = as_files(await self._files_for(sql, files))
-        return await self._note_unread(await self._query(sql, listed, limit, export=export_target(path, listed)), files)
+        return await self.for_user(user)._query(sql, files, limit, path=path)
 
     def ask(
         self,
@@ -97,9 +124,10 @@ class Analyst:
         history: History | None = None,
         hints: Hints | None = None,
         passages: Passages | None = None,
+        user: User | None = None,
     ) -> AskResult:
         """Have the model write a query, and run it. A failure is reported in the result, not raised."""
-        return self.run(self.ask_async(question, files, history=history, hints=hints, passages=passages))
+        return self.run(self.ask_async(question, files, history=history, hints=hints, passages=passages, user=user))
 
     async def ask_async(
         self,
@@ -109,8 +137,9 @@ class Analyst:
         history: History | None = None,
         hints: Hints | None = None,
         passages: Passages | None = None,
+        user: User | None = None,
     ) -> AskResult:
-        return await self.answer_async(Question(question, files, history, hints, passages))
+        return await self.for_user(user).answer_async(Question(question, files, history, hints, passages))
 
     async def answer_async(self, question: Question, relay: "Relay | None" = None) -> AskResult:
         """Answer a `Question`: the full form of `ask`, for the plugin and batch runs."""
@@ -118,7 +147,7 @@ class Analyst:
 
         async def answer(file_set: FileSet) -> AskResult:
             calls = self._model_calls(relay, question.started)
-            return await AskLoop(question, file_set, calls, lambda: self._indexes).answer()
+            return await AskLoop(replace(question, user=self.user), file_set, calls, lambda: self._indexes).answer()
 
         result = await self._on_loop(answer)
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
@@ -142,17 +171,19 @@ class Analyst:
     async def index_async(self, collection: Collection) -> "IndexReport":
         return await self._on_loop(lambda _: self._indexes.update(collection, self.settings, self._report))
 
-    def search(self, query: str, collection: Collection, *, limit: int = 10) -> "list[Match]":
+    def search(self, query: str, collection: Collection, *, limit: int = 10, user: User | None = None) -> "list[Match]":
         """Return the collection's tables that best match some words, best first. No model is called."""
-        return self.run(self.search_async(query, collection, limit=limit))
+        return self.run(self.search_async(query, collection, limit=limit, user=user))
 
-    async def search_async(self, query: str, collection: Collection, *, limit: int = 10) -> "list[Match]":
+    async def search_async(
+        self, query: str, collection: Collection, *, limit: int = 10, user: User | None = None
+    ) -> "list[Match]":
         _check_query(query, limit, 0)
 
         async def search(_: FileSet) -> "list[Match]":
             return await (await self._indexes.view(collection, self.settings, self._report)).search(query, limit)
 
-        return await self._on_loop(search)
+        return await self.for_user(user)._on_loop(search)
 
     def forget(self, files: FilesOrCollection) -> None:
         """Remove the files' tables and plans from the cache, and the files from every index."""
@@ -214,9 +245,16 @@ class Analyst:
         return result
 
     async def _query(
-        self, sql: str, files: Files, limit: int, offset: int = 0, export: ExportTarget | None = None
+        self,
+        sql: str,
+        files: FilesOrCollection,
+        limit: int,
+        offset: int = 0,
+        path: str | os.PathLike[str] | None = None,
     ) -> SqlResult:
         """Run a query, after having the model label any texts that it passes to `ai_filter` or `ai_classify`."""
+        listed = as_files(await self._files_for(sql, files))
+        export = None if path is None else export_target(path, listed)
 
         async def query(file_set: FileSet) -> SqlResult:
             labels = []
@@ -228,7 +266,7 @@ class Analyst:
                     labels = await label_texts(sql, file_set, calls)
             return await file_set.query(sql, limit=limit, offset=offset, export=export, labels=labels)
 
-        return await self._with_files(files, query)
+        return await self._note_unread(await self._with_files(listed, query), files)
 
     async def _with_files(self, files: Files, work: Callable[[FileSet], Awaitable[T]]) -> T:
         """Read the files, and run `work` on them."""

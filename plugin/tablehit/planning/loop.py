@@ -5,6 +5,7 @@ Opening tables, looking and repairing are all rounds of this one loop. It serves
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
+from uuid import uuid4
 
 from tablehit.collection.collection import Collection
 from tablehit.common.protocol import Json
@@ -35,6 +36,7 @@ class AskLoop:
     ) -> None:
         self._question, self._file_set, self._calls, self._indexes = question, file_set, calls, indexes
         self._settings = file_set.settings
+        self._id = uuid4().hex
         self._tables: GivenTables | None = None
 
     async def answer(self) -> AskResult:
@@ -129,7 +131,7 @@ class AskLoop:
         return LocalPromptBuilder(self._settings, self._question, context)
 
     def _result(self, status: Literal["answered", "not_needed", "failed"], **fields: object) -> AskResult:
-        about = {"question": encodable(str(self._question.text)), "model": self._settings.model}
+        about = {"id": self._id, "question": encodable(str(self._question.text)), "model": self._settings.model}
         if self._tables:
             fields = {"coverage": self._tables.coverage, "unread": self._tables.unread()} | fields
         return AskResult.model_validate({"status": status, "usage": self._calls.usage} | about | fields)

@@ -1,5 +1,6 @@
 """A question, with all that the host knows about it."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,8 +11,14 @@ from tablehit.errors import TablehitError
 
 History = Iterable[Mapping[str, Any]]
 Hints = str | Sequence[str] | Mapping[str, str]
+User = Mapping[str, Any]
 
 _RECENT_TURNS = 4
+_SECRET = re.compile(
+    r"token|secret|pass(word|wd|phrase|code)|key|auth|session|cookie|credential|jwt|hash", re.IGNORECASE
+)
+_MOST_USER_FIELDS = 12
+_USER_FIELD_CHARS = 80
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Question:
     """The data files among those hits, best first, by whatever name the hits give. For a collection."""
     missing: Mapping[str, str] = field(default_factory=dict)
     """Files that could not be had, and why."""
+    user: User | None = None
+    """Who asks. The Analyst sets it, from `for_user`."""
     started: float | None = None
     """When the work on it began, by `time.monotonic`, if that was before now. The deadline counts from then."""
 
@@ -84,6 +93,17 @@ class Question:
         if isinstance(self.hints, Mapping):
             return "\n".join(f"{term}: {meaning}" for term, meaning in self.hints.items())
         return self.hints if isinstance(self.hints, str) else "\n".join(map(str, self.hints or ()))
+
+    def about_user(self) -> dict[str, str]:
+        """Return the asker's fields that can say who "I" is: short texts and numbers, under no secret's name.
+
+        >>> Question("?", [], user={"id": 7, "name": "Ann", "api_token": "t0p", "groups": ["a"]}).about_user()
+        {'id': '7', 'name': 'Ann'}
+        """
+        fields = self.user.items() if isinstance(self.user, Mapping) else ()
+        plain = [(str(name), str(value)) for name, value in fields if type(value) in (str, int)]
+        short = [(name, text) for name, text in plain if 0 < len(text) <= _USER_FIELD_CHARS]
+        return dict([field for field in short if not _SECRET.search(field[0])][:_MOST_USER_FIELDS])
 
     def distinct_passages(self) -> list[Passage]:
         """Return each passage once, in order, leaving out blank ones."""

@@ -79,6 +79,7 @@ class PromptBuilder:
         return {
             "question": question.text.strip(),
             "history": first_within(turns, allowed // 8)[::-1],
+            "user": question.about_user(),
             "hints": question.glossary(),
             "descriptions": first_within(described, allowed // 8) if share else [],
             "passages": self._passages,
