@@ -78,6 +78,7 @@ def test_tries_that_differ_decline_and_name_the_remedy(ask):
         ("Net amount in 2024?", "SELECT SUM(net_amount) FROM orders", "left out a number"),
         ("2024年的净额是多少？", "SELECT SUM(net_amount) FROM orders", "left out a number"),
         ("How many tea orders?", "SELECT COUNT(*) FROM orders WHERE product = 'tea'", "a check found fault"),
+        ("Net amount lately?", "SELECT SUM(net_amount) FROM orders WHERE order_date > '2025-02-01'", "does not give"),
         ("How many tea orders?", "SELECT 3", "did not run"),
         ("How many tea orders?", "NONE", "wrote no query"),
     ],
@@ -86,6 +87,11 @@ def test_a_flawed_query_gives_no_number_however_sure_the_model_is(ask, question,
     answer = ask(question, (sql, SURE))
     assert answer.result is None
     assert reason in answer.error.message
+
+
+def test_a_year_that_the_files_name_gives_needs_no_filter(ask, write):
+    files = [write("fees 2024.csv", "Member,Fee\nAster,4\nBirch,5\n")]
+    assert rows(ask("Fees in 2024?", ("SELECT SUM(fee) FROM fees_2024", SURE), files=files)) == ["9"]
 
 
 def test_small_talk_is_not_a_failure(ask):

@@ -13,6 +13,7 @@ SURE = 0.5
 _SPARE_COLUMNS = 1
 
 _NUMBER = re.compile(r"(?<![a-zA-Z\d.])\d+(?:,\d{3})*(?:\.\d+)?")
+_TEXT = re.compile(r"""(?:"[^"]*")|'((?:[^']|'')*)'""")
 
 
 def trusted(tries: Sequence[Candidate], question: str) -> Candidate | None:
@@ -37,8 +38,13 @@ def flaw(candidate: Candidate, question: str) -> str | None:
         return "its query matched no row"
     if all(cell is None for row in result.rows for cell in row):
         return "its query found nothing"
-    if numbers_in(question) - numbers_in(result.sql):
+    given = numbers_in(question)
+    titles = " ".join(f"{source.file} {source.title or ''}" for source in result.sources)
+    if given - numbers_in(f"{result.sql} {titles}"):
         return "its query left out a number that the question gives"
+    for text in _TEXT.findall(result.sql):
+        if text.lower() not in question.lower() and numbers_in(text) and given.isdisjoint(numbers_in(text)):
+            return "its query filters on a date or code that the question does not give"
     return None
 
 
