@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from tablehit.worker.currencies import CURRENCIES as CURRENCIES
 from tablehit.worker.reading.patterns import Pattern
 
 

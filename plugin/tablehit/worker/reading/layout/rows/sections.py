@@ -86,13 +86,17 @@ def _single_cell_rows(region: TableRegion) -> list[int]:
 def _role(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> Role | None:
     """Return a single cell's role. A heading is merged across, misplaced, set off, or styled unlike a record."""
     text, table = row.texts[row.first], region.sample
-    if row.shapes[row.first].kind == Kind.MISSING or row.continued or label_of(text) in (Label.CERTAIN, Label.TOTAL):
+    closing = label_of(text) in (Label.CERTAIN, Label.TOTAL) and row.index != region.header.end
+    if row.shapes[row.first].kind == Kind.MISSING or row.continued or closing:
         return None
     if table.figures and (FOOTNOTE.match(text) or PAGE.search(text)) and not region.starts_like_a_record(row):
         return "footnote"
     merged = len(row.spread) > max(1, len(table.used) / 2) and not any(row.spans == other.spans for other in table.rows)
     if row.first > min(table.used):
-        return "section" if merged or (_ANNOUNCING.search(text) and region.is_report) else None
+        announces = _ANNOUNCING.search(text) or (
+            table.clashes(row) and len(table.always) > 1 and row.index + 1 < region.stop
+        )
+        return "section" if merged or (announces and region.is_report) else None
     misplaced = row.first in table.clashes(row) and len(table.always) > 2
     opens = row.after_gap or row.index == region.header.end or region.aside.get(row.index - 1) == "section"
     capitals = (
