@@ -7,12 +7,14 @@ from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from tablehit.common.notes import Note
 from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
 from tablehit.common.protocol.query import QUERY, ExportTarget, LabelledTexts, QueryFields, QueryRequest
 from tablehit.common.protocol.read import COUNT_FILES
 from tablehit.common.protocol.wire import JobFile
+from tablehit.common.restriction import Access
 from tablehit.errors import TablehitError
 from tablehit.files import File
 from tablehit.pool.pool import Job, Pool
@@ -24,9 +26,13 @@ from tablehit.storage.cache import Kind
 from tablehit.storage.loader import Loader
 from tablehit.storage.stale import retry_if_stale
 
+if TYPE_CHECKING:
+    from tablehit.access import Asker
+
 MOST_FILES = 10_000
 """For one question, however few series they make. A worker maps each one."""
 
+_ASKER_FILES = Note("This covers only the files that the asker may see.", code="asker_files")
 _FETCHES = 16
 _MOST_COUNTS = 1000
 _SECONDS_A_FILE = 0.02
@@ -46,6 +52,9 @@ class FileSet:
     entries: dict[File, str] = field(default_factory=dict)
     """The name of the cache entry of each file that was read."""
     unread: dict[File, TablehitError] = field(default_factory=dict)
+    asker: "Asker | None" = None
+    """Whose access rule applies, if there is one."""
+    _limits: dict[File, Access] = field(default_factory=dict)
     _started: float = field(default_factory=time.monotonic)
 
     @asynccontextmanager
@@ -57,6 +66,8 @@ class FileSet:
             raise TablehitError("invalid_argument", "No file was given.")
         try:
             await self.add(files)
+            if self.asker and not (self.entries or self.unread or may_be_empty):
+                raise self.asker.refusal()
             if self.unread and not (skip_unreadable and (self.entries or may_be_empty)):
                 raise next(self.unread[file] for file in files if file in self.unread)
             yield
@@ -68,11 +79,14 @@ class FileSet:
     async def add(self, files: list[File]) -> None:
         """Read more files, inside `opened`. One whose name is open is skipped; one that fails goes to `unread`.
 
+        One that is withheld from the asker is dropped, as if it had not been given.
+
         If that makes too many, none is added. Only their columns can tell that files are a series, so a long list is
         read in growing steps, and refused after the first that shows too many.
         """
         known = {file.name for file in (*self.entries, *self.unread)}
         new = list({file.name: file for file in files if file.name not in known}.values())
+        new = await self._allowed(new) if self.asker else new
         try:
             if len(known) + len(new) > MOST_FILES:
                 raise TablehitError("limit_exceeded", f"More than {MOST_FILES:,} files were given, series or not.")
@@ -91,6 +105,20 @@ class FileSet:
         except TablehitError:
             self._let_go([self.entries.pop(file) for file in new if file in self.entries])
             raise
+
+    @property
+    def access_digest(self) -> str:
+        """What tells this asker's view of the files from another's, for the keys of what is cached."""
+        return self.asker.key if self.asker else ""
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the asker may see only part of some open file."""
+        return bool(self._limits)
+
+    def sees_whole(self, file: File) -> bool:
+        """Return whether the asker may see all of an open file."""
+        return file not in self._limits
 
     async def refresh(self) -> bool:
         """Take the entries that the open files have now, as after a review, and return whether any has changed."""
@@ -143,7 +171,11 @@ class FileSet:
         query["timeout"] = seconds or query["timeout"]
         self.progress(Progress("querying", "Running the query"))
         reply = await self.run(QUERY, QueryRequest(query=query, export=export), seconds and seconds + _GRACE)
-        return SqlResult.model_validate(reply["result"])
+        result = SqlResult.model_validate(reply["result"])
+        if self.asker and any(source.combined for source in result.sources) and self.asker.lacks_files:
+            result.notes.append(str(_ASKER_FILES))
+            result.note_details.append(_ASKER_FILES)
+        return result
 
     def query_fields(self, sql: str, labels: Sequence[LabelledTexts]) -> QueryFields:
         """Return a query for a worker, under the settings' limits, that asks for no rows."""
@@ -159,6 +191,18 @@ class FileSet:
             "labels": list(labels),
         }
 
+    async def _allowed(self, files: list[File]) -> list[File]:
+        """Return the files that the asker may see any of, and note how much."""
+        assert self.asker
+        decisions = await self.asker.decide(file.access_name for file in files)
+        for file in files:
+            if isinstance(access := decisions[file.access_name], Access):
+                if file.has_outside_options:  # another header row or layout could bring withheld cells into view
+                    message = f"{file.label}: this user may see only part of it, and so cannot choose how it is read."
+                    raise TablehitError("access_denied", message)
+                self._limits[file] = access
+        return [file for file in files if decisions[file.access_name] is not False]
+
     async def _read(self, files: list[File], damaged: str | None = None) -> None:
         """Give each file its entry, or its error in `unread`. Few are read at once, so other questions get a turn."""
         queue = iter(files)
@@ -169,7 +213,8 @@ class FileSet:
                     is_damaged = file in self.entries and self.entries[file] == damaged
                     self._hold(file, await self.loader.entry(file, self.settings, self.progress, damaged=is_damaged))
                 except TablehitError as error:
-                    self.unread[file] = error
+                    vague = f"{file.label}: it could not be read. Someone who may see all of it is told why."
+                    self.unread[file] = error if self.sees_whole(file) else TablehitError(error.code, vague)
 
         readers = min(len(files), _FETCHES if any(file.load for file in files) else 2 * usable_cores())
         await (read() if readers < 2 else asyncio.gather(*(read() for _ in range(readers))))
@@ -191,7 +236,7 @@ class FileSet:
             file.table_names for file in (*self.entries, *self.unread)
         ):
             counts = self.loader.file_counts
-            key = hash(tuple((file.location, entry) for file, entry in self.entries.items()))
+            key = hash(tuple((file.location, entry, self._limits.get(file)) for file, entry in self.entries.items()))
             if (count := counts.get(key)) is None:
                 count = (await self.run(COUNT_FILES, Empty(), self.settings.read_timeout))["files"]
                 if len(counts) > _MOST_COUNTS:
@@ -208,12 +253,16 @@ class FileSet:
 
     def _job_files(self) -> list[JobFile]:
         folder = f"{self.loader.cache.root / 'tables'}{os.sep}"
-        return [
+        files: list[JobFile] = [
             {"name": file.name, "entry": folder + entry, "table_names": file.table_names}
             if file.table_names
             else {"name": file.name, "entry": folder + entry, "location": file.location}
             for file, entry in self.entries.items()
         ]
+        for file, sent in zip(self.entries, files, strict=True) if self._limits else ():
+            if file in self._limits:
+                sent["access"] = self._limits[file].to_json()
+        return files
 
     def _hold(self, file: File, entry: str) -> None:
         """Take `entry` as the file's, and keep it from being evicted."""

@@ -5,16 +5,22 @@ import os
 from collections import OrderedDict
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
 
 from tablehit.common.protocol import StaleEntryError
 from tablehit.common.protocol.wire import JobFile
+from tablehit.common.restriction import Access
 from tablehit.common.table_names import TableName
+from tablehit.errors import TablehitError
 from tablehit.worker import cache_format
 from tablehit.worker.catalog import Catalog, CatalogFile
+from tablehit.worker.catalog.named import Cut
 from tablehit.worker.tables import ParsedFile
+
+if TYPE_CHECKING:
+    from tablehit.worker.catalog.restricting import Restricted
 
 _MOST_CATALOGS = 32
 _HEAP_SHARE = 8
@@ -28,6 +34,8 @@ class _Mapped(NamedTuple):
     parsed: ParsedFile
     overhead: int
     """The memory that it takes outside of Arrow."""
+    restricted: "dict[Access, Restricted]"
+    """What recent askers may see of it, the latest last."""
 
 
 def _identity(path: str) -> tuple[int, int, int] | None:
@@ -57,7 +65,7 @@ class OpenFiles:
             self._drop([path] if mapped else [])
             parsed = cache_format.load(Path(path), verify=verify)
             overhead = _BYTES_A_COLUMN * sum(len(table.columns) + 5 for table in parsed.tables)
-            mapped = self._files[path] = _Mapped(identity, parsed, overhead)
+            mapped = self._files[path] = _Mapped(identity, parsed, overhead, {})
             self._count(mapped, +1)
         self._files.move_to_end(path)
         return mapped.parsed
@@ -74,7 +82,7 @@ class OpenFiles:
         """Return the catalog of a job's files."""
         contents = [self.parsed(file["entry"]) for file in files]
         known = next((each for each in self._catalogs if each[1] == contents and each[0] == files), None)
-        known = known or (files, contents, Catalog(map(_catalog_file, files, contents)))
+        known = known or (files, contents, self._new_catalog(files))
         self._catalogs = [known, *(each for each in self._catalogs if each is not known)][:_MOST_CATALOGS]
         return known[2]
 
@@ -110,7 +118,32 @@ class OpenFiles:
             gc.collect()
         if is_full() and len(self._catalogs) > 1:
             del self._catalogs[1:]
+            for mapped in self._files.values():
+                mapped.restricted.clear()
             gc.collect()
+
+    def _new_catalog(self, files: Sequence[JobFile]) -> Catalog:
+        catalog = Catalog(map(self._catalog_file, files))
+        if not catalog.tables and any("access" in file for file in files):
+            raise TablehitError(
+                "access_denied", "This user may see no table here: each lacks a column of the access rule."
+            )
+        return catalog
+
+    def _catalog_file(self, file: JobFile) -> CatalogFile:
+        """Return a mapped file as its asker may see it. This is the one place where access is applied."""
+        mapped, names = self._files[file["entry"]], [TableName(*name) for name in file.get("table_names", ())]
+        whole = CatalogFile(file["name"], mapped.parsed, file.get("location", ""), names)
+        if "access" not in file:
+            return whole
+        from tablehit.worker.catalog.restricting import restrict  # other questions start sooner without it
+
+        access, known = Access(**file["access"]), mapped.restricted
+        visible = known[access] = known.pop(access) if access in known else restrict(mapped.parsed, access)
+        if len(known) > _MOST_CATALOGS:
+            del known[next(iter(known))]
+        cuts = [Cut(table, access) for table in visible.wholes]
+        return whole._replace(parsed=visible.parsed, cuts=cuts, sheets=[table.sheet for table in mapped.parsed.tables])
 
     def _drop(self, paths: list[str]) -> None:
         gone = set()
@@ -123,8 +156,3 @@ class OpenFiles:
     def _count(self, mapped: _Mapped, sign: int) -> None:
         self._mapped_bytes += sign * (mapped.identity[1] if mapped.identity else 0)
         self._overhead += sign * mapped.overhead
-
-
-def _catalog_file(file: JobFile, parsed: ParsedFile) -> CatalogFile:
-    names = [TableName(*name) for name in file.get("table_names", ())]
-    return CatalogFile(file["name"], parsed, file.get("location", ""), names)

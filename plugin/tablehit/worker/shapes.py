@@ -3,6 +3,7 @@
 import weakref
 import zlib
 from bisect import bisect_left, bisect_right
+from dataclasses import replace
 from datetime import date, timedelta
 from math import isfinite
 
@@ -37,20 +38,27 @@ def shape_of(table: Table, sha256: str, file: str) -> TableShape:
     return TableShape(file, table.sheet, table.title, sha256, table.data.num_rows, _measured[id(table)])
 
 
+def names_of(column: Column) -> tuple[str, ...]:
+    """Return a column's name, then whatever else its header calls it."""
+    return tuple(dict.fromkeys(filter(None, [column.name, column.header, *column.levels])))
+
+
 def _column_shape(column: Column, values: pa.ChunkedArray) -> ColumnShape:
-    known = column.name, column.type, column.unit, len(values) - values.null_count
+    shape = ColumnShape(
+        column.name, column.type, column.unit, len(values) - values.null_count, headers=names_of(column)[1:]
+    )
     if values.null_count == len(values):
-        return ColumnShape(*known)
+        return shape
     if column.type in NUMBER_TYPES:
         total = pc.sum(values.cast(pa.float64(), safe=False)).as_py() * column.scale
-        return ColumnShape(*known, total=total if isfinite(total) else None)
+        return replace(shape, total=total if isfinite(total) else None)
     if column.type in ("date", "timestamp"):
-        return ColumnShape(*known, dates=_usual_dates(values))
+        return replace(shape, dates=_usual_dates(values))
     if column.type == "text":
         texts = values.slice(0, _SAMPLE).unique().drop_null().to_pylist()
         marks = sorted(zlib.crc32(text.casefold().encode()) for text in texts)
-        return ColumnShape(*known, marks=tuple(marks[:_MARKS]))
-    return ColumnShape(*known)
+        return replace(shape, marks=tuple(marks[:_MARKS]))
+    return shape
 
 
 def _usual_dates(values: pa.ChunkedArray) -> DateRange | None:

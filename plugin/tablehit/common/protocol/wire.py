@@ -5,6 +5,7 @@ import struct
 from collections.abc import Mapping, Sequence
 from typing import IO, Any, NotRequired, TypedDict
 
+from tablehit.common.restriction import AccessData
 from tablehit.common.table_names import TableName
 from tablehit.errors import ErrorCode
 
@@ -19,6 +20,8 @@ class JobFile(TypedDict):
     """The path of its cache entry."""
     location: NotRequired[str]
     table_names: NotRequired[Sequence[TableName]]
+    access: NotRequired[AccessData]
+    """What the asker may see of it, if not all."""
 
 
 class JobMessage(TypedDict):

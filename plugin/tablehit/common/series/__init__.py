@@ -7,6 +7,7 @@ same groups, names and columns. `grouping` decides which tables belong together,
 from tablehit.common.series.groups import TableGroup, group_tables, table_names
 from tablehit.common.series.periods.gaps import Gap
 from tablehit.common.series.periods.period import Period
+from tablehit.common.series.restricting import restricted_shape
 from tablehit.common.series.series import Member, Series
 from tablehit.common.series.shapes import ColumnShape, DateRange, TableShape
 from tablehit.common.series.snapshots import Snapshots
@@ -24,5 +25,6 @@ __all__ = [
     "TableName",
     "TableShape",
     "group_tables",
+    "restricted_shape",
     "table_names",
 ]

@@ -47,6 +47,12 @@ class ColumnShape:
     """Where nearly all of its dates lie, so that a late entry or a mistyped year does not count."""
     marks: tuple[int, ...] = ()
     """Checksums of some of its texts."""
+    headers: tuple[str, ...] = ()
+    """What the file calls it, at each level of its header, where that is not `name`."""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.name, *self.headers
 
 
 @dataclass(frozen=True)
@@ -79,5 +85,5 @@ class TableShape:
 
 def _column_from_json(data: dict[str, Any]) -> ColumnShape:
     dates = data["dates"] and DateRange(*map(date.fromisoformat, data["dates"]))
-    fields: dict[str, Any] = data | {"dates": dates, "marks": tuple(data["marks"])}
+    fields: dict[str, Any] = data | {"dates": dates, "marks": tuple(data["marks"]), "headers": tuple(data["headers"])}
     return ColumnShape(**fields)

@@ -17,7 +17,7 @@ _FEW_TABLES = 40
 class Catalog:
     """The named and combined tables of some files, in the caller's order. Workers keep recent ones between jobs.
 
-    Every job sees files only through a catalog, so what must be kept from an asker is taken out of `files` here.
+    Every job sees files only through a catalog, and `files` have already lost what their asker may not see.
     """
 
     def __init__(self, files: Iterable[CatalogFile | tuple[str, ParsedFile]]) -> None:

@@ -11,8 +11,10 @@ import pyarrow as pa
 from tablehit.common.notes import Note
 from tablehit.common.series import Member, Period, Series, TableShape
 from tablehit.common.series.columns import SeriesColumn
+from tablehit.common.series.paths import read_names
 from tablehit.common.series.series import build_series
 from tablehit.common.series.summary import gap_labels, series_summary
+from tablehit.common.series.versions import Overlap
 from tablehit.common.table_names import split_path
 from tablehit.options import ColumnType
 from tablehit.worker.catalog import series_notes, stacking
@@ -40,7 +42,7 @@ class Combined:
 
     @cached_property
     def series(self) -> Series:
-        return build_series(self.shapes, lambda one, other: overlap(self.tables[one].table, self.tables[other].table))
+        return build_series(self.shapes, self._compare)
 
     @cached_property
     def members(self) -> list[NamedTable]:
@@ -111,6 +113,16 @@ class Combined:
     def places(self, part: Callable[[Table], pa.Table]) -> pa.ChunkedArray:
         """Return the place of each row in the members' `data` or `aside`, whichever `part` picks."""
         return stacking.places([part(member.table)[ROW] for member in self.members])
+
+    def _compare(self, one: int, other: int) -> Overlap:
+        """Compare two tables whole, so that every asker has the same versions left out."""
+        pair = self.tables[one], self.tables[other]
+        first, second = (named.cut.whole if named.cut else named.table for named in pair)
+        if any(named.cut for named in pair) and first.title != second.title:  # their shapes no longer show that
+            titles = read_names([first.title or "", second.title or ""])
+            if titles[0].words != titles[1].words:
+                return Overlap(0, None)
+        return overlap(first, second)
 
     @cached_property
     def _parts(self) -> list[list[Column | None]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tablehit.common.series import TableShape
+from tablehit.common.series import TableShape, restricted_shape
 from tablehit.common.series.grouping import connected, find_series
 from tablehit.common.series.names import series_name
 from tablehit.common.series.vocabulary import PLANS, folded_words
@@ -29,7 +29,9 @@ def combine(tables: list[NamedTable]) -> list[Combined]:
 
 
 def _shape(named: NamedTable) -> TableShape:
-    return shape_of(named.table, named.sha256, named.location)
+    cut = named.cut
+    restricted = cut and restricted_shape(shape_of(cut.whole, named.sha256, named.location), cut.access)
+    return restricted or shape_of(named.table, named.sha256, named.location)
 
 
 def _among(tables: list[NamedTable]) -> Iterator[tuple[str, list[NamedTable], list[TableShape], bool]]:

@@ -122,6 +122,9 @@ def of_members(series: Series, members: Sequence[NamedTable]) -> Iterator[Note]:
     for note in owners:
         kinds.setdefault((note.code, note.columns, note.severity), []).append(note)
     for notes in kinds.values():
+        if notes[0].code == "asker_rows":
+            yield notes[0]
+            continue
         for note in notes[:_MOST_NOTES]:
             yield replace(note, text=f"{listing(owners[note], 3)}: {note.text}", examples=examples[note])
         if rest := {table for note in notes[_MOST_NOTES:] for table in owners[note]}:

@@ -178,8 +178,8 @@ def _all_rows(
 
 
 def _column_notes(table: Table) -> list[Note]:
-    """Return the notes on columns. The others are mostly about the rows that `__rows` brings back."""
-    return [note for note in table.notes if note.columns]
+    """Return the notes on columns and on access. The others are mostly about the rows that `__rows` brings back."""
+    return [note for note in table.notes if note.columns or note.code == "asker_rows"]
 
 
 def _with_aside(table: Table, places: pa.ChunkedArray, aside_places: pa.ChunkedArray) -> pa.Table:
@@ -195,7 +195,8 @@ def _with_aside(table: Table, places: pa.ChunkedArray, aside_places: pa.ChunkedA
 def _cells(named: NamedTable) -> Relation:
     cells = named.table.cells
     columns = [Column(name, None, "integer" if name == ROW else "text", 0, name) for name in cells.column_names]
-    return Relation(named.name + CELLS, "cells", [named], columns, [], lambda: cells.append_column("", cells[ROW]))
+    notes = [note for note in named.table.notes if note.code == "asker_rows"]
+    return Relation(named.name + CELLS, "cells", [named], columns, notes, lambda: cells.append_column("", cells[ROW]))
 
 
 class Relations:
