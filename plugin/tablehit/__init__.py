@@ -5,6 +5,7 @@ from importlib import import_module
 TYPE_CHECKING = False  # the command starts its worker sooner without importing `typing`
 
 if TYPE_CHECKING:
+    from tablehit.access import Access
     from tablehit.analyst import Analyst
     from tablehit.collection.collection import Collection
     from tablehit.errors import TablehitError
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from tablehit.settings import Settings
 
 __all__ = [
+    "Access",
     "Analyst",
     "AskResult",
     "ChatContext",
@@ -39,6 +41,7 @@ __all__ = [
 
 # Names load on first use: worker processes import this package too, and need none of the host's libraries.
 _HOMES = {
+    "Access": "access",
     "Analyst": "analyst",
     "AskResult": "results",
     "ChatContext": "pipeline.chat",

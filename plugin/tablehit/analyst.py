@@ -2,13 +2,14 @@
 
 import logging
 import os
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, get_args
 
+from tablehit.access import AccessRule, Asker, asker_for
 from tablehit.collection.collection import Collection, FilesOrCollection
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol.inspect import INSPECT
@@ -25,6 +26,7 @@ from tablehit.storage.file_set import MOST_FILES, FileSet
 
 if TYPE_CHECKING:
     from tablehit.collection.indexes import Indexes
+    from tablehit.collection.reach import Reach
     from tablehit.collection.results import IndexReport, Match
     from tablehit.planning.calls.model_calls import ModelCalls, Relay
     from tablehit.planning.client.client import OpenAIClient
@@ -38,21 +40,33 @@ class Analyst:
     """Answers questions and queries over data files. Thread-safe; make one and keep it, as it holds warm workers.
 
     Keyword `settings` override the environment. `client` is a ready `openai` client, sync or async, to use in place
-    of `base_url` and `api_key`. `progress` is called from another thread, and should return quickly.
+    of `base_url` and `api_key`. `progress` is called from another thread, and should return quickly. `access` is a
+    function of a user and a file's name that says how much of the file that user may see.
     """
 
     def __init__(
-        self, *, client: "OpenAIClient | None" = None, progress: OnProgress | None = None, **settings: Any
+        self,
+        *,
+        client: "OpenAIClient | None" = None,
+        progress: OnProgress | None = None,
+        access: AccessRule | None = None,
+        **settings: Any,
     ) -> None:
         self.settings = Settings.load(**settings)
-        self.client, self._progress = client, progress
-        self._resources = PerProcess(self.settings.workers)
-        self._is_tenant = False
         self.user: User | None = None
         """Who is asking, in an Analyst from `for_user`."""
+        self.client, self._progress, self.access = client, progress, access
+        self._asker()  # a faulty rule is reported now, not at the first question
+        self._resources = PerProcess(self.settings.workers)
+        self._is_tenant = False
 
     def with_options(
-        self, *, client: "OpenAIClient | None" = None, progress: OnProgress | None = None, **settings: Any
+        self,
+        *,
+        client: "OpenAIClient | None" = None,
+        progress: OnProgress | None = None,
+        access: AccessRule | None = None,
+        **settings: Any,
     ) -> Self:
         """Return an Analyst with other settings on the same workers. Closing it does nothing."""
         tenant = copy(self)
@@ -61,6 +75,8 @@ class Analyst:
         if self.client and not tenant.client and "base_url" not in settings:
             tenant.client = self.client.with_options(api_key=settings["api_key"])
         tenant._progress, tenant._is_tenant = progress or self._progress, True
+        tenant.access = self.access if access is None else access
+        tenant._asker()
         return tenant
 
     def for_user(self, user: User | None) -> Self:
@@ -70,6 +86,30 @@ class Analyst:
         tenant = copy(self)
         tenant.user, tenant._is_tenant = user, True
         return tenant
+
+    @property
+    def has_access_rule(self) -> bool:
+        return self.access is not None or self.settings.access_file is not None
+
+    async def reach_async(
+        self, names: Sequence[str], user: User | None = None, collection: Collection | None = None
+    ) -> "list[Reach]":
+        """Return how much of each file the user may see. With a collection, the names are as search hits give them."""
+        if not self.has_access_rule:
+            return ["whole"] * len(names)
+        from tablehit.collection.reach import files_meant, reach_of
+
+        async def reach(file_set: FileSet) -> "list[Reach]":
+            assert file_set.asker
+            if collection is None:
+                return await reach_of(file_set.asker, [[name] for name in names])
+            meant = await files_meant(names, collection, self._indexes, self.settings, self._report)
+            return await reach_of(file_set.asker, meant)
+
+        try:
+            return await self.for_user(user)._on_loop(reach)
+        except TablehitError:
+            return ["none"] * len(names)
 
     def inspect(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
         """Return the files' tables, and what was decided and set aside in reading them."""
@@ -153,16 +193,20 @@ class Analyst:
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
         return result
 
-    def review(self, files: FilesOrCollection) -> InspectResult:
+    def review(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
         """Have the model look at the layouts that are in doubt, and return the tables as later calls will read them."""
-        return self.run(self.review_async(files))
+        return self.run(self.review_async(files, user=user))
 
-    async def review_async(self, files: FilesOrCollection) -> InspectResult:
+    async def review_async(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
         from tablehit.planning.review.on_request import review_files
 
-        reviewer = self.with_options(max_files=MOST_FILES) if isinstance(files, Collection) else self
-        files = await reviewer._files_for(None, files)
-        return await reviewer._with_files(files, lambda opened: review_files(opened, self._model_calls))
+        async def review(file_set: FileSet) -> InspectResult:
+            if file_set.is_partial:
+                raise TablehitError("access_denied", "Only a user who may see all of the files can have them reviewed.")
+            return await review_files(file_set, self._model_calls)
+
+        reviewer = (self.with_options(max_files=MOST_FILES) if isinstance(files, Collection) else self).for_user(user)
+        return await reviewer._with_files(await reviewer._files_for(None, files), review)
 
     def index(self, collection: Collection) -> "IndexReport":
         """Bring a collection's index up to date, however long that takes, and report what it holds."""
@@ -282,9 +326,16 @@ class Analyst:
         resources = self._resources.current()
 
         async def start() -> T:
-            return await work(FileSet(self.settings, resources.pool, resources.loader(self.settings), self._report))
+            loader = resources.loader(self.settings)
+            return await work(FileSet(self.settings, resources.pool, loader, self._report, asker=self._asker()))
 
         return await resources.loop.run_async(start())
+
+    def _asker(self) -> Asker | None:
+        """Return the user under the access rule, for one call; None if there is no rule."""
+        if self.access is not None and not callable(self.access):
+            raise TablehitError("invalid_settings", "access must be a function. For a file of rules, set access_file.")
+        return asker_for(self.access, self.settings, self.user)
 
     def _model_calls(self, relay: "Relay | None" = None, started: float | None = None) -> "ModelCalls":
         """Return a fresh count of calls, with its own deadline, for one question or review."""

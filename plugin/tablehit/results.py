@@ -109,8 +109,6 @@ class Source(Result):
     """The period that its path or title gives."""
     combined: str | None = None
     """The combined table through which it was read."""
-    restricted: bool = False
-    """Whether the asker may see only some of its rows."""
 
 
 class Aggregate(Result):

@@ -7,7 +7,7 @@ from tablehit.storage.file_set import FileSet
 
 
 class PlanCache:
-    """The cache's slot for one question, named by its first request, its server and its files' contents.
+    """The cache's slot for one question, named by its first request, server, files' contents and the asker's access.
 
     `version` stands for the files of a collection that are not open. The slot holds the plan and never the result:
     the SQL is checked and run each time.
@@ -15,7 +15,7 @@ class PlanCache:
 
     def __init__(self, file_set: FileSet, request: Json, server: str, version: str) -> None:
         self._file_set, self._cache = file_set, file_set.loader.cache
-        self._key = digest(request, server, list(file_set.entries.values()), version)
+        self._key = digest(request, server, list(file_set.entries.values()), version, file_set.access_digest)
 
     def get(self) -> Plan | None:
         kept = self._cache.get("plans", self._key) if self._file_set.settings.plan_cache else None

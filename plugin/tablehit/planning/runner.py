@@ -35,7 +35,8 @@ class PlanRunner:
         `shown` is what the model saw of the tables. `may_go_on` is false if the model cannot be asked again.
         """
         outcome = await self._carry_out(candidate, shown, may_go_on)
-        review = await self._reviewer.review_for(outcome) if may_go_on and not outcome.plan.explores else "none"
+        may_review = may_go_on and not outcome.plan.explores and not self._file_set.is_partial
+        review = await self._reviewer.review_for(outcome) if may_review else "none"
         if review == "changed":
             return Candidate(candidate.content, was_misread=True)
         return await self._carry_out(candidate, shown, False) if review == "confirmed" else outcome

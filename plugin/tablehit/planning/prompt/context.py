@@ -113,8 +113,6 @@ class Context:
     has_unlisted: bool = False
     """Whether the collection has tables beyond those."""
     coverage: Coverage = "given"
-    is_partial: bool = False
-    """Whether rows or columns are withheld from the asker."""
     missing: list[str] = field(default_factory=list)
     """Files that may bear on the question, and could not be read."""
 
