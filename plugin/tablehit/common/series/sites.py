@@ -1,17 +1,17 @@
 """The site of each table: the words of its path, sheet or title that the other tables of its series do not share."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from tablehit.common.series.paths import Place
 from tablehit.common.series.shapes import TableShape
-from tablehit.common.series.vocabulary import FILLERS, UNSPACED, folded
+from tablehit.common.series.vocabulary import FILLERS, folded
 
 _LONGEST_IN_TITLE = 4
 """Titles that differ in more words than this say something else than a site."""
-_UNSPACED_RUN = re.compile(f"[{UNSPACED}]{{2,}}")
+
+Piece = tuple[str, ...]
+"""Words that are kept or dropped together: a folder's whole name, or one word of any other name."""
 
 
 def remarks_in_names(shapes: Sequence[TableShape], places: Sequence[Place], *, with_periods: bool) -> list[str | None]:
@@ -29,14 +29,15 @@ def remarks_in_names(shapes: Sequence[TableShape], places: Sequence[Place], *, w
     names = []
     for shape, place in zip(shapes, places, strict=True):
         parts = place.parts if len(sheets[shape.file]) > 1 else place.parts[:-1]
-        parts = parts[len(place.folders) :] if has_storage_folders else parts
-        names.append([word for part in parts for word in (part.words if with_periods else part.all_words)])
+        words = [part.words if with_periods else part.all_words for part in parts]
+        folders = [] if has_storage_folders else words[: len(place.folders)]
+        names.append([*folders, *((word,) for own in words[len(place.folders) :] for word in own)])
     return _differences(names)
 
 
 def remarks_in_titles(places: Sequence[Place]) -> list[str | None]:
     """Return the words that tell each table's title from the others', if all of them could be sites."""
-    remarks = _differences([list(place.title.words) for place in places])
+    remarks = _differences([[(word,) for word in place.title.words] for place in places])
     are_sites = all(remark and len(remark.split()) <= _LONGEST_IN_TITLE for remark in remarks)
     return remarks if are_sites and not any(place.version.is_explicit for place in places) else [None] * len(places)
 
@@ -49,22 +50,22 @@ def as_sites(remarks: list[str | None]) -> list[str | None]:
     return [None] * len(remarks) if are_strays else remarks
 
 
-def _differences(names: list[list[str]]) -> list[str | None]:
-    """Return each name without the words that all have. Spellings that differ in case or accents become one.
+def _differences(names: list[list[Piece]]) -> list[str | None]:
+    """Return each name without the pieces whose words all have. Spellings that differ in case or accents become one.
 
-    >>> _differences([["Sales", "Köln"], ["sales", "New", "York"], ["KOLN", "sales", "export"]])
-    ['Köln', 'New York', 'Köln']
+    >>> _differences([[("Line", "A"), ("Sales",)], [("Line", "B"), ("sales",)], [("LINE", "a"), ("sales",)]])
+    ['Line A', 'Line B', 'Line A']
     """
-    by_key = [{folded(word): word for word in name} for name in names]
-    shared = set.intersection(*map(set, by_key))
-    own = [[word for key, word in name.items() if key not in shared] for name in by_key]
-    texts = [" ".join(_without_fillers(words)) for words in own]
-    # In a script with no spaces, what all names share is the start or the end of one word.
-    start = _UNSPACED_RUN.fullmatch(commonprefix(texts))  # noqa: RUF071 - these are not paths
-    end = _UNSPACED_RUN.fullmatch(commonprefix([text[::-1] for text in texts]))  # noqa: RUF071
-    texts = [text[len(start[0]) if start else 0 : -len(end[0]) if end else None].strip() for text in texts]
+    shared = set.intersection(*({folded(word) for piece in name for word in piece} for name in names))
     spellings: dict[str, str] = {}
-    return [spellings.setdefault(folded(text), text) or None for text in texts]
+    found = []
+    for name in names:
+        own: dict[str, str] = {}
+        for piece in (piece for piece in name if not shared.issuperset(map(folded, piece))):
+            own |= {folded(word): word for word in piece if folded(word) not in own}
+        text = " ".join(_without_fillers(list(own.values())))
+        found.append(spellings.setdefault(folded(text), text) or None)
+    return found
 
 
 def _without_fillers(words: list[str]) -> list[str]:
