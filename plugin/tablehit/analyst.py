@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, get_args
 
 from tablehit.access import AccessRule, Asker, asker_for
+from tablehit.audit.answering import forget_records, observed
 from tablehit.collection.collection import Collection, FilesOrCollection
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol.inspect import INSPECT
@@ -187,7 +188,8 @@ class Analyst:
 
         async def answer(file_set: FileSet) -> AskResult:
             calls = self._model_calls(relay, question.started)
-            return await AskLoop(replace(question, user=self.user), file_set, calls, lambda: self._indexes).answer()
+            asked = replace(question, user=self.user)
+            return await observed(asked, file_set, AskLoop(asked, file_set, calls, lambda: self._indexes).answer)
 
         result = await self._on_loop(answer)
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
@@ -230,11 +232,15 @@ class Analyst:
         return await self.for_user(user)._on_loop(search)
 
     def forget(self, files: FilesOrCollection) -> None:
-        """Remove the files' tables and plans from the cache, and the files from every index."""
+        """Remove the files' tables and plans from the cache, the files from every index, and their audit records."""
         self.run(self.forget_async(files))
 
     async def forget_async(self, files: FilesOrCollection) -> None:
-        await self._on_loop(lambda _: self._indexes.forget(files, self.settings))
+        files = files if isinstance(files, Collection) else as_files(files)
+        try:
+            await self._on_loop(lambda _: self._indexes.forget(files, self.settings))
+        finally:
+            await forget_records(files, self.settings)
 
     def cache_contents(self, *, clear: bool = False) -> tuple[Path, dict[str, int]]:
         """Return the cache's folder and how many entries and bytes it holds, after emptying it if asked."""

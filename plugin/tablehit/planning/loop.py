@@ -5,10 +5,10 @@ Opening tables, looking and repairing are all rounds of this one loop. It serves
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
-from uuid import uuid4
 
 from tablehit.collection.collection import Collection
 from tablehit.common.protocol import Json
+from tablehit.common.stages import stage
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
 from tablehit.planning.calls.completion import UnusableReplyError, content_of, likelihood_of
@@ -36,7 +36,6 @@ class AskLoop:
     ) -> None:
         self._question, self._file_set, self._calls, self._indexes = question, file_set, calls, indexes
         self._settings = file_set.settings
-        self._id = uuid4().hex
         self._tables: GivenTables | None = None
 
     async def answer(self) -> AskResult:
@@ -106,7 +105,8 @@ class AskLoop:
             return GivenTables(question, self._file_set, question.files, "search" if question.retrieved else "given")
         from tablehit.planning.tables.collection import tables_in
 
-        return await tables_in(question.files, question, self._file_set, self._indexes())
+        with stage("search"):
+            return await tables_in(question.files, question, self._file_set, self._indexes())
 
     async def _generate(self, builder: PromptBuilder, request: Json) -> Candidate:
         """Ask the model for a plan."""
@@ -131,7 +131,7 @@ class AskLoop:
         return LocalPromptBuilder(self._settings, self._question, context)
 
     def _result(self, status: Literal["answered", "not_needed", "failed"], **fields: object) -> AskResult:
-        about = {"id": self._id, "question": encodable(str(self._question.text)), "model": self._settings.model}
+        about = {"question": encodable(str(self._question.text)), "model": self._settings.model}
         if self._tables:
             fields = {"coverage": self._tables.coverage, "unread": self._tables.unread()} | fields
         return AskResult.model_validate({"status": status, "usage": self._calls.usage} | about | fields)

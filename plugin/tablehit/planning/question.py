@@ -105,6 +105,12 @@ class Question:
         short = [(name, text) for name, text in plain if 0 < len(text) <= _USER_FIELD_CHARS]
         return dict([field for field in short if not _SECRET.search(field[0])][:_MOST_USER_FIELDS])
 
+    def user_without_secrets(self) -> object:
+        """Return the user without the fields that have a secret's name."""
+        if not isinstance(self.user, Mapping):
+            return self.user
+        return {name: value for name, value in self.user.items() if not _SECRET.search(str(name))}
+
     def distinct_passages(self) -> list[Passage]:
         """Return each passage once, in order, leaving out blank ones."""
         given = [self.passages] if isinstance(self.passages, str | Mapping) else self.passages or ()

@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from tablehit.common.protocol import Json
+from tablehit.common.stages import model_stage
 from tablehit.errors import TablehitError
 from tablehit.planning.calls.completion import content_of
 from tablehit.planning.calls.deadline import Deadline
@@ -92,7 +93,8 @@ class ModelCalls:
         self.made[purpose.name] += 1
         self.deadline.activity = "waiting for the model"
         async with self._slots:
-            completion = await (self._relay(request, self._send) if self._relay else self._send(request))
+            with model_stage(purpose.name, request, self.server, is_local=self.settings.local_model is not None) as got:
+                completion = got(await (self._relay(request, self._send) if self._relay else self._send(request)))
         self._usage.model_calls += 1
         self._usage.calls[purpose.name] = self._usage.calls.get(purpose.name, 0) + 1
         if isinstance(usage := completion.get("usage"), dict):
