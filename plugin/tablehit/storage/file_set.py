@@ -4,7 +4,7 @@ import asyncio
 import os
 import time
 from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +15,7 @@ from tablehit.common.protocol.query import QUERY, ExportTarget, LabelledTexts, Q
 from tablehit.common.protocol.read import COUNT_FILES
 from tablehit.common.protocol.wire import JobFile
 from tablehit.common.restriction import Access
+from tablehit.common.stages import stage
 from tablehit.errors import TablehitError
 from tablehit.files import File
 from tablehit.pool.pool import Job, Pool
@@ -95,7 +96,8 @@ class FileSet:
                 self._hold(file, entry)
             step, unknown = 2 * self.settings.max_files, [file for file in new if file not in self.entries]
             while True:
-                await self._read(unknown[:step])
+                with stage("read", {"tablehit.files": len(unknown[:step])}) if unknown else nullcontext():
+                    await self._read(unknown[:step])
                 unknown, step = unknown[step:], 8 * step
                 read = {file: self.entries.pop(file) for file in new if file in self.entries}
                 self.entries |= read  # in the caller's order
@@ -126,8 +128,18 @@ class FileSet:
         await self._read_again()
         return self.entries != before
 
-    async def run(self, job_type: JobType[RequestT, ReplyT], request: RequestT, seconds: float | None = None) -> ReplyT:
-        """Run a job on the files' tables. With no `seconds`, it has the time and the message of a query."""
+    async def run(
+        self,
+        job_type: JobType[RequestT, ReplyT],
+        request: RequestT,
+        seconds: float | None = None,
+        *,
+        sql: str | None = None,
+    ) -> ReplyT:
+        """Run a job on the files' tables. With no `seconds`, it has the time and the message of a query.
+
+        `sql` is for the audit record.
+        """
         late = f"The query was stopped after {self.settings.query_timeout:g} s (query_timeout). Simplify it."
         if seconds:
             late = f"The work was stopped after {seconds:g} s (read_timeout)."
@@ -140,7 +152,9 @@ class FileSet:
             files = self._job_files()
             return await self.pool.run(Job(job_type, request, self.settings.worker_memory, allowed, late, files))
 
-        return await retry_if_stale(attempt, len(self.entries))
+        with stage(job_type.name, {"tablehit.files": len(self.entries)}) as running:
+            running.content["sql"] = sql
+            return await retry_if_stale(attempt, len(self.entries))
 
     def remember(self, kind: Kind, name: str, record: dict[str, Any], files: Iterable[File] | None = None) -> None:
         """Store what a model said of these files, or of all open ones, until any of them is forgotten.
@@ -170,7 +184,7 @@ class FileSet:
         query = self.query_fields(sql, labels) | {"limit": limit, "offset": offset, "needs_table": needs_table}
         query["timeout"] = seconds or query["timeout"]
         self.progress(Progress("querying", "Running the query"))
-        reply = await self.run(QUERY, QueryRequest(query=query, export=export), seconds and seconds + _GRACE)
+        reply = await self.run(QUERY, QueryRequest(query=query, export=export), seconds and seconds + _GRACE, sql=sql)
         result = SqlResult.model_validate(reply["result"])
         if self.asker and any(source.combined for source in result.sources) and self.asker.lacks_files:
             result.notes.append(str(_ASKER_FILES))
