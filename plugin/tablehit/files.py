@@ -58,6 +58,10 @@ class File:
         """Parent folders, to tell files of one name apart. Empty when `path` is given, since that may be secret."""
         self.location = self.label.replace(os.sep, "/")
         """The name with the folders that it was given with, which may tell its period or site."""
+        self.access_name = self.location
+        """What an access rule knows it by: the name that it was first given, or its real path within its folder."""
+        self.has_outside_options = False
+        """Whether its reading options came with a request. They could bring withheld cells into view."""
         self.table_names: tuple[TableName, ...] = ()
         """What its tables are called in its collection. With none, they are named after the file."""
         if not given and key is None:
@@ -180,4 +184,7 @@ class Folder:
             raise TablehitError("path_refused", f"{name}: not a data file, going by its suffix.")
         given = Path(os.path.normpath(self.root / name))
         shown = given.relative_to(self.root).as_posix() if given.is_relative_to(self.root) else given.name
-        return File(shown, path=path, options=options)
+        file = File(shown, path=path, options=options)
+        file.access_name = encodable(path.relative_to(self.root).as_posix())
+        file.has_outside_options = file.options != _NO_OPTIONS
+        return file

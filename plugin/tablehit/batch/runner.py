@@ -162,7 +162,9 @@ class Runner:
     def _record(self, item: Item, key: str, day: date, result: AskResult, failed_sql: str | None) -> None:
         """Write a question's result to the answers file."""
         added = {"id": item.id, "as_of": day, "inputs": self._inputs(item, key), "failed_sql": failed_sql}
-        answer = Answer.model_validate({"format_version": FORMAT_VERSION, **dict(result), **added})
+        answer = Answer.model_validate(
+            {"format_version": FORMAT_VERSION, **dict(result), "answer_id": result.id or None, **added}
+        )
         self._state.add(answer)
         if answer.error and (answer.settled or answer.error.code == "model_reply"):
             self._journal.forget(key)  # the replies are at fault, so another try must get new ones

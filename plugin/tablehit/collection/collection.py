@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import copy
 from pathlib import Path, PurePath
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 from tablehit.collection.sources import AddedFiles, LocalFolder, Source, is_hidden
 from tablehit.errors import TablehitError
@@ -16,6 +16,19 @@ from tablehit.options import ReadOptions
 Reading = ReadOptions | Mapping[str, Any]
 
 _MOST_FOLDERS = 32
+
+
+class Corrections(Protocol):
+    """What a knowledge file says about a collection's files."""
+
+    owner: str
+    """The same for every state of one knowledge file."""
+    version: str
+    changes_reading: bool
+
+    def options_for(self, *paths: str) -> ReadOptions | None: ...
+    def corrected(self, file: File, *paths: str) -> File: ...
+    def replaced(self, files: Mapping[str, Iterable[str]]) -> set[str]: ...
 
 
 class Collection:
@@ -39,6 +52,7 @@ class Collection:
             self.options = options if callable(options) else validate_options("Collection", options)
         self.folder = ""
         """The sub-folder that it is narrowed to, ending in a slash; empty for the whole collection."""
+        self.corrections: Corrections | None = None
 
     @property
     def root(self) -> Path | None:
@@ -57,13 +71,21 @@ class Collection:
             narrowed.folder = self._require_inside(folder, f"{path}/")
         return narrowed
 
+    def corrected_by(self, corrections: Corrections) -> Self:
+        """Return the collection as a knowledge file has it read. The Analyst calls this."""
+        corrected = copy(self)
+        corrected.corrections = corrections
+        return corrected
+
     def add(self, file: FileLike) -> None:
         """Add a file, or a new version of one, to a collection that has no root. Its name may hold folders."""
         [added] = as_files([file])
         path = self._require_inside(added.name, _path_of(added))
         if not is_data_file(path):
             raise TablehitError("invalid_argument", f"{added.label}: not a data file, going by its suffix.")
-        self._added_files().add(added.shown_as(path))
+        added = added.shown_as(path)
+        added.access_name = path
+        self._added_files().add(added)
 
     def remove(self, file: FileLike) -> None:
         """Take out a file that was added, given as it was then or by its name. One that is not there is no error."""
@@ -93,7 +115,10 @@ class Collection:
     def file(self, name: str, options: Reading | None = None) -> File:
         """Return the data file at a path within the collection, with `options` in place of the collection's."""
         [file] = self.files([name])
-        return file.read_with(options) if options else file
+        if options and validate_options(name, options) != ReadOptions():
+            file = file.read_with(options)
+            file.has_outside_options = True
+        return file
 
     def files(self, names: Iterable[str]) -> list[File]:
         """Return the data files at these paths, as they are now. One that is gone fails when it is read."""
@@ -103,9 +128,10 @@ class Collection:
         return [self.with_options(file) for file in self.source.files(paths)]
 
     def with_options(self, file: File) -> File:
-        """Return one of the source's files with the collection's reading options, unless it has its own."""
+        """Return one of the source's files with its own reading options, or else the collection's, and corrections."""
         options = self.options(file.name) if callable(self.options) else self.options
-        return file.read_with(options) if options and file.options == ReadOptions() else file
+        file = file.read_with(options) if options and file.options == ReadOptions() else file
+        return self.corrections.corrected(file, file.name) if self.corrections else file
 
     def _require_inside(self, given: str, path: str) -> str:
         if not path.startswith(self.folder) or path.startswith("/") or any(map(is_hidden, path.split("/"))):

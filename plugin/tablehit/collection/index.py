@@ -3,18 +3,19 @@
 import asyncio
 import math
 from collections import Counter, OrderedDict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import asynccontextmanager, suppress
-from functools import partial
+from functools import lru_cache, partial
 from time import perf_counter
 
-from tablehit.collection.collection import Collection
+from tablehit.collection.collection import Collection, Corrections
 from tablehit.collection.indexer import Indexer
-from tablehit.collection.records import Snapshot
+from tablehit.collection.records import IndexedFile, Snapshot
 from tablehit.collection.sources import FileVersion, Scan
 from tablehit.collection.store import IndexLostError, IndexStore
 from tablehit.collection.view import CollectionView
 from tablehit.common.event_loop import in_thread
+from tablehit.common.restriction import Access
 from tablehit.errors import TablehitError
 from tablehit.options import ReadOptions
 from tablehit.pool.pool import Pool
@@ -23,6 +24,9 @@ from tablehit.results import Failure
 from tablehit.settings import Settings
 from tablehit.storage.cache import digest
 from tablehit.storage.loader import Loader
+
+Decisions = Mapping[str, Access | bool]
+Decide = Callable[[list[str]], Awaitable[Decisions]]
 
 _CHEAP_SCAN = 500
 """A source with no more names than this is scanned for every question."""
@@ -62,8 +66,9 @@ class Index:
         self._scan_seconds = 0.0
         self._scanned = self._retried = self._used = -math.inf
         """When the last finished update began, when failed files were last tried, and when a view was last wanted."""
+        self._corrected = -math.inf
         self._retry_all = False
-        self._views: OrderedDict[str, asyncio.Task[CollectionView]] = OrderedDict()
+        self._views: OrderedDict[tuple[str, frozenset[object]], asyncio.Task[CollectionView]] = OrderedDict()
         self._turn = asyncio.Lock()
         self._updating: asyncio.Task[None] | None = None
         self._watching: asyncio.Task[None] | None = None
@@ -71,17 +76,43 @@ class Index:
         self._done, self._total, self._reading_since = 0, 0, 0.0
 
     async def view(
-        self, folder: str, progress: OnProgress, wait: float | None, *, rescan: bool = False
+        self,
+        folder: str,
+        progress: OnProgress,
+        wait: float | None,
+        decide: Decide | None = None,
+        *,
+        rescan: bool = False,
     ) -> CollectionView:
-        """Return what `folder` holds, after an update if one is due. Raise if that takes more than `wait` seconds."""
+        """Return what `folder` holds, after an update if one is due. Raise if that takes more than `wait` seconds.
+
+        `decide` says what the asker may see of each file, before anything is named, grouped, ranked or listed.
+        """
         self._used = now = perf_counter()
         self._loader.cache.touch("indexes", self._name)
         is_due = rescan or self._scan.cost <= _CHEAP_SCAN or not await self._is_unchanged()
-        await self._wait_for_update(now if is_due else now - self._allowed_age, progress, wait)
+        await self._wait_for_update(now if is_due else max(now - self._allowed_age, self._corrected), progress, wait)
         is_watched = self._watching and not self._watching.done()
         if self._collection.source.is_local and self._scan.cost > _CHEAP_SCAN and not is_watched:
             self._watching = asyncio.create_task(self._watch())
-        return await asyncio.shield(self._view_of(folder))
+        current, decisions = None, None
+        while decide and current is not self._current:  # an update may end while the rule is asked
+            current = self._current
+            decisions = await decide([path for path in current.files if path.startswith(folder)])
+        if self._scanned == -math.inf:  # it was unloaded meanwhile
+            return await self.view(folder, progress, wait, decide)
+        return await asyncio.shield(self._view_of(folder, decisions))
+
+    def holds(self, path: str) -> bool:
+        return path in self._current.files
+
+    def follow(self, corrections: Corrections | None) -> None:
+        """Take the knowledge file's corrections as they are now."""
+        known = self._collection.corrections
+        if corrections and not (known and known.version == corrections.version):
+            self._collection = self._collection.corrected_by(corrections)
+            self._corrected = perf_counter()
+            self._views.clear()
 
     def retry_failed_files(self) -> None:
         """Have the next update also try the files that were over a limit."""
@@ -154,7 +185,7 @@ class Index:
         """Update in the background, so that no question has to wait for a scan."""
         while perf_counter() - self._used < _WATCH_SECONDS:
             await asyncio.sleep(max(_WATCH_PAUSE, self._scan_seconds))
-            folders = list(self._views)
+            folders = [folder for folder, limits in self._views if not limits]
             try:
                 await self._wait_for_update(perf_counter(), lambda _: None, None)
             except TablehitError:  # the next question meets it too, and reports it
@@ -196,6 +227,12 @@ class Index:
             self.removed += len(gone)
         if wanted or gone:
             await self._load()
+            if any(
+                _reading(scan.files[p].stamp) != _reading(f.version)
+                for p, f in self._stored.files.items()
+                if p in scan.files
+            ):
+                return  # a tenant with other reading options has indexed a file meanwhile
         if self._stored.files.keys() != scan.files.keys():  # another process has seen a change, or removed the index
             return
         is_same = self._stored is self._current or self._stored.contents == self._current.contents
@@ -206,11 +243,14 @@ class Index:
 
     def _scan_source(self) -> Scan:
         """Return a scan whose stamps also cover each file's reading options, where those may differ."""
-        scan, options = self._collection.source.scan(), self._collection.options
-        if callable(options):
+        collection = self._collection
+        scan, options, corrections = collection.source.scan(), collection.options, collection.corrections
+        choosers = [options] if callable(options) else []
+        choosers += [corrections.options_for] if corrections and corrections.changes_reading else []
+        for choose in choosers:
             for path, version in scan.files.items():
-                if (chosen := options(path)) and chosen != ReadOptions():
-                    scan.files[path] = version._replace(stamp=version.stamp + digest(chosen))
+                if (chosen := choose(path)) and chosen != ReadOptions():
+                    scan.files[path] = version._replace(stamp=f"{version.stamp}\n{digest(chosen)}")
         return scan
 
     async def _load(self) -> None:
@@ -250,22 +290,50 @@ class Index:
         if any(path in self._stored.files and self._stored.files[path].failure for path in wanted):
             self._retried = perf_counter()
 
-    def _view_of(self, folder: str) -> asyncio.Task[CollectionView]:
-        if folder not in self._views:
-            files, closed = self._current.files, self._scan.closed_folders
+    def _view_of(self, folder: str, decisions: Decisions | None = None) -> asyncio.Task[CollectionView]:
+        """Return the making of a view. Askers share one if they may see the same files and columns."""
+        limits = frozenset((path, _outline(each)) for path, each in (decisions or {}).items() if each is not True)
+        if (key := (folder, limits)) not in self._views:
+            files, narrowed = self._current.files, self._collection.within(folder)
+            closed = {} if limits else self._scan.closed_folders  # no rule says who may know of a folder
             find = partial(self.store.find, self._current.epoch)
-            narrowed = self._collection.within(folder)
-            rebuild = partial(self.view, folder, lambda _: None, None, rescan=True)
+
+            async def as_before(paths: list[str]) -> Decisions:
+                return {path: known.get(path, False) for path in paths}
+
+            known = decisions or dict.fromkeys(files, True)
+            rebuild = partial(self.view, folder, lambda _: None, None, as_before, rescan=True)
 
             def build() -> CollectionView:
-                inside = [file for path, file in files.items() if path.startswith(folder)]
                 unlisted = {
                     path: why for path, why in closed.items() if path.startswith(folder) or folder.startswith(path)
                 }
-                return CollectionView(narrowed, inside, unlisted, find, rebuild, self.settings.share_values)
+                visible = _visible(files, narrowed, dict(limits))
+                return CollectionView(narrowed, visible, unlisted, find, rebuild, self.settings.share_values)
 
-            self._views[folder] = asyncio.create_task(in_thread(build))
+            self._views[key] = asyncio.create_task(in_thread(build))
             if len(self._views) > _MOST_VIEWS:
                 self._views.popitem(last=False)
-        self._views.move_to_end(folder)
-        return self._views[folder]
+        self._views.move_to_end(key)
+        return self._views[key]
+
+
+def _reading(stamp: str) -> str:
+    """Return the part of a file's stamp that stands for its reading options."""
+    return stamp.partition("\n")[2]
+
+
+@lru_cache(maxsize=1024)
+def _outline(decision: Access | bool) -> Access | bool:
+    """Return a decision without the values that choose the asker's rows, on which no view depends."""
+    if isinstance(decision, bool):
+        return decision
+    return Access(where={column: () for column, _ in decision.where}, hide=decision.hide)
+
+
+def _visible(files: Mapping[str, IndexedFile], collection: Collection, limits: Decisions) -> Iterator[IndexedFile]:
+    """Yield the files in the collection's folder that no other version replaces, as far as the asker may see them."""
+    replaced = collection.corrections.replaced({path: [path] for path in files}) if collection.corrections else set()
+    for path, file in files.items():
+        if path.startswith(collection.folder) and path not in replaced and (decision := limits.get(path, True)):
+            yield from [file] if decision is True else filter(None, [file.restricted(decision)])

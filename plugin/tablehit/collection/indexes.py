@@ -9,6 +9,7 @@ from copy import copy
 from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
+from typing import TYPE_CHECKING
 
 from tablehit.collection.collection import Collection, FilesOrCollection
 from tablehit.collection.index import Index
@@ -27,6 +28,9 @@ from tablehit.settings import Settings
 from tablehit.storage.cache import digest
 from tablehit.storage.loader import Loader
 from tablehit.storage.sources import places_of, read_method
+
+if TYPE_CHECKING:
+    from tablehit.access import Asker
 
 _MOST_HELD = 64
 _INDEX_NAMES = "[0-9a-f]" * 64 + "-" + "[0-9a-f]" * 16
@@ -48,41 +52,57 @@ class Indexes:
         *,
         wait: float | None = None,
         expected: Iterable[str] = (),
+        asker: "Asker | None" = None,
     ) -> CollectionView:
         """Return all that the collection holds now, or raise `IndexNotReadyError` after `wait` seconds.
 
         `expected` names data files that a search has just found. One that is not in the index brings on a scan.
         """
-        index = self._index_of(collection, settings)
-        view = await index.view(collection.folder, progress, wait)
-        unknown = [name for name in expected if not view.locate(name)]
-        is_behind = bool(unknown) and await in_thread(lambda: any(map(collection.locate, unknown)))
-        if is_behind:
-            return await index.view(collection.folder, progress, wait, rescan=True)
+        index, decide = self._index_of(collection, settings), asker.decide if asker else None
+        view = await index.view(collection.folder, progress, wait, decide)
+        if unknown := [name for name in expected if not view.locate(name)]:
+            paths = await in_thread(lambda: list(map(collection.locate, unknown)))
+            if any(path and not index.holds(path) for path in paths):
+                return await index.view(collection.folder, progress, wait, decide, rescan=True)
         return view
 
-    async def update(self, collection: Collection, settings: Settings, progress: OnProgress) -> IndexReport:
-        """Bring the index up to date, however long that takes, and report what it holds."""
+    async def update(
+        self, collection: Collection, settings: Settings, progress: OnProgress, asker: "Asker | None" = None
+    ) -> IndexReport:
+        """Bring the index up to date, however long that takes, and report what it holds.
+
+        Under an access rule the report covers what the user may see. With no user, it counts all files and names none.
+        """
         index, started = self._index_of(collection, settings), perf_counter()
         updated, removed = index.updated, index.removed
         index.retry_failed_files()
-        view = await index.view(collection.folder, progress, None, rescan=True)
+        view = seen = await index.view(collection.folder, progress, None, rescan=True)
+        if asker:
+            seen = await index.view(collection.folder, progress, None, asker.decide)
+            view = seen if asker.user else view
         return IndexReport(
             files=len(view.paths),
             tables=len(view),
-            series=await in_thread(view.series),
-            unread=view.unread,
-            updated=index.updated - updated,
+            series=await in_thread(seen.series),
+            unread=seen.unread,
+            updated=min(index.updated - updated, len(view.paths)),
             removed=index.removed - removed,
             version=view.version,
             seconds=round(perf_counter() - started, 3),
         )
 
     async def files_for(
-        self, sql: str | None, collection: Collection, settings: Settings, progress: OnProgress
+        self,
+        sql: str | None,
+        collection: Collection,
+        settings: Settings,
+        progress: OnProgress,
+        asker: "Asker | None" = None,
     ) -> list[File]:
         """Return the files of the tables that a query names or, with no query, of all the collection's tables."""
-        view = await self.view(collection, settings, progress)
+        view = await self.view(collection, settings, progress, asker=asker)
+        if asker and not view.paths:
+            raise asker.refusal()
         if not view:
             raise TablehitError("file_not_found", "The collection holds no table that can be read.")
         if not (tables := view.tables() if sql is None else view.tables_in(sql)):
@@ -90,10 +110,15 @@ class Indexes:
         return await view.files(tables)
 
     async def note_unread(
-        self, result: SqlResult, collection: Collection, settings: Settings, progress: OnProgress
+        self,
+        result: SqlResult,
+        collection: Collection,
+        settings: Settings,
+        progress: OnProgress,
+        asker: "Asker | None" = None,
     ) -> None:
         """Add a note to a query's result for each unreadable file that may belong to a series which it read."""
-        view = await self.view(collection, settings, progress)
+        view = await self.view(collection, settings, progress, asker=asker)
         series = filter(None, map(view.table, {source.combined or "" for source in result.sources}))
         for failure in view.unread_beside(series).values():
             note = Note(f"Not included: {failure.message}", code="unread_file")
@@ -121,7 +146,7 @@ class Indexes:
     def _index_of(self, collection: Collection, settings: Settings) -> Index:
         if not isinstance(collection, Collection):
             raise TablehitError("invalid_argument", f"A Collection is needed here, not {type(collection).__name__}.")
-        source, options = collection.source, collection.options
+        source, options, corrections = collection.source, collection.options, collection.corrections
         how = (
             read_method(File("", b""), settings)[1],
             settings.share_values,
@@ -129,7 +154,12 @@ class Indexes:
             None if callable(options) else options,
         )
         name = f"{digest(source.key)}-{digest(how)[:16]}"
-        key = name, isinstance(source, AddedFiles) and source, callable(options) and options
+        key = (
+            name,
+            isinstance(source, AddedFiles) and source,
+            callable(options) and options,
+            corrections and corrections.owner,
+        )
         if key not in self._held:
             whole = copy(collection)
             whole.folder = ""
@@ -140,6 +170,7 @@ class Indexes:
                 self._held.popitem(last=False)
         self._held.move_to_end(key)
         self._held[key].settings = settings
+        self._held[key].follow(corrections)
         return self._held[key]
 
 

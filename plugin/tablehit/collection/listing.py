@@ -56,7 +56,8 @@ class TableLines:
         """Return a table's line: its name, place, title, size and period, and columns."""
         if (at, detail) not in self._written:
             group, first = self._groups[at], self._members[at][0]
-            title = first.shape.title if self._share_values else None
+            is_whole = self.is_whole(at)
+            title = first.shape.title if self._share_values and is_whole else None
             titles_differ = any(shape.title != title for shape in group.shapes)
             examples = dict(list(first.examples.items())[: detail.examples])
             columns = [_column(name, examples.get(name)) for name in group.columns[: detail.columns]]
@@ -64,7 +65,7 @@ class TableLines:
             parts = [
                 _place(group),
                 title and f"titled {'like ' * titles_differ}{_quoted(title, _TITLE_CHARS)}",
-                ", ".join(filter(None, [counted(group.rows, "row"), self.summary(at)])),
+                ", ".join(filter(None, [counted(group.rows, "row") if is_whole else "", self.summary(at)])),
                 ", ".join(columns) + (f" and {more:,} more" if more else ""),
             ]
             self._written[at, detail] = one_line(f"{_quoted(group.name)}: {' | '.join(filter(None, parts))}")
@@ -72,7 +73,11 @@ class TableLines:
 
     def summary(self, at: int) -> str:
         """Return a table's period or, for a series, its files, span, gaps and versions."""
-        return self._groups[at].summary(self._share_values)
+        return self._groups[at].summary(self._share_values and self.is_whole(at))
+
+    def is_whole(self, at: int) -> bool:
+        """Return whether the asker sees all rows and columns of a table."""
+        return not any(table.own_terms for table in self._members[at])
 
     def listing(self, max_chars: int, first: Sequence[int], skip: set[int]) -> Listing:
         """Return all the lines in the most detail that fits; or else as many brief ones as fit, `first` first."""
@@ -93,7 +98,7 @@ class TableLines:
 
     @cached_property
     def _largest_first(self) -> list[int]:
-        sizes = [(-len(group.shapes), -group.shapes[0].rows) for group in self._groups]
+        sizes = [(-len(g.shapes), -g.shapes[0].rows * self.is_whole(at)) for at, g in enumerate(self._groups)]
         return sorted(range(len(sizes)), key=sizes.__getitem__)
 
     @cached_property

@@ -52,8 +52,7 @@ class SearchQuery:
         ['hotel', 'book', '2026']
         """
         text = text[:_MOST_CHARS]
-        found = words_of(_CHINESE_FUNCTION_WORDS.sub(" ", text))
-        words = [word for word in found if word not in _FUNCTION_WORDS][:_MOST_WORDS]
+        words = _content_words(text)[:_MOST_WORDS]
         by_term = {
             term: QueryWord(term, other_forms_of(word), word.isdigit())
             for word, term in zip(words, stems_of(words), strict=True)
@@ -67,3 +66,12 @@ class SearchQuery:
         """
         wanted, found = (sum(not word.is_number for word in words) for words in (self.words, matched))
         return found > 0 and (self.asks_for_a_figure or 2 * found >= wanted)
+
+
+def content_terms(text: str) -> list[str]:
+    """Return the distinct terms of the words that say what a text is about; of all its words, if it has no such."""
+    return list(dict.fromkeys(stems_of(_content_words(text) or words_of(text))))
+
+
+def _content_words(text: str) -> list[str]:
+    return [word for word in words_of(_CHINESE_FUNCTION_WORDS.sub(" ", text)) if word not in _FUNCTION_WORDS]

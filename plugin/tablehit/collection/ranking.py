@@ -33,7 +33,16 @@ class Ranker:
         self._count, self._find = len(documents), find
         self._common: dict[QueryWord, dict[int, float]] = {}
         """The scores of common words, which take longest to work out and come up again."""
-        self._document_of = {table.id: at for at, tables in enumerate(documents) for table in tables}
+        self._document_of = {
+            table.id: at for at, tables in enumerate(documents) for table in tables if not table.own_terms
+        }
+        self._seen_in_part: dict[tuple[int, str], set[int]] = {}
+        """The documents with each field and term, of the tables whose terms in the index may not be used."""
+        for at, tables in enumerate(documents):
+            for table in tables:
+                for field, terms in enumerate(table.own_terms or ()):
+                    for term in terms.split():
+                        self._seen_in_part.setdefault((field, term), set()).add(at)
         self._weights = [
             _weights_by_length(_WEIGHTS[field], [max(table.lengths[at] for table in tables) for tables in documents])
             for at, field in enumerate(FIELDS)
@@ -56,11 +65,11 @@ class Ranker:
         if (known := self._common.get(word)) is not None:
             return known
         frequencies: dict[int, float] = {}
-        for (exact_ids, alike_ids), weights in zip(self._find(word.term, word.other_forms), self._weights, strict=True):
-            exact = self._documents(exact_ids)
+        for field, (exact_ids, alike_ids) in enumerate(self._find(word.term, word.other_forms)):
+            exact = self._documents(exact_ids) | self._seen_in_part.get((field, word.term), set())
             for share, documents in ((1, exact), (_OTHER_FORM, self._documents(alike_ids) - exact)):
                 for at in documents:
-                    frequencies[at] = frequencies.get(at, 0) + share * weights[at]
+                    frequencies[at] = frequencies.get(at, 0) + share * self._weights[field][at]
         rarity = math.log(1 + (self._count - len(frequencies) + 0.5) / (len(frequencies) + 0.5))
         scores = {at: rarity * frequency / (frequency + _SATURATION) for at, frequency in frequencies.items()}
         if len(scores) > _COMMON and len(self._common) < _MOST_KEPT:

@@ -1,10 +1,13 @@
 """What the index knows about a file and its tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
-from tablehit.common.series import TableShape
+from tablehit.collection.terms import terms_of
+from tablehit.common.restriction import Access
+from tablehit.common.series import TableShape, restricted_shape
 from tablehit.results import Failure
 
 FIELDS = ("path", "title", "columns", "cells")
@@ -19,6 +22,16 @@ class IndexedTable:
     examples: dict[str, list[str]]
     lengths: tuple[int, ...]
     """How many terms it has in each of `FIELDS`."""
+    own_terms: tuple[str, ...] | None = None
+    """For a table that the asker sees in part: all that it may be found by, in each of `FIELDS`."""
+
+    def restricted(self, access: Access) -> Self | None:
+        """Return the table with only its path, sheet and visible columns, or None if it is withheld."""
+        if not (shape := restricted_shape(self.shape, access)):
+            return None
+        path = terms_of(f"{shape.file.rpartition('.')[0]} {shape.sheet or ''}")
+        terms = path, "", terms_of(" ".join(column.name for column in shape.columns)), ""
+        return replace(self, shape=shape, examples={}, lengths=tuple(len(t.split()) for t in terms), own_terms=terms)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -30,6 +43,13 @@ class IndexedFile:
     """The content's SHA-256, a dash, and a digest of how it was read. Empty if it could not be."""
     tables: tuple[IndexedTable, ...] = ()
     failure: Failure | None = None
+
+    def restricted(self, access: Access) -> Self | None:
+        """Return what an asker with this access may know of the file, or None if that is nothing."""
+        if self.failure:  # its message may quote a cell
+            return replace(self, failure=Failure(code=self.failure.code, message=f"{self.path}: it cannot be read."))
+        tables = tuple(filter(None, (table.restricted(access) for table in self.tables)))
+        return replace(self, tables=tables) if tables else None
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,11 @@ class CollectionView:
         at = self._by_name.get(name.casefold())
         return None if at is None else self._match(at)
 
+    def is_whole(self, name: str) -> bool:
+        """Return whether there is a table of this name, of which the asker sees all rows and columns."""
+        at = self._by_name.get(name.casefold())
+        return at is not None and self._lines.is_whole(at)
+
     def tables(self) -> list[Match]:
         """Return all the tables, in the order of their paths."""
         return list(map(self._match, range(len(self))))

@@ -31,6 +31,9 @@ class _RunFields(Result):
 class Answer(AskResult, _RunFields):
     """One line of an answers file: the result of `ask`, after the fields that a run adds."""
 
+    id: Id  # type: ignore[assignment]
+    """The question's. That of the result, by which the audit record knows it, is `answer_id`."""
+    answer_id: str | None = None
     failed_sql: str | None = None
     """The last query that a failed question tried."""
 
