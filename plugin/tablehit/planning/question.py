@@ -8,6 +8,7 @@ from typing import Any
 from tablehit.collection.collection import FilesOrCollection
 from tablehit.common.text import encodable
 from tablehit.errors import TablehitError
+from tablehit.results import Failure
 
 History = Iterable[Mapping[str, Any]]
 Hints = str | Sequence[str] | Mapping[str, str]
@@ -53,6 +54,8 @@ class Question:
     """Files that could not be had, and why."""
     user: User | None = None
     """Who asks. The Analyst sets it, from `for_user`."""
+    failure: Failure | None = None
+    """Why it cannot be answered, if the host knows already. It then still gets an id and a record."""
     started: float | None = None
     """When the work on it began, by `time.monotonic`, if that was before now. The deadline counts from then."""
 
@@ -62,7 +65,9 @@ class Question:
                 object.__setattr__(self, name, list(given))
 
     def check(self) -> None:
-        """Raise `invalid_argument` if the question is empty, or its context is of the wrong type."""
+        """Raise `failure`, or `invalid_argument` if the question is empty or its context is of the wrong type."""
+        if self.failure:
+            raise TablehitError(self.failure.code, self.failure.message)
         if not isinstance(self.text, str) or not self.text.strip():
             raise TablehitError("invalid_argument", "The question is empty.")
         if not all(isinstance(given, Iterable | None) for given in (self.history, self.hints, self.passages)):
