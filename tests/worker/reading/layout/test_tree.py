@@ -78,9 +78,23 @@ def test_a_value_of_a_column_that_takes_in_the_others_is_found_wherever_its_rows
     assert (set(table.aside["geo"].to_pylist()), len(table.data)) == ({"Utopia"}, 3 * periods)
 
 
-def test_a_second_breakdown_is_pointed_out(read):
-    text = "Group,People,Homes\nTotal,9137,4421\nYoung,4011,1207\nOld,5126,3214\nMen,4498,2190\nWomen,4639,2231\n"
-    assert [(note.code, note.rows) for note in read(text)[0].notes] == [("second_breakdown", (5, 6))]
+def test_a_second_breakdown_is_pointed_out_and_is_a_doubt_unless_headings_tell_it_apart(read):
+    head, sexes = "Group,People,Homes\nTotal,9137,4421\n", "Men,4498,2190\nWomen,4639,2231\n"
+    ages = "Young,4011,1207\nMiddling,3003,1801\nOld,2123,1413\n"
+    assert [(note.code, note.rows) for note in read(head + sexes + ages)[0].doubts] == [("second_breakdown", (5, 6, 7))]
+    (table,) = read(f"{head}By sex:\n{sexes}By age:\n{ages}")
+    assert (len(table.data), [(note.code, note.rows) for note in table.notes]) == (5, [("second_breakdown", (7, 8, 9))])
+    assert not table.doubts
+
+
+@pytest.mark.parametrize(("code", "rows"), [("00", 13), ("77", 14)])
+def test_a_first_row_of_rates_before_the_alphabet_is_the_whole_if_its_code_is_zeros(read, code, rows):
+    states = [
+        (f"{letter}shire", f"{at + 1:02}", 60 + at * 7 % 13, 70 - at * 5 % 11)
+        for at, letter in enumerate("ABCDEFGHIJKLM")
+    ]
+    (table,) = read("Owners in percent\n" + csv([("Utopia", code, 65, 64), *states], "State,Code,2023,2024"))
+    assert (len(table.data), bool(table.doubts)) == (rows, rows == 14)
 
 
 @pytest.mark.parametrize("seed", range(20))

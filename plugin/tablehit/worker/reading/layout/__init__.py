@@ -97,7 +97,9 @@ def _with_roles(region: TableRegion, given: Sequence[TableLayout], conventions: 
 def _proven(region: TableRegion) -> frozenset[int]:
     """Return the rows whose role is declared or proven: such totals, and the rows of figures that they add up."""
     totals = {index for index, evidence in region.evidence.items() if evidence in ("declared", "arithmetic")}
-    spans = (region.parts[index] for index in totals & region.parts.keys() if region.evidence[index] == "arithmetic")
+    doubted = [region.grid.index_of(note.rows[0]) for note in region.doubts if note.code == "second_breakdown"]
+    sums = (region.parts[index] for index in totals & region.parts.keys() if region.evidence[index] == "arithmetic")
+    spans = ((first, last) for first, last in sums if not any(first <= index <= last for index in doubted))
     rows = region.grid.rows({index for first, last in spans for index in range(first, last + 1)} - region.aside.keys())
     return frozenset(totals | {row.index for row in rows if region.sample.matches(row)})
 

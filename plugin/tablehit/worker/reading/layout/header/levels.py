@@ -11,7 +11,8 @@ from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
 from tablehit.worker.reading.values.vocabulary import MEASURES
 
-_MOST_LEVELS = 6
+_MOST_LEVELS = 7
+_MOST_SINGLE = 4
 _LONGEST_NAME = 80
 _UNIT_STUB = Pattern(r"(?i)(?:units?|einheit|unité|unidad)\b|单位")
 _NUMBERING_STUBS = ("栏次", "栏 次", "列次")
@@ -35,7 +36,7 @@ def whole_header(rows: list[Row], at: int, below: RowSample) -> Header:
             break
         last += 1
     while top > 0 and at - top < _MOST_LEVELS:
-        step = 1 + (top > 1 and rows[top - 1].single_cell and not rows[top - 2].single_cell)
+        step = next((back for back in range(1, min(top, _MOST_SINGLE) + 1) if not rows[top - back].single_cell), 1)
         if not any(_stands_over(row, rows[top : last + 1], below) for row in rows[top - step : top]):
             break
         top -= 1

@@ -99,6 +99,8 @@ def _role(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> Role 
         return "section" if merged or (announces and region.is_report) else None
     misplaced = row.first in table.clashes(row) and len(table.always) > 2
     opens = row.after_gap or row.index == region.header.end or region.aside.get(row.index - 1) == "section"
+    before, after = region.grid.rows([row.index - 1, min(row.index + 1, region.stop - 1)]) if row.index else (row, row)
+    opens = opens or label_of(before.texts[before.first]) == Label.TOTAL
     capitals = (
         text.isupper()
         and len(text) > 4
@@ -107,6 +109,8 @@ def _role(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> Role 
     indented = row.index + 1 < region.stop and operator.lt(*region.grid.indents([row.index, row.index + 1], row.first))
     styled = capitals or indented or region.stands_out(row.index)
     dense = region.is_report and any(at in table.always for at in table.figures if at != row.first)
+    if dense and text[0].isupper() and after.first == row.first and after.text[0].islower() and table.matches(after):
+        return "footnote"  # the first line of the next row's label
     announced = table.figures and not table.matches(row) and (_ANNOUNCING.search(text) or (opens and (spaced or dense)))
     looks = (
         styled and (opens or dense or indented) and (table.figures or len(table.used) > 2) and not table.matches(row)

@@ -69,11 +69,13 @@ def agreement(columns: list[Claim], rows: int) -> float:
     if not agreeing:
         return -inf
     others = [claim for claim in columns if claim not in agreeing]
-    near, rates = sum(claim.gap < abs(claim.stated) / 10 for claim in others), sum(claim.is_rate for claim in others)
+    near = sum(10 * claim.gap < abs(claim.stated) < 1000 * claim.gap for claim in others)
+    rates = sum(claim.is_rate for claim in others)
     digits = fsum({claim.stated: _digits(claim, rows) for claim in agreeing}.values())
     digits *= len(agreeing) / (len(agreeing) + 2 * near)  # columns move together, so near misses cheapen the hits
     digits -= log10(comb(len(columns) - rates, len(agreeing)) * (1 + rates))
-    enough = (3 if rows > 1 else 1) * len(agreeing) >= len(columns) or digits > _OVERWHELMING
+    telling = BEYOND_CHANCE if rates == len(others) and rows > 4 else _OVERWHELMING
+    enough = (3 if rows > 1 else 1) * len(agreeing) >= len(columns) or digits > telling
     return max(0, digits) if enough else -inf
 
 

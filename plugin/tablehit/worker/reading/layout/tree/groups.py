@@ -3,7 +3,7 @@
 from itertools import groupby, product
 from math import log10
 
-from tablehit.worker.reading.labels import Label
+from tablehit.worker.reading.labels import RATIO, Label
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.tree.arithmetic import BEYOND_CHANCE, closeness
 from tablehit.worker.reading.layout.tree.stack import RESULTS, TOTALS, Line, Stack, parents_in, walk
@@ -77,13 +77,29 @@ def nearly_whole(region: TableRegion, roots: list[Line]) -> list[Line] | None:
         if line.evidence or line.dated or line.rows > 1 or line.index in region.pinned or len(others) < 5:
             continue
         columns = line.against(others)
+        if line is roots[0] and _is_coded_as_whole(region, line, others):
+            return [line.over(others, "wording")]
         if (line.label or len(columns) > 1) and (digits := closeness(columns)) > 0:
-            sizes, rows = list(columns[0].parts), region.grid.rows(each.index for each in [line, *others[:_ALPHABET]])
-            first, *names = (region.label_text(row.index) for row in rows)
+            sizes = list(columns[0].parts)
             digits += 0 if sizes in (sorted(sizes), sorted(sizes, reverse=True)) else log10(len(others))
-            digits += len(names) == _ALPHABET and first > names[0] and names == sorted(names)
+            digits += out_of_order(region, [line, *others])
             digits += 0.5 * (len(others) + 1 < len(roots) or any(other.evidence for other in others))
             if digits >= (BEYOND_CHANCE if line.label in (None, Label.NAMELESS, *RESULTS) else 1.5):
                 parts = set(others)
                 return [line.over(others, "wording") if root is line else root for root in roots if root not in parts]
     return None
+
+
+def out_of_order(region: TableRegion, lines: list[Line]) -> bool:
+    """Return whether the first line stands before a list in alphabetical order in which it would come later."""
+    rows = region.grid.rows(line.index for line in lines[: _ALPHABET + 1])
+    first, *names = (region.label_text(row.index).casefold() for row in rows)
+    return len(names) == _ALPHABET and first > names[0] and names == sorted(names)
+
+
+def _is_coded_as_whole(region: TableRegion, line: Line, others: list[Line]) -> bool:
+    """Return whether a first row of percentages is out of order and has a code of zeros, as a nation does."""
+    row, heading = region.grid.row(line.index), region.grid.rows(range(region.start, region.header.end))
+    coded = any(region.is_key(at) and len(text) > 1 and not text.strip("0") for at, text in row.texts.items())
+    rates = coded and any(RATIO.search(text) for above in heading for text in above.texts.values())
+    return rates and all(claim.is_rate for claim in line.against(others)) and out_of_order(region, [line, *others])

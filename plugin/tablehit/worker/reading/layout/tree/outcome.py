@@ -8,6 +8,7 @@ from tablehit.options import Role
 from tablehit.worker.reading.labels import CUMULATIVE, GROUP, SUBTOTAL, Label
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.tree.arithmetic import BEYOND_CHANCE, closeness
+from tablehit.worker.reading.layout.tree.groups import out_of_order
 from tablehit.worker.reading.layout.tree.stack import RESULTS, SURE, TOTALS, Line, Stack, sweep, walk
 
 _MOST_MISMATCHES = 3
@@ -41,15 +42,15 @@ def record(region: TableRegion, columns: list[int], roots: list[Line], categorie
     for line in (line for line in leaves if line in names and compared and not line.dated):
         if proven[names[line]] >= max(2, seen[names[line]] / 2) and region.grid.row(line.index).words:
             region.set_aside(line.index, "subtotal")
-    plain = {line.index for line in parents if line.label in (*TOTALS, *RESULTS, Label.NAMED)}
-    text = "The data leaves out {rows}, equal to the sum of other rows."
-    region.note("inferred_total", text, sorted({*categories, *(line.index for line in parents)} - plain))
     rates = [line for line in parents if line.evidence == "wording" and line.label not in SURE]
     overall = [line.index for line in rates if (own := line.against(line.parts))[1:] and all(c.is_rate for c in own)]
-    region.note("overall_rates", "The data leaves out {rows}, labelled as a total and sized like an average.", overall)
+    region.note("overall_rates", "The data leaves out {rows}, marked as a total and sized like an average.", overall)
+    plain = {line.index for line in parents if line.label in (*TOTALS, *RESULTS, Label.NAMED)}
+    text = "The data leaves out {rows}, equal to the sum of other rows."
+    region.note("inferred_total", text, sorted({*categories, *(line.index for line in parents)} - plain - {*overall}))
     again = sorted(part.index for line in parents for part in walk(line.repeats) if not part.evidence)
     text = "The data includes {rows} in which a total is broken down once more, so a sum of all rows counts twice."
-    region.note("second_breakdown", text, again)
+    (region.note if "section" in region.aside.values() else region.doubt)("second_breakdown", text, again)
     if len(roots) > 1 or leaves:
         suspects = {*_labelled(region, roots), *_nearly_proven(region, roots), *_outsized(region, roots, leaves, names)}
         text = "The data includes {rows} that may be a total of others, so a sum may count twice."
@@ -115,13 +116,15 @@ def _outsized(region: TableRegion, roots: list[Line], leaves: list[Line], names:
         for a, b in pairwise(roots)
         if list(a.figures) > list(b.figures) and b.evidence and b.index == a.index + 1 and not (a.evidence or a.dated)
     ]
-    yield from above if len(above) > 1 and region.is_report else ()
+    yield from above if (above[1:] or roots[0].index in above) and region.is_report else ()
     first, *rest = roots
     if len(rest) > 2 and not first.dated and (claims := first.against(rest)):
         unranked = [c for c in claims if list(c.parts) != sorted(c.parts, reverse=True) or rest[0].evidence]
         towers = 4 * sum(c.stated >= max(*c.parts, 0.4 * sum(c.parts)) > 0 for c in unranked) >= len(claims) > 1
         set_off = first.block != rest[0].block == rest[-1].block
-        heads = first.label in (Label.HINT, Label.NAMED) or (len(rest) > 4 and (set_off or towers))
+        heads = first.label in (Label.HINT, Label.NAMED) or (
+            len(rest) > 4 and (set_off or towers or out_of_order(region, roots))
+        )
         if (region.is_report and heads) or (closeness(claims) > 1.7 and len(rest) > 4):
             yield first.index
 

@@ -1,7 +1,7 @@
 """Rows that restate others without being their sum: parts, ratios, averages, balances and tallies."""
 
 from functools import reduce
-from itertools import groupby
+from itertools import groupby, takewhile
 from statistics import median
 
 import pyarrow as pa
@@ -18,6 +18,7 @@ from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.shapes import Kind, Shape
 
 _FOOT = 8
+_CHANGE = Pattern(f"(?i)average|{RATIO_WORDS}")
 _BALANCE_HEADER = Pattern(r"(?i)balance|\bbal\b|saldo|solde|kontostand|余额")
 _MAY_BE_A_PRICE = Pattern(r"(?i)(?:(?!growth|per (?:\w+ )?share).)*\b(?:rate|share|change|quote|taux)")
 
@@ -37,6 +38,15 @@ def of_which(region: TableRegion, figures: Figures) -> None:
             for part in range(index, last + 1):
                 region.set_aside(part, "of_which")
             region.parts[parent] = parent + 1, last
+    totals = region.labelled_rows(*TOTALS)
+    for index in (index + 1 for index in totals if region.aside.get(index + 1) == "section"):
+        if region.label_of(region.grid.row(index)) == Label.OF_WHICH:  # as a heading, under the total that it divides
+            for part in takewhile(
+                lambda at: at not in totals and at not in region.aside, range(index + 1, region.stop)
+            ):
+                region.set_aside(part, "of_which")
+                if region.ends_a_block(part):
+                    break
 
 
 def balances(region: TableRegion, figures: Figures) -> None:
@@ -80,6 +90,11 @@ def ratios(region: TableRegion, figures: Figures) -> None:
     >>> roles("Item,2023,2024 / Sales,5000,6000 / Costs,3100,3500 / Margin %,38.0,41.7 / Hourly rate,42.5,45")
     header / data / data / ratio / data
     """
+    first = min(region.columns)
+    if first in region.sample.figures and first not in figures.columns:  # a word among years: `Average growth`
+        for row in region.grid.rows(index for index in region.body[-_FOOT:] if index not in region.aside):
+            if first in row.words and _CHANGE.search(row.texts[first]) and region.sample.matches(row):
+                region.set_aside(row.index, "ratio")
     if figures.sampled or region.of_kind(Kind.DATE) or not region.sample.words:
         return
     cells, stub = {at: region.columns[at] for at in figures.columns}, min(region.sample.words)

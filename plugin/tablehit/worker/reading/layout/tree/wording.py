@@ -51,7 +51,8 @@ def _opens(region: TableRegion, line: Line, row: Row, run: list[Line]) -> bool:
     claims, name = line.against(run), TOTAL_WORD.sub("", region.label_text(line.index)).strip()
     if line.label == Label.TOTAL and any(claim.gap < abs(claim.stated) / 4 for claim in claims):
         return True
-    plain = line.label == Label.TOTAL or (len(claims) > 1 and not name[:1].isupper())
+    near = all(claim.gap < abs(claim.stated) / 20 for claim in claims)
+    plain = line.label == Label.TOTAL or (len(claims) > 1 and (near or not name[:1].isupper()))
     sized = 2 * sum(claim.stated > min(claim.parts) for claim in claims) > len(claims)
     return region.is_report and plain and sized and not any(part.label in RESULTS for part in run)
 
