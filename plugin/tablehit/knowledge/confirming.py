@@ -23,6 +23,8 @@ async def confirm(store: KnowledgeFile, question: str, sql: str, file_set: FileS
     """Save the query as the question's answer, or raise if it does not run on the open files or has a proven fault."""
     if not isinstance(question, str) or not question.strip():
         raise TablehitError("invalid_argument", "The question is empty.")
+    if file_set.is_partial:
+        raise TablehitError("access_denied", "Only a user who may see all of the files can confirm a query on them.")
     result = await file_set.query(sql, limit=_ROWS_COMPARED, needs_table=True)
     if fault := next((note for note in result.note_details if note.severity == "proven"), None):
         raise TablehitError("sql_error", f"The query cannot be confirmed. {fault} {fault.advice}".strip())

@@ -58,10 +58,10 @@ class Knowledge:
 
     def apply(self, files: FilesOrCollection) -> FilesOrCollection:
         """Return the files or the collection with the reading corrections, and without replaced versions."""
-        if not self.entries.files:
-            return files
         if isinstance(files, Collection):
             return files.corrected_by(self.corrections)
+        if not self.entries.files:
+            return files
         listed = as_files(files)
         replaced = self.corrections.replaced({file: paths_of(file) for file in listed})
         return [self.corrections.corrected(file) for file in listed if file not in replaced]
