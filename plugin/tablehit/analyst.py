@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from tablehit.collection.indexes import Indexes
     from tablehit.collection.reach import Reach
     from tablehit.collection.results import IndexReport, Match
+    from tablehit.knowledge.file import KnowledgeFile
+    from tablehit.knowledge.knowledge import ConfirmedQuestion, Knowledge
     from tablehit.planning.calls.model_calls import ModelCalls, Relay
     from tablehit.planning.client.client import OpenAIClient
 
@@ -104,7 +106,8 @@ class Analyst:
             assert file_set.asker
             if collection is None:
                 return await reach_of(file_set.asker, [[name] for name in names])
-            meant = await files_meant(names, collection, self._indexes, self.settings, self._report)
+            corrected = await self._corrected_collection(collection)
+            meant = await files_meant(names, corrected, self._indexes, self.settings, self._report)
             return await reach_of(file_set.asker, meant)
 
         try:
@@ -119,7 +122,7 @@ class Analyst:
     async def inspect_async(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
         analyst = self.for_user(user)
         files = await analyst._files_for(None, files)
-        return InspectResult.model_validate(await analyst.job_async(INSPECT, files, Empty()))
+        return InspectResult.model_validate(await analyst._with_files(files, lambda on: on.run(INSPECT, Empty())))
 
     def sql(
         self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0, user: User | None = None
@@ -215,7 +218,8 @@ class Analyst:
         return self.run(self.index_async(collection))
 
     async def index_async(self, collection: Collection) -> "IndexReport":
-        return await self._on_loop(lambda _: self._indexes.update(collection, self.settings, self._report))
+        drive = await self._corrected_collection(collection)
+        return await self._on_loop(lambda on: self._indexes.update(drive, self.settings, self._report, on.asker))
 
     def search(self, query: str, collection: Collection, *, limit: int = 10, user: User | None = None) -> "list[Match]":
         """Return the collection's tables that best match some words, best first. No model is called."""
@@ -226,10 +230,46 @@ class Analyst:
     ) -> "list[Match]":
         _check_query(query, limit, 0)
 
-        async def search(_: FileSet) -> "list[Match]":
-            return await (await self._indexes.view(collection, self.settings, self._report)).search(query, limit)
+        async def search(file_set: FileSet) -> "list[Match]":
+            drive = await self._corrected_collection(collection)
+            view = await self._indexes.view(drive, self.settings, self._report, asker=file_set.asker)
+            return await view.search(query, limit)
 
         return await self.for_user(user)._on_loop(search)
+
+    def define(
+        self, term: str, meaning: str, *, sql: str | None = None, table: str | None = None, also: Sequence[str] = ()
+    ) -> None:
+        """Save what a term means in the knowledge file. `sql` computes it on `table`, and `also` are other names."""
+        self.knowledge_file.define(term, meaning, sql=sql, table=table, also=also)
+
+    async def define_async(
+        self, term: str, meaning: str, *, sql: str | None = None, table: str | None = None, also: Sequence[str] = ()
+    ) -> None:
+        await in_thread(lambda: self.define(term, meaning, sql=sql, table=table, also=also))
+
+    def confirm(
+        self, question: str, sql: str, files: FilesOrCollection, *, user: User | None = None
+    ) -> "ConfirmedQuestion":
+        """Run a query, and save it in the knowledge file as the answer to a question."""
+        return self.run(self.confirm_async(question, sql, files, user=user))
+
+    async def confirm_async(
+        self, question: str, sql: str, files: FilesOrCollection, *, user: User | None = None
+    ) -> "ConfirmedQuestion":
+        from tablehit.knowledge.confirming import confirm
+
+        _check_query(sql, 0, 0)
+        analyst, store = self.for_user(user), self.knowledge_file
+        listed = await analyst._files_for(sql, files)
+        return await analyst._with_files(listed, lambda opened: confirm(store, question, sql, opened))
+
+    @property
+    def knowledge_file(self) -> "KnowledgeFile":
+        """The knowledge file, to read and change any of its entries. Its methods block."""
+        from tablehit.knowledge.file import KnowledgeFile
+
+        return KnowledgeFile.at(self.settings.knowledge_file)
 
     def forget(self, files: FilesOrCollection) -> None:
         """Remove the files' tables and plans from the cache, the files from every index, and their audit records."""
@@ -254,7 +294,7 @@ class Analyst:
 
     async def job_async(self, job_type: JobType[RequestT, ReplyT], files: Files, request: RequestT) -> ReplyT:
         """Run one of the workers' jobs on the files' tables, for interfaces that bring their own."""
-        return await self._with_files(files, lambda opened: opened.run(job_type, request))
+        return await self._with_files(await self._files_for(None, files), lambda opened: opened.run(job_type, request))
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine on the Analyst's own event loop, and wait for it. Every sync method does this."""
@@ -282,16 +322,34 @@ class Analyst:
         """For use on the Analyst's event loop."""
         return self._resources.current().indexes(self.settings)
 
+    async def _knowledge(self) -> "Knowledge | None":
+        return await in_thread(self.knowledge_file.load) if self.settings.knowledge_file else None
+
+    async def _corrected_collection(self, collection: Collection) -> Collection:
+        knowledge = await self._knowledge() if isinstance(collection, Collection) else None
+        return collection.corrected_by(knowledge.corrections) if knowledge else collection
+
     async def _files_for(self, sql: str | None, files: FilesOrCollection) -> Files:
-        """Return the files as they are; or those of a collection that `sql` names, which with no `sql` is all."""
-        if not isinstance(files, Collection):
-            return files
-        return await self._on_loop(lambda _: self._indexes.files_for(sql, files, self.settings, self._report))
+        """Return the files with their corrections. Of a collection: those that `sql` names, or with none, all."""
+        knowledge = await self._knowledge()
+        given = knowledge.apply(files) if knowledge else files
+        if not isinstance(given, Collection):
+            return given
+        return await self._on_loop(
+            lambda on: self._indexes.files_for(sql, given, self.settings, self._report, on.asker)
+        )
 
     async def _note_unread(self, result: SqlResult, files: FilesOrCollection) -> SqlResult:
-        """Return the result, with a note on each file of a collection that its series may lack."""
+        """Return the result, with notes on the files that its series may lack, and on which version it read."""
         if isinstance(files, Collection) and any(source.combined for source in result.sources):
-            await self._on_loop(lambda _: self._indexes.note_unread(result, files, self.settings, self._report))
+            drive = await self._corrected_collection(files)
+            await self._on_loop(
+                lambda on: self._indexes.note_unread(result, drive, self.settings, self._report, on.asker)
+            )
+        if knowledge := await self._knowledge():
+            notes = knowledge.notes_on(result)
+            result.note_details += notes
+            result.notes += map(str, notes)
         return result
 
     async def _query(

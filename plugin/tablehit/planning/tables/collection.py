@@ -39,7 +39,9 @@ async def tables_in(
     settings, is_optional = file_set.settings, question.retrieved and not question.proposed
     try:
         wait = settings.seconds_allowed * (0.5 if question.retrieved else 0.9)
-        view = await indexes.view(collection, settings, file_set.progress, wait=wait, expected=question.proposed)
+        view = await indexes.view(
+            collection, settings, file_set.progress, wait=wait, expected=question.proposed, asker=file_set.asker
+        )
     except IndexNotReadyError:
         if files := await in_thread(_files_named, collection, question.proposed):
             return GivenTables(question, file_set, files[: settings.max_files], "partial_index")
