@@ -26,6 +26,8 @@ class Candidate:
     """The tables that the model had not seen in full, and will see from now on."""
     not_found: list[str] = field(default_factory=list)
     """The names and search words that led to no further table."""
+    is_confirmed: bool = False
+    """Its query is a confirmed question's, and no model wrote it."""
     was_misread: bool = False
     """A review has changed the tables that the plan was written for, so it is void."""
 

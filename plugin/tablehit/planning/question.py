@@ -54,6 +54,8 @@ class Question:
     """Files that could not be had, and why."""
     user: User | None = None
     """Who asks. The Analyst sets it, from `for_user`."""
+    has_definitions: bool = False
+    """Whether the hints hold definitions from the knowledge file, which an answer names."""
     failure: Failure | None = None
     """Why it cannot be answered, if the host knows already. It then still gets an id and a record."""
     started: float | None = None

@@ -68,6 +68,7 @@ class PromptBuilder:
             open=may_explore and bool(context.others or context.has_unlisted or context.tables_left_out),
             search=may_explore and context.has_unlisted,
             quotes=bool(self._passages),
+            definitions=self.question.has_definitions,
         )
 
     def _template_values(self) -> Json:

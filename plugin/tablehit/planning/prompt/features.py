@@ -59,6 +59,7 @@ class Offer:
     open: bool
     search: bool
     quotes: bool
+    definitions: bool
 
 
 def _may_hold_figures(column: ColumnView) -> bool:

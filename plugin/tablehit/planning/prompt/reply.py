@@ -36,6 +36,8 @@ class Plan(BaseModel):
     assumptions: list[str] = []
     quotes: list[str] = []
     """The passages' sentences that the query rests on."""
+    definitions: list[str] = []
+    """The defined terms that the query uses."""
     cannot_answer: str = ""
     open: list[str] = []
     """Tables to see in full before answering."""
@@ -63,7 +65,7 @@ class Plan(BaseModel):
         text = encodable(" ".join(map(str, value)) if isinstance(value, list) else str(value or "").strip())
         return "" if text.lower().strip(_TRIM) in _NOTHING else text
 
-    @field_validator("assumptions", "quotes", "open", "look", mode="before")
+    @field_validator("assumptions", "quotes", "definitions", "open", "look", mode="before")
     @classmethod
     def _as_texts(cls, value: Any) -> list[str]:
         return [text for item in _as_list(value) if (text := cls._as_text(item))]

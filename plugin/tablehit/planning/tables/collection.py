@@ -1,6 +1,6 @@
 """The tables of a collection: the hits and the index propose some, and the model may open any other."""
 
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -30,11 +30,16 @@ _LEAST_ODDS = 0.35
 
 
 async def tables_in(
-    collection: Collection, question: Question, file_set: FileSet, indexes: Indexes
+    collection: Collection,
+    question: Question,
+    file_set: FileSet,
+    indexes: Indexes,
+    suggest: Callable[[CollectionView], list[str]] | None = None,
 ) -> GivenTables | None:
     """Return a collection's tables for one question, or None if the question is not worth a call to the model.
 
     While the collection is first indexed, a question that came with search hits has only the files among them.
+    `suggest` names tables that are known to bear on the question.
     """
     settings, is_optional = file_set.settings, question.retrieved and not question.proposed
     try:
@@ -49,23 +54,29 @@ async def tables_in(
             return None
         raise
     matches = await view.search(question.with_recent_turns(), _SEARCH_DEPTH)
-    if is_optional and not any(match.is_strong for match in matches):
+    suggested = suggest(view) if suggest else []
+    if is_optional and not suggested and not any(match.is_strong for match in matches):
         return None
+    if not view.paths and file_set.asker and file_set.asker.lacks_files:
+        raise file_set.asker.refusal()
     if not len(view):
         empty = Failure(code="file_not_found", message="The collection holds no data files.")
         failure = next(iter(view.unread.values()), empty)
         raise TablehitError(failure.code, failure.message)
-    return CollectionTables(question, file_set, view, matches)
+    return CollectionTables(question, file_set, view, matches, suggested)
 
 
 class CollectionTables(GivenTables):
     """The likeliest tables are shown in full, and the others in a line each. Files are read as they are opened."""
 
-    def __init__(self, question: Question, file_set: FileSet, view: CollectionView, matches: list[Match]) -> None:
+    def __init__(
+        self, question: Question, file_set: FileSet, view: CollectionView, matches: list[Match], suggested: list[str]
+    ) -> None:
         super().__init__(question, file_set, [], "collection")
         self._view, self.version = view, view.version
         among_hits = [table.name for name in question.proposed for table in view.tables_of(name)]
         odds = _odds(matches, among_hits)
+        odds |= {name: odds.get(name, 0) + 1 for name in suggested}
         self._likeliest = sorted(odds, key=lambda name: -odds[name])
         proposed = [name for name in self._likeliest if odds[name] >= _LEAST_ODDS]
         if len(view) <= _MOST_PROPOSED:
@@ -86,6 +97,15 @@ class CollectionTables(GivenTables):
         context = await super().context()
         listing = self._listing([table.name for table in context.tables])
         return replace(context, others=listing.lines, has_unlisted=listing.left_out > 0)
+
+    async def files_for(self, sql: str) -> list[File]:
+        return await self._view.files(self._view.tables_in(sql))
+
+    def is_whole(self, name: str) -> bool:
+        return self._view.is_whole(name)
+
+    def is_listed(self, name: str) -> bool:
+        return self._view.table(name) is not None
 
     def name_of(self, name: str) -> str | None:
         table = self._view.table(name.strip('"')) or next(iter(self._view.tables_of(name)), None)

@@ -1,12 +1,12 @@
 """The tables of the files that were handed over with a question."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from tablehit.common.protocol.describe import DESCRIBE, DescribeRequest
 from tablehit.common.text import encodable
-from tablehit.files import Files, as_files
+from tablehit.files import File, Files, as_files
 from tablehit.planning.prompt.context import Context, Coverage
 from tablehit.planning.question import Question
 from tablehit.results import Failure
@@ -25,7 +25,7 @@ class GivenTables:
 
     def __init__(self, question: Question, file_set: FileSet, files: Files, coverage: Coverage) -> None:
         self._question, self._file_set, self._settings = question, file_set, file_set.settings
-        self._files, self.coverage = files, coverage
+        self._files, self.coverage = list(files) if isinstance(files, Iterator) else files, coverage
         self._described = Context([], [], [])
         self.asked_for: list[str] = []
         """The tables that the model has opened, in that order."""
@@ -46,6 +46,22 @@ class GivenTables:
         context = context.favouring({name: _ASKED_FOR + at for at, name in enumerate(self.asked_for)})
         missing = list(dict.fromkeys([*self._question.missing, *self.unread()]))
         return replace(context, coverage=self.coverage, missing=missing)
+
+    async def files_for(self, sql: str) -> list[File]:
+        """Return the files that a query needs, for running it outside `opened`."""
+        return as_files(self._files)
+
+    def is_whole(self, name: str) -> bool:
+        """Return whether the asker is known to see all of a table."""
+        file_set = self._file_set
+        if file_set.asker is None or not (file_set.is_partial or file_set.asker.lacks_files):
+            return True
+        own = [table.file for table in self._described.tables if table.name == name and not table.series]
+        return any(file.name in own and file_set.sees_whole(file) for file in file_set.entries)
+
+    def is_listed(self, name: str) -> bool:
+        """Return whether there is a table of that name that could be opened."""
+        return False
 
     def name_of(self, name: str) -> str | None:
         """Return the name of the table that the model means by `name`, if there is one."""
