@@ -186,7 +186,7 @@ class FileSet:
         self.progress(Progress("querying", "Running the query"))
         reply = await self.run(QUERY, QueryRequest(query=query, export=export), seconds and seconds + _GRACE, sql=sql)
         result = SqlResult.model_validate(reply["result"])
-        if self.asker and any(source.combined for source in result.sources) and self.asker.lacks_files:
+        if self._may_lack_files() and any(source.combined for source in result.sources):
             result.notes.append(str(_ASKER_FILES))
             result.note_details.append(_ASKER_FILES)
         return result
@@ -204,6 +204,15 @@ class FileSet:
             "needs_table": False,
             "labels": list(labels),
         }
+
+    def _may_lack_files(self) -> bool:
+        """Return whether a series may be short of a file: one that is withheld, or that lacks a column to hide.
+
+        Where rows are withheld, the result says so already.
+        """
+        return self.asker is not None and (
+            self.asker.lacks_files or any(not each.where for each in self._limits.values())
+        )
 
     async def _allowed(self, files: list[File]) -> list[File]:
         """Return the files that the asker may see any of, and note how much."""

@@ -94,9 +94,12 @@ def _holds_one_of(cells: pa.Array, values: tuple[str, ...]) -> pa.Array:
 
 def _only(rows: pa.Table, mask: pa.Array | pa.ChunkedArray) -> pa.Table:
     """Return the rows that a mask selects. Each dictionary is made again, since it lists the other rows' values."""
+    mask = whole(mask)
+    if rows.num_rows and mask.true_count == rows.num_rows:
+        return rows
 
     def selected(column: pa.ChunkedArray) -> pa.Array:
-        values = whole(column).filter(whole(mask))
+        values = whole(column).filter(mask)
         if not pa.types.is_dictionary(values.type):
             return values
         used = by_frequency(values.indices)
