@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from audit.conftest import TOTAL
 from scripted import plan
-from tablehit import Collection, File, TablehitError
+from tablehit import Access, Collection, File, TablehitError
 from tablehit.audit import rerun
 from tablehit.cli.app import build
 
@@ -31,6 +31,17 @@ def test_it_keeps_the_day_and_the_reading_options(audited, model, write):
     answer = audited.with_options(as_of="2024-02-10").ask("This month?", file)
     again = rerun(audited, answer.id)
     assert (again.same, again.results[0].rows) == (True, [["1"]])
+
+
+def test_it_runs_as_the_user_who_asked(audited, pay):
+    def access(user, name):
+        return name.endswith("drive/pay.csv") and Access(where={"name": [user["name"]]})
+
+    restricted = audited.with_options(access=access)
+    answer = restricted.ask("My total?", pay, user={"name": "Bo"})
+    again = rerun(restricted, answer.id)
+    assert (again.same, again.results[0].rows) == (True, [["5"]])
+    assert any(change.startswith("No longer noted") for change in rerun(audited, answer.id).changes)
 
 
 def test_asking_again_shows_new_sql(audited, model, pay):

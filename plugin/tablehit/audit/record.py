@@ -20,8 +20,10 @@ class RecordedFile(Result):
     """Of its content; None if it could not be read."""
     path: str | None = None
     """Where it lay on disk. None for one in memory or in storage."""
-    location: str = ""
+    location: str
     """Its name with its folders, which may give its period."""
+    access_name: str
+    """What an access rule knows it by."""
     options: dict[str, Any] = {}
     """The reading options that were set."""
 

@@ -72,6 +72,7 @@ def _record(
                 sha256=sha256,
                 path=str(file.path) if file.path else None,
                 location=file.location,
+                access_name=file.access_name,
                 options=_options(file.options),
             )
             for file, sha256 in hashes.items()

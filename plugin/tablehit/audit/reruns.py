@@ -88,7 +88,7 @@ def _files_of(record: AuditRecord) -> FilesOrCollection:
 
 def _file(recorded: RecordedFile) -> File:
     file = File(recorded.name, path=recorded.path, options=recorded.options)
-    file.location = recorded.location or file.location
+    file.location, file.access_name = recorded.location, recorded.access_name
     return file
 
 
@@ -111,9 +111,6 @@ def _file_changes(before: list[SqlResult], after: list[SqlResult]) -> Iterator[s
     ):
         if names:
             yield f"{words}: {listing(names, _MOST_LISTED)}."
-    was, now = (any(each.restricted for result in side for each in result.sources) for side in (before, after))
-    if was != now:
-        yield f"Access differs: the answer {'no longer' if was else 'now'} covers only the asker's rows."
 
 
 def _result_changes(old: SqlResult, new: SqlResult) -> Iterator[str]:
@@ -128,7 +125,9 @@ def _result_changes(old: SqlResult, new: SqlResult) -> Iterator[str]:
         yield f"Now: {listing(come, _MOST_LISTED)}."
     if was == now and old.rows != new.rows:
         yield "The rows are in another order."
-    yield from (f"New note: {note}" for note in new.notes if note not in old.notes and not note.startswith("Today is"))
+    had, has = ([str(note) for note in result.note_details if note.code != "today"] for result in (old, new))
+    yield from (f"New note: {note}" for note in has if note not in had)
+    yield from (f"No longer noted: {note}" for note in had if note not in has)
 
 
 def _row_text(row: list[str | None]) -> str:
