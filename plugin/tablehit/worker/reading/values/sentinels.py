@@ -21,6 +21,7 @@ _MEASUREMENT_HEADER = Pattern(
     r"(?i)temp|rain|precip|humid|wind|pressure|depth|level|conc|speed|flow|reading|weight|height|salin|radia|ozone|score"
     r"|\b(?:age|ph|pm ?[12]\d*|[ns]o2|co2?|o3)\b|°|[µμum]g/|温|湿|浓度|降水"
 )
+_PROBE = 1000
 _FAR = 4
 _FAR_ABOVE = 8
 _FEWEST_OTHERS = 3
@@ -38,6 +39,9 @@ def without_sentinels(column: ColumnInput, typed: TypedColumn) -> TypedColumn:
     for side in (-1, 1):
         if (found := _sentinel(typed.data, side)) is None or KEY_HEADER.search(name):
             continue
+        first = typed.data[:_PROBE].filter(pc.not_equal(typed.data[:_PROBE], found)).cast(pa.float64(), safe=False)
+        if len(pc.unique(first)) > _FEWEST_OTHERS and not _stands_apart(first, float(found.as_py()), 2):
+            continue  # near the first values already, which spares a long column several passes
         rows = pc.equal(typed.data, found).fill_null(False)
         if not _stands_apart(typed.data.filter(pc.invert(rows)), float(found.as_py()), count(rows)):
             continue
