@@ -77,6 +77,15 @@ def test_a_layout_from_inspect_can_be_corrected_and_given_back(tablehit, write):
     assert json.loads(printed)["rows"] == [["5"]]
 
 
+def test_a_confirmed_question_is_answered_with_no_model(tablehit, tmp_path):
+    kept = ["--knowledge-file", "knowledge.yaml"]
+    tablehit("define", "revenue", "Paid amount.", "--also", "takings", *kept)
+    tablehit("confirm", "Orders by region?", BY_REGION, "orders.csv", *kept)
+    assert "takings" in (tmp_path / "knowledge.yaml").read_text("utf-8")
+    printed = tablehit("ask", "Orders by region?", "orders.csv", *kept).stdout
+    assert ("0.25" in printed, "confirmed" in printed) == (True, True)
+
+
 def test_a_reading_flag_is_for_every_file_or_for_one(tablehit, write):
     for name in "ab":
         write(f"{name}.csv", "day,zip\n01/02/2024,12345\n")
@@ -135,5 +144,5 @@ def test_the_cache_can_be_shown_forgotten_from_and_cleared(tablehit, write):
 def test_help_and_the_docs_name_every_command(tablehit, project):
     commands = [line.split()[0] for line in tablehit("--help").stdout.partition("Commands:\n")[2].splitlines()]
     page = (project / "docs/cli.md").read_text(encoding="utf-8")
-    assert len(commands) == 10
+    assert len(commands) == 13
     assert [name for name in commands if f"tablehit {name}" not in page] == []

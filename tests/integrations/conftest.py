@@ -5,6 +5,7 @@ import re
 import pytest
 
 from scripted import plan
+from tablehit import Access
 from tablehit.tools import Toolbox
 
 os.environ["HAYSTACK_TELEMETRY_ENABLED"] = "False"  # Haystack reads it on import, before any fixture runs
@@ -50,3 +51,9 @@ def run_page(project, uploads, model, monkeypatch, capsys):
         return printed
 
     return run
+
+
+@pytest.fixture
+def guarded(analyst):
+    """Shows each user the orders of their region."""
+    return analyst.with_options(access=lambda user, _: Access(where={"region": [user["region"]]}))

@@ -17,11 +17,14 @@ _COMMANDS = {
     "inspect": "questions",
     "index": "collections",
     "search": "collections",
+    "define": "knowledge",
+    "confirm": "knowledge",
     "batch": "batch",
     "eval": "eval",
     "serve": "serve",
     "mcp": "serve",
     "cache": "cache",
+    "audit": "audit",
 }
 """Each command, and the module of this package that has its function, `<name>_command`."""
 

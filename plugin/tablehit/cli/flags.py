@@ -5,7 +5,8 @@ import inspect
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
 from pathlib import Path, PurePath
@@ -17,9 +18,11 @@ from tablehit.analyst import Analyst
 from tablehit.collection.collection import Collection
 from tablehit.errors import TablehitError
 from tablehit.files import File, is_data_file
+from tablehit.pipeline.user import parse_user
 from tablehit.progress import OnProgress
 from tablehit.settings import Settings
 
+Paths = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, Excel, ODS or Parquet files, or one folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
@@ -45,14 +48,21 @@ class SettingFlags:
     """The settings that every command takes."""
 
     cache_dir: Annotated[Path | None, typer.Option(help="Where read tables and plans are kept.")] = None
+    knowledge_file: Annotated[Path | None, typer.Option(help="The file of definitions and confirmed questions.")] = None
+    access_file: Annotated[Path | None, typer.Option(help="The file of rules on who may see what.")] = None
     query_timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="The time a query may take.")] = None
     set: Annotated[
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other setting. Repeatable.")
     ] = None
 
+    user: Annotated[
+        str | None, typer.Option(metavar="ID|JSON", help="Who asks, for the access rules and the audit record.")
+    ] = None
+
     def values(self) -> dict[str, Any]:
         """Return the settings that were given, by name."""
         given: dict[str, Any] = {name: value for name, value in vars(self).items() if value is not None}
+        given.pop("user", None)
         for assignment in given.pop("set", ()):
             name, _, value = assignment.partition("=")
             if (name := name.replace("-", "_")) not in Settings.model_fields:
@@ -60,9 +70,12 @@ class SettingFlags:
             given[name] = _parse_extra_body(value) if name == "extra_body" else value
         return given
 
-    def analyst(self, progress: OnProgress | None = None, **more: Any) -> Analyst:
-        """Return an Analyst with these settings and `more`."""
-        return Analyst(progress=progress, **self.values() | more)
+    @contextmanager
+    def analyst(self, progress: OnProgress | None = None, **more: Any) -> Iterator[Analyst]:
+        """Yield an Analyst with these settings and `more`, which acts as the user if one was named."""
+        user = None if self.user is None else parse_user(self.user)
+        with Analyst(progress=progress, **self.values() | more) as analyst:
+            yield analyst if user is None else analyst.for_user(user)
 
 
 @dataclass

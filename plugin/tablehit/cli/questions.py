@@ -11,14 +11,12 @@ from tablehit.analyst import Analyst, export_target
 from tablehit.charts.drawing import check_chart_path, save_chart
 from tablehit.charts.spec import MOST_POINTS
 from tablehit.cli import display
-from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags
+from tablehit.cli.flags import AsJson, ModelFlags, Paths, ReadFlags
 from tablehit.cli.process import exit_status
 from tablehit.cli.status import StatusLine
 from tablehit.collection.collection import Collection
 from tablehit.common.text import counted
 from tablehit.files import File
-
-Paths = Annotated[list[str], typer.Argument(metavar="FILE...", help="CSV, Excel, ODS or Parquet files, or one folder.")]
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """All that the frameworks' adapters share. Each adds only how its documents are read and made."""
 
 import hashlib
+import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
@@ -18,7 +19,7 @@ from tablehit.integrations.origins import DocumentHit, find_in_folder
 from tablehit.integrations.saving import load_collection, saved_collection, saved_settings
 from tablehit.pipeline.chat import DATA_ANALYSIS_MATCH, ChatContext, HintsField, SearchResult
 from tablehit.pipeline.find_files import FileSource
-from tablehit.pipeline.stage import AnalysisStage, AnalystSource
+from tablehit.pipeline.stage import AnalysisStage, AnalystSource, added_hit
 
 AnalystOrSettings = AnalystSource | Mapping[str, Any] | None
 
@@ -35,10 +36,12 @@ class Adapter(BaseModel):
         files: FileSource
         analyst: AnalystOrSettings = None
         history: History | None = None
+        user: Any = None
     else:  # pydantic would copy a list of messages that the host goes on appending to
         files: Any
         analyst: Any = Field(None, repr=False)
         history: Any = Field(None, repr=False, exclude=True)
+        user: Any = Field(None, repr=False, exclude=True)
     hints: HintsField = None
     passages: bool | None = None
 
@@ -63,22 +66,37 @@ class Adapter(BaseModel):
         """Return a copy for one chat, on the same workers."""
         return self.model_copy(update={"history": history})
 
-    def analyse(self, query: str, documents: Sequence[Any], history: History | None = None) -> list[Any]:
+    def for_user(self, user: Any) -> Self:
+        """Return a copy that asks as `user`, or as whoever that function returns, on the same workers."""
+        return self.model_copy(update={"user": user})
+
+    def analyse(
+        self, query: str, documents: Sequence[Any], history: History | None = None, user: Any = None
+    ) -> list[Any]:
         """Return the documents with the analysis first, so that a context budget does not cut it."""
         history = self.history if history is None else history
         messages = history() if callable(history) else history
         if not isinstance(messages, Iterable | None):
             raise TablehitError("invalid_argument", "history must be a list of messages; here it cannot be awaited.")
-        chat = self._build_chat(query, documents, messages)
+        user = self.user if user is None else user
+        if inspect.iscoroutinefunction(user):
+            raise TablehitError(
+                "invalid_argument", "user must be a value or a sync function; here it cannot be awaited."
+            )
+        chat = self._build_chat(query, documents, messages, user() if callable(user) else user)
         return self._with_answer_first(documents, chat, self._stage.run(chat))
 
-    async def analyse_async(self, query: str, documents: Sequence[Any], history: History | None = None) -> list[Any]:
+    async def analyse_async(
+        self, query: str, documents: Sequence[Any], history: History | None = None, user: Any = None
+    ) -> list[Any]:
         history = self.history if history is None else history
-        chat = self._build_chat(query, documents, await call_host(history) if callable(history) else history)
+        user = self.user if user is None else user
+        messages, user = [await call_host(given) if callable(given) else given for given in (history, user)]
+        chat = self._build_chat(query, documents, messages, user)
         return self._with_answer_first(documents, chat, await self._stage.run_async(chat))
 
     def init_arguments(self) -> dict[str, Any]:
-        """Return the arguments that make this adapter again: no workers, no key and no chat."""
+        """Return the arguments that make this adapter again: no workers, no key, no chat and no user."""
         saved = {"files": self._serialize(self.files), "analyst": self._serialize(self.analyst), "hints": self.hints}
         return saved if self.passages is None else saved | {"passages": self.passages}
 
@@ -90,15 +108,15 @@ class Adapter(BaseModel):
         """Return the computed answer as one of the framework's documents."""
         raise NotImplementedError
 
-    def _build_chat(self, query: str, documents: Sequence[Any], messages: Messages | None) -> ChatContext:
+    def _build_chat(self, query: str, documents: Sequence[Any], messages: Messages | None, user: Any) -> ChatContext:
         hits: list[SearchResult] = [self._to_hit(document) for document in documents]
-        return ChatContext(query=query, merge_result=hits, history=as_history(messages), hints=self.hints)
+        return ChatContext(query=query, merge_result=hits, history=as_history(messages), hints=self.hints, user=user)
 
     def _with_answer_first(self, documents: Sequence[Any], chat: ChatContext, hits: list[SearchResult]) -> list[Any]:
-        if hits is chat.merge_result:
-            return list(documents)
-        *others, answer = hits
-        kept = {id(hit) for hit in others if hit.match_type != DATA_ANALYSIS_MATCH}
+        kept = {id(hit) for hit in hits}
+        if (answer := added_hit(chat, hits)) is None:
+            return [document for document, hit in zip(documents, chat.merge_result, strict=True) if id(hit) in kept]
+        kept -= {id(hit) for hit in hits if hit.match_type == DATA_ANALYSIS_MATCH}
         # The hit's own id holds a path. Frameworks merge documents by id, so this one follows the content.
         digest = hashlib.sha256(answer.content.encode()).hexdigest()[:16]
         metadata = {**(answer.metadata or {}), "source": answer.knowledge_filename, "match_type": answer.match_type}

@@ -50,15 +50,23 @@ class TablehitAnalyzer:
 
     @component.output_types(documents=list[Document])
     def run(
-        self, query: str, documents: list[Document], history: list[ChatMessage] | None = None
+        self,
+        query: str,
+        documents: list[Document],
+        history: list[ChatMessage] | None = None,
+        user: dict[str, Any] | None = None,
     ) -> dict[str, list[Document]]:
-        return {"documents": self._adapter.analyse(query, documents, history)}
+        return {"documents": self._adapter.analyse(query, documents, history, user)}
 
     @component.output_types(documents=list[Document])
     async def run_async(
-        self, query: str, documents: list[Document], history: list[ChatMessage] | None = None
+        self,
+        query: str,
+        documents: list[Document],
+        history: list[ChatMessage] | None = None,
+        user: dict[str, Any] | None = None,
     ) -> dict[str, list[Document]]:
-        return {"documents": await self._adapter.analyse_async(query, documents, history)}
+        return {"documents": await self._adapter.analyse_async(query, documents, history, user)}
 
     def to_dict(self) -> Json:
         """Return the component's saved form, in which a function stands as its import path."""

@@ -18,8 +18,10 @@ _log = logging.getLogger("tablehit")
 def saved_settings(analyst: Analyst | Mapping[str, Any]) -> dict[str, Any]:
     """Return an Analyst's settings without its keys.
 
-    Refuses when the loaded copy would otherwise send its prompts to another server than this one does.
+    Refuses when the loaded copy would send its prompts to another server, or show more, than this one does.
     """
+    if analyst.access if isinstance(analyst, Analyst) else analyst.get("access"):
+        raise _cannot_save("An Analyst with an access function")
     if isinstance(analyst, Analyst):
         if analyst.client:
             raise _cannot_save("An Analyst with its own client")

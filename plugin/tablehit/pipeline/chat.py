@@ -44,3 +44,5 @@ class ChatContext(BaseModel):
     history: list[dict[str, Any]] | None = None
     """Earlier messages, oldest first: `{role, content}`, or a whole turn as `{query, answer}` in any case."""
     hints: HintsField = None
+    user: Any = None
+    """Who asks, for the Analyst's `access` rule and its audit record: usually a mapping with an `id`."""

@@ -2,9 +2,11 @@
 
 import asyncio
 import os
+import posixpath
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
+from typing import Any
 
 from tablehit.collection.collection import Collection
 from tablehit.common.event_loop import call_host
@@ -28,6 +30,8 @@ class RetrievedFile:
     hits: list[SearchResult]
     files: list[File] = field(default_factory=list)
     failure: Failure | None = None
+    may_quote: bool = True
+    """False if the asker may not see the whole file, and so none of its hits' text."""
 
     @property
     def name(self) -> str:
@@ -45,7 +49,7 @@ class RetrievedFile:
     @property
     def descriptions(self) -> list[SearchResult]:
         """The hits that describe the file's tables, rather than quote its rows."""
-        return [hit for hit in self.hits if hit.chunk_type in DESCRIPTION_CHUNKS]
+        return [hit for hit in self.hits if hit.chunk_type in DESCRIPTION_CHUNKS and self.may_quote]
 
     def is_read_as(self, name: str) -> bool:
         """Return whether it is the file that a result calls `name`: one fetched for it, or a path in a collection."""
@@ -99,7 +103,7 @@ class FileFinder:
                 found.files = [file_in_folder(self._source, found)]
             else:
                 async with asyncio.timeout(seconds):
-                    found.files = _as_files(await call_host(self._source, found.hits[0], chat), found.name)
+                    found.files = _as_files(await call_host(self._source, found.hits[0], chat), found)
         except TablehitError as error:
             found.failure = Failure(code=error.code, message=error.message)
         except Exception as error:
@@ -114,22 +118,31 @@ def file_in_folder(folder: Folder, found: RetrievedFile) -> File:
         try:
             path = folder.resolve(place)
             if path.is_file():
-                return File(found.name, path=path)
+                file = File(found.name, path=path)
+                file.access_name = path.relative_to(folder.root).as_posix()
+                return file
         except (TablehitError, OSError):
             continue
     raise folder.not_found(found.name)
 
 
-def _as_files(fetched: Fetched, name: str) -> list[File]:
-    """Return what the host's function gave for the hit called `name`, as a list of files."""
+def _as_files(fetched: Fetched, found: RetrievedFile) -> list[File]:
+    """Return what the host's function gave for a hit, as a list of files."""
+
+    def own_file(**source: Any) -> File:
+        file = File(name, **source)
+        file.access_name = posixpath.normpath(found.hits[0].recorded_paths()[-1].replace("\\", "/"))
+        return file
+
+    name = found.name
     if fetched is None or fetched == []:
         raise TablehitError("file_unavailable", f"{name}: it is not available for analysis.")
     if isinstance(fetched, bytes | bytearray | memoryview):
-        return [File(name, data=bytes(fetched))]
+        return [own_file(data=bytes(fetched))]
     if isinstance(fetched, str | os.PathLike):
-        return [File(name, path=fetched)]  # storage often keeps an upload under another name
+        return [own_file(path=fetched)]  # storage often keeps an upload under another name
     listed = [fetched] if isinstance(fetched, File) else fetched
     return [
-        item if isinstance(item, File) else File(name, data=item) if isinstance(item, bytes) else File(item)
+        item if isinstance(item, File) else own_file(data=item) if isinstance(item, bytes) else File(item)
         for item in listed
     ]

@@ -38,6 +38,9 @@ def files_read(answer: AskResult) -> list[str]:
 def _metadata(answer: AskResult, files: list[str]) -> dict[str, str]:
     """Return the answer as data. WeKnora takes only strings here, so a list or an object is given as JSON."""
     fields: dict[str, Any] = {"status": answer.status, "sql": "", "files": ", ".join(files)}
+    fields |= {"answer_id": answer.id} | answer.usage.model_dump(
+        include={"model_calls", "prompt_tokens", "completion_tokens"}
+    )
     if answer.error:
         fields |= {"error_code": answer.error.code, "error": answer.error.message}
     if answer.result:

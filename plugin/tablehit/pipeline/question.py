@@ -13,9 +13,14 @@ from tablehit.pipeline.find_files import DESCRIPTION_CHUNKS, RetrievedFile, retr
 from tablehit.planning.question import Passage, Question
 
 
-def question_for(chat: ChatContext, collection: Collection, *, passages: bool = True) -> Question:
-    """Return the chat's question about a whole collection, in which its hits only propose tables."""
-    retrieved = retrieved_files(chat.merge_result)
+def question_for(
+    chat: ChatContext, collection: Collection, *, passages: bool = True, retrieved: list[RetrievedFile] | None = None
+) -> Question:
+    """Return the chat's question about a whole collection, in which its hits only propose tables.
+
+    `retrieved` are the data files to propose, if not all those among the hits.
+    """
+    retrieved = retrieved_files(chat.merge_result) if retrieved is None else retrieved
     return replace(
         _question(chat, collection, passages),
         proposed=[found.hits[0].recorded_paths()[0] for found in retrieved],
@@ -30,6 +35,7 @@ def question_on_fetched(chat: ChatContext, retrieved: list[RetrievedFile], *, pa
         _question(chat, list(dict.fromkeys(file for found in fetched for file in found.files)), passages),
         descriptions=[(found.files[0].name, hit.content) for found in fetched for hit in found.descriptions],
         missing={found.name: found.failure.code for found in retrieved if found.failure},
+        failure=None if fetched else retrieved[0].failure,
     )
 
 
@@ -41,13 +47,17 @@ def _question(chat: ChatContext, files: FilesOrCollection, passages: bool) -> Qu
 def _passages(hits: list[SearchResult]) -> Iterator[Passage]:
     """Yield the text hits, best first. A table's chunk is none: it holds some rows, and would pass for all of them."""
     for hit in sorted(hits, key=lambda hit: -(hit.score or 0)):
-        name = PureWindowsPath(hit.knowledge_filename.strip().partition("?")[0]).name  # a URL's query may be a secret
-        if hit.match_type != DATA_ANALYSIS_MATCH and not _is_from_a_table(hit, name):
-            yield Passage(hit.content, name or hit.knowledge_title)
+        if hit.match_type != DATA_ANALYSIS_MATCH and not is_table_chunk(hit):
+            yield Passage(hit.content, _file_name(hit) or hit.knowledge_title)
 
 
-def _is_from_a_table(hit: SearchResult, name: str) -> bool:
+def _file_name(hit: SearchResult) -> str:
+    return PureWindowsPath(hit.knowledge_filename.strip().partition("?")[0]).name  # a URL's query may be a secret
+
+
+def is_table_chunk(hit: SearchResult) -> bool:
     """Return whether a hit is a chunk of a data file. Where its loader recorded no file, its text has to tell."""
+    name = _file_name(hit)
     if is_data_file(name) or is_data_file(hit.knowledge_filename.strip()) or hit.chunk_type in DESCRIPTION_CHUNKS:
         return True
     if "row" in (hit.metadata or ()):  # as LangChain's loaders of CSV and Google Sheets mark theirs

@@ -74,11 +74,17 @@ def answer_view(answer: AskResult, for_the_rest: str = "", most_rows: int | None
     coverage = _by_part([list(source_lines(result)) for result in results])
     if answer.coverage in _PARTIAL_COVERAGE:
         coverage.append(_PARTIAL_COVERAGE[answer.coverage])
+    coverage += [f"Definition of {definition.name}: {definition.text}" for definition in answer.definitions]
+    if answer.confirmed:
+        coverage.append("The query is one that was confirmed for this question, and was run on the present data.")
     coverage += [f"Taken from {citation.source}: {citation.text}" for citation in answer.citations]
     return AnswerView(
         list(map(_table, results, labels)),
         coverage,
-        _by_part([_caveats(result, for_the_rest, for_its_author=False) for result in results]),
+        [
+            *_by_part([_caveats(result, for_the_rest, for_its_author=False) for result in results]),
+            *answer.stale_knowledge,
+        ],
         [failure.message for failure in answer.unread.values()],
         answer.assumptions,
     )

@@ -24,9 +24,11 @@ from tablehit.server.indexing import indexing
 from tablehit.server.middleware.authorization import Authorization
 from tablehit.server.middleware.limits import RequestLimits
 from tablehit.server.middleware.metrics import Metrics, RequestObserver
+from tablehit.server.routes.audit import add_audit_routes
 from tablehit.server.routes.dify import add_dify_route
 from tablehit.server.routes.files import add_file_routes
 from tablehit.server.routes.json_bodies import JsonRoute
+from tablehit.server.routes.knowledge import add_knowledge_routes
 from tablehit.server.routes.mcp import mcp_server
 from tablehit.server.routes.questions import add_question_routes
 from tablehit.server.served_files import ServedFiles
@@ -41,19 +43,23 @@ def create_app(analyst: Analyst, root: Path | Collection, settings: ServerSettin
     metrics.uploads.set_function(lambda: uploads.count)
     metrics.upload_bytes.set_function(lambda: uploads.size)
     files = ServedFiles(root if isinstance(root, Collection) else Folder(root), uploads)
-    toolbox = CountedToolbox(analyst, files, metrics.answers)
+    toolbox = CountedToolbox(analyst, files, metrics)
     mcp = StreamableHTTPSessionManager(  # `Authorization` checks Host and Origin for it
         mcp_server(toolbox), json_response=True, stateless=True, max_request_body_size=settings.max_body_bytes
     )
 
     router = APIRouter(
         route_class=JsonRoute,
-        dependencies=[Security(HTTPBearer(auto_error=False))] if settings.key else [],  # only for the OpenAPI docs
+        dependencies=[Security(HTTPBearer(auto_error=False))]
+        if settings.key or settings.admin_key
+        else [],  # only for the OpenAPI docs
         responses={"default": {"model": ErrorBody, "description": "A failure."}},
     )
     add_question_routes(router, toolbox, files, settings)
     add_file_routes(router, toolbox, uploads, settings)
     add_dify_route(router, toolbox)
+    add_knowledge_routes(router, toolbox)
+    add_audit_routes(router, analyst)
 
     @router.get("/metrics", response_class=Response)
     async def prometheus_metrics() -> Response:

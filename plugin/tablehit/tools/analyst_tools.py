@@ -37,12 +37,6 @@ class PassageArgument(Arguments):
 class FilesArguments(Arguments):
     files: OneOrMany[str | FileArgument]
 
-    async def resolve_files(self, scope: FileScope) -> FilesOrCollection:
-        """Return the named files or, if there are none, the collection."""
-        if scope.collection and not self.files:
-            return scope.collection
-        return [await (scope.file(f) if isinstance(f, str) else scope.file(f.path, f.options)) for f in self.files]
-
 
 class InspectArguments(FilesArguments):
     review: bool = False
@@ -69,21 +63,28 @@ class CollectionAskArguments(AskArguments):
     files: OneOrMany[str | FileArgument] = []
 
 
+async def resolve_files(scope: FileScope, named: list[str | FileArgument]) -> FilesOrCollection:
+    """Return the named files or, if there are none, the collection."""
+    if scope.collection and not named:
+        return scope.collection
+    return [await (scope.file(f) if isinstance(f, str) else scope.file(f.path, f.options)) for f in named]
+
+
 async def _inspect(analyst: Analyst, scope: FileScope, given: InspectArguments) -> Json:
     inspect = analyst.review_async if given.review else analyst.inspect_async
-    return (await inspect(await given.resolve_files(scope))).model_dump(mode="json")
+    return (await inspect(await resolve_files(scope, given.files))).model_dump(mode="json")
 
 
 async def _sql(analyst: Analyst, scope: FileScope, given: SqlArguments) -> Json:
     result = await analyst.sql_async(
-        given.sql, await given.resolve_files(scope), limit=given.limit, offset=given.offset
+        given.sql, await resolve_files(scope, given.files), limit=given.limit, offset=given.offset
     )
     return result.model_dump(mode="json")
 
 
 async def _ask(analyst: Analyst, scope: FileScope, given: AskArguments) -> Json:
     context = given.model_dump(include={"history", "hints", "passages"})
-    answer = await analyst.ask_async(given.question, await given.resolve_files(scope), **context)
+    answer = await analyst.ask_async(given.question, await resolve_files(scope, given.files), **context)
     return answer.model_dump(mode="json")
 
 

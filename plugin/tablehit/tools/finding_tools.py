@@ -1,11 +1,8 @@
 """The tools `list_files` and `search`, which find what the other tools can be given."""
 
-from itertools import islice
-
 from pydantic import Field
 
 from tablehit.analyst import Analyst
-from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol import Json
 from tablehit.tools.scope import FileScope
 from tablehit.tools.tool import Arguments, Tool
@@ -24,13 +21,10 @@ class SearchArguments(Arguments):
     limit: int = Field(5, ge=1, le=100)
 
 
-def _page(scope: FileScope, given: ListArguments) -> Json:
-    files = list(islice(scope.list_files(given.folder, given.contains), given.offset, given.offset + given.limit + 1))
+async def _list_files(analyst: Analyst, scope: FileScope, given: ListArguments) -> Json:
+    found = await scope.visible_files(analyst, given.folder, given.contains, most=given.offset + given.limit + 1)
+    files = found[given.offset :]
     return {"files": files[: given.limit], "offset": given.offset, "truncated": len(files) > given.limit}
-
-
-async def _list_files(_: Analyst, scope: FileScope, given: ListArguments) -> Json:
-    return await in_thread(_page, scope, given)
 
 
 async def _search(analyst: Analyst, scope: FileScope, given: SearchArguments) -> Json:

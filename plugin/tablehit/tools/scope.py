@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypedDict
 
+from tablehit.analyst import Analyst
 from tablehit.collection.collection import Collection
 from tablehit.common.event_loop import in_thread
 from tablehit.errors import TablehitError
@@ -33,8 +35,26 @@ class FileScope:
             return await in_thread(self.collection.file, name, options)
         return self.root.file(name, options)
 
-    def list_files(self, folder: str = "", contains: str = "") -> Iterator[ListedFile]:
-        """Return the data files under a subfolder whose paths contain a text, in a stable order. It may block."""
+    async def visible_files(self, analyst: Analyst, folder: str, contains: str = "", *, most: int) -> list[ListedFile]:
+        """Return the first data files under a subfolder whose paths contain a text, of those that the asker may see."""
+        if not analyst.has_access_rule:
+            return await in_thread(lambda: list(islice(self._list_files(folder, contains), most)))
+        try:
+            files = await in_thread(lambda: list(self._list_files(folder, contains)))
+        except TablehitError as error:
+            if error.code != "file_not_found":
+                raise
+            return []  # as for a folder whose files are all withheld, so that neither is told from the other
+        paths = [file["path"] for file in files]
+        if isinstance(root := self.root, Folder):  # a link counts as the file that it leads to
+            paths = await in_thread(lambda: [root.file(file["path"]).access_name for file in files])
+        reach = await analyst.reach_async(paths, analyst.user)
+        seen = [(file, extent) for file, extent in zip(files, reach, strict=True) if extent != "none"]
+        return [
+            file if extent == "whole" else ListedFile(path=file["path"], bytes=None) for file, extent in seen[:most]
+        ]
+
+    def _list_files(self, folder: str, contains: str) -> Iterator[ListedFile]:
         if isinstance(self.root, Folder):
             if os.path.isdir(start := self.root.resolve(folder)):  # noqa: PTH112 (Path's raises on a very long name)
                 return data_files(self.root, start, contains)

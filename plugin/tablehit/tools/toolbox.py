@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 from pydantic import ValidationError
 
@@ -43,6 +44,14 @@ class Toolbox:
             tool.name: replace(tool, prompts_dir=analyst.settings.prompts_dir)
             for tool in (*self._defaults, *_FURTHER_TOOLS)
         }
+
+    def for_user(self, user: Any) -> Self:
+        """Return the same tools, acting as `user`. No argument of a tool names a user, so a model cannot choose one."""
+        if user is None:
+            return self
+        toolbox = copy(self)
+        toolbox.analyst = self.analyst.for_user(user)
+        return toolbox
 
     def chosen(self, names: Iterable[str] | None = None) -> list[Tool]:
         """Return the named tools; by default `inspect`, `sql` and `ask`, and with a collection `search`."""

@@ -7,6 +7,8 @@ from http import HTTPMethod
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tablehit.results import AskResult
+
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
 _CLIENT_LEFT = 499
 
@@ -25,8 +27,19 @@ class Metrics:
         )
         self.in_progress = Gauge("tablehit_requests_in_progress", "Requests running or waiting.", registry=registry)
         self.answers = Counter("tablehit_answers", "Questions by outcome.", ["status", "code"], registry=registry)
+        self.model_calls = Counter("tablehit_model_calls", "Questions' model calls.", ["purpose"], registry=registry)
+        self.tokens = Counter("tablehit_model_tokens", "Questions' tokens.", ["kind"], registry=registry)
         self.uploads = Gauge("tablehit_uploads", "Uploads held.", registry=registry)
         self.upload_bytes = Gauge("tablehit_upload_bytes", "Bytes of uploads held or arriving.", registry=registry)
+
+    def count_answer(self, answer: AskResult) -> None:
+        """Count a question's outcome, and what it cost."""
+        usage = answer.usage
+        self.answers.labels(answer.status, answer.error.code if answer.error else "").inc()
+        for purpose, calls in usage.calls.items():
+            self.model_calls.labels(purpose).inc(calls)
+        self.tokens.labels("prompt").inc(usage.prompt_tokens)
+        self.tokens.labels("completion").inc(usage.completion_tokens)
 
 
 class RequestObserver:

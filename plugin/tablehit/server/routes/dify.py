@@ -1,10 +1,9 @@
 """Dify's External Knowledge API."""
 
 import os
-from itertools import islice
 from typing import Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from tablehit.collection.collection import Collection
@@ -14,6 +13,7 @@ from tablehit.errors import TablehitError
 from tablehit.files import File, is_data_file
 from tablehit.pipeline.chat import ChatContext, SearchResult
 from tablehit.pipeline.hit import analysis_hit, files_read
+from tablehit.server.caller import user_of
 from tablehit.server.counted_toolbox import CountedToolbox
 from tablehit.server.errors import DIFY_PATH
 from tablehit.tools.scope import FileScope
@@ -49,11 +49,15 @@ class DifyError(BaseModel):
 
 def add_dify_route(router: APIRouter, toolbox: CountedToolbox) -> None:
     @router.post(DIFY_PATH, responses={"default": {"model": DifyError}})
-    async def retrieval(asked: DifyRequest | None = None) -> DifyRecords:
+    async def retrieval(request: Request, asked: DifyRequest | None = None) -> DifyRecords:
         """Dify's External Knowledge API. `knowledge_id` names a file or a folder under the root, or an upload."""
         if asked is None or not asked.knowledge_id:  # the probe that Dify sends when an endpoint is saved
             return DifyRecords()
-        return DifyRecords(records=list(map(_record, await _answer(toolbox, asked.knowledge_id, asked.query))))
+        return DifyRecords(
+            records=list(
+                map(_record, await _answer(toolbox.for_user(user_of(request)), asked.knowledge_id, asked.query))
+            )
+        )
 
 
 async def _answer(toolbox: CountedToolbox, name: str, query: str) -> list[SearchResult]:
@@ -63,7 +67,7 @@ async def _answer(toolbox: CountedToolbox, name: str, query: str) -> list[Search
         return await _answer_from_files(toolbox, query, [file])
     if scope.collection:
         return await _answer_within(toolbox, query, scope.collection, name)
-    paths = await _paths_in(scope, name, settings.max_files + 1)
+    paths = await _paths_in(toolbox, name, settings.max_files + 1)
     if len(paths) > settings.max_files:
         remedy = "Name a subfolder, raise the limit, or serve with --collection."
         message = f"{name}: it holds more than {settings.max_files} data files (max_files). {remedy}"
@@ -79,7 +83,7 @@ async def _answer_within(
     if not settings.enabled or not query.strip():
         return []
     answer = await toolbox.ask(query, collection.within(folder))
-    if answer.status == "not_needed" or (answer.error and not await _paths_in(toolbox.scope, folder, 1)):
+    if answer.status == "not_needed" or (answer.error and not await _paths_in(toolbox, folder, 1)):
         return []
     return [analysis_hit(settings, answer, files_read(answer), None)]
 
@@ -93,9 +97,9 @@ async def _named_file(scope: FileScope, name: str) -> File | None:
     return file if file.path and os.path.isfile(file.path) else None  # noqa: PTH113 (Path's raises on a long name)
 
 
-async def _paths_in(scope: FileScope, folder: str, most: int) -> list[str]:
+async def _paths_in(toolbox: CountedToolbox, folder: str, most: int) -> list[str]:
     try:
-        return await in_thread(lambda: [file["path"] for file in islice(scope.list_files(folder), most)])
+        return [file["path"] for file in await toolbox.scope.visible_files(toolbox.analyst, folder, most=most)]
     except TablehitError as error:
         if error.code == "file_unavailable":
             raise

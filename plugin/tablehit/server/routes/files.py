@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from starlette.datastructures import UploadFile
 
 from tablehit.errors import TablehitError
+from tablehit.server.caller import user_of
 from tablehit.server.errors import RefusalError
 from tablehit.server.middleware.limits import UPLOAD_PATH, declared_size, too_large
 from tablehit.server.routes.json_bodies import JsonReply
@@ -33,7 +34,7 @@ def add_file_routes(router: APIRouter, toolbox: Toolbox, uploads: Uploads, setti
     @router.get(UPLOAD_PATH, openapi_extra={"parameters": parameters})
     async def list_files(request: Request) -> JsonReply:
         """Lists the data files under the root. Uploads are never listed."""
-        return JsonReply(await toolbox.call_async(listing.name, dict(request.query_params)))
+        return JsonReply(await toolbox.for_user(user_of(request)).call_async(listing.name, dict(request.query_params)))
 
     form = {"requestBody": {"required": True, "content": {_FORM: {"schema": _FORM_SCHEMA}}}}
 

@@ -4,12 +4,14 @@ from importlib.metadata import version
 from typing import Any
 
 from mcp import types
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from tablehit.common.text import printable
 from tablehit.errors import TablehitError
 from tablehit.render.templates import render
+from tablehit.server.caller import user_of
 from tablehit.server.indexing import indexing
 from tablehit.server.unexpected import report_unexpected
 from tablehit.tools import Toolbox
@@ -32,9 +34,12 @@ def mcp_server(toolbox: Toolbox) -> Server[Any]:
     async def list_tools(*_: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=tools)
 
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def call_tool(
+        context: ServerRequestContext[Any, Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        user = user_of(context.request) if context.request else None  # there is no request on standard input
         try:
-            data = await toolbox.call_async(call.name, call.arguments)
+            data = await toolbox.for_user(user).call_async(call.name, call.arguments)
             failed = call.name == "ask" and data["status"] == "failed"
             return _result(toolbox.text(call.name, data), data, failed=failed)
         except Exception as error:
