@@ -3,11 +3,10 @@
 import logging
 import os
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
-from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from tablehit.access import AccessRule, Asker, asker_for
 from tablehit.audit.answering import forget_records, observed
@@ -15,9 +14,10 @@ from tablehit.collection.collection import Collection, FilesOrCollection
 from tablehit.common.event_loop import in_thread
 from tablehit.common.protocol.inspect import INSPECT
 from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
-from tablehit.common.protocol.query import ExportFormat, ExportTarget, may_judge_text
 from tablehit.errors import TablehitError
-from tablehit.files import Files, as_files
+from tablehit.files import as_files
+from tablehit.operation import Operation
+from tablehit.operation import export_target as export_target
 from tablehit.planning.question import Hints, History, Passages, Question, User
 from tablehit.progress import OnProgress, Progress
 from tablehit.resources import PerProcess
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from tablehit.collection.reach import Reach
     from tablehit.collection.results import IndexReport, Match
     from tablehit.knowledge.file import KnowledgeFile
-    from tablehit.knowledge.knowledge import ConfirmedQuestion, Knowledge
+    from tablehit.knowledge.knowledge import ConfirmedQuestion
     from tablehit.planning.calls.model_calls import ModelCalls, Relay
     from tablehit.planning.client.client import OpenAIClient
 
@@ -100,18 +100,8 @@ class Analyst:
         """Return how much of each file the user may see. With a collection, the names are as search hits give them."""
         if not self.has_access_rule:
             return ["whole"] * len(names)
-        from tablehit.collection.reach import files_meant, reach_of
-
-        async def reach(file_set: FileSet) -> "list[Reach]":
-            assert file_set.asker
-            if collection is None:
-                return await reach_of(file_set.asker, [[name] for name in names])
-            corrected = await self._corrected_collection(collection)
-            meant = await files_meant(names, corrected, self._indexes, self.settings, self._report)
-            return await reach_of(file_set.asker, meant)
-
         try:
-            return await self.for_user(user)._on_loop(reach)
+            return await self._on_loop(lambda operation: operation.reach(names, collection), user)
         except TablehitError:
             return ["none"] * len(names)
 
@@ -120,9 +110,7 @@ class Analyst:
         return self.run(self.inspect_async(files, user=user))
 
     async def inspect_async(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
-        analyst = self.for_user(user)
-        files = await analyst._files_for(None, files)
-        return InspectResult.model_validate(await analyst._with_files(files, lambda on: on.run(INSPECT, Empty())))
+        return InspectResult.model_validate(await self.for_user(user).job_async(INSPECT, files, Empty()))
 
     def sql(
         self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0, user: User | None = None
@@ -134,7 +122,7 @@ class Analyst:
         self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0, user: User | None = None
     ) -> SqlResult:
         _check_query(sql, limit, offset)
-        return await self.for_user(user)._query(sql, files, limit, offset)
+        return await self._on_loop(lambda operation: operation.query(sql, files, limit, offset), user)
 
     def export(
         self,
@@ -158,7 +146,7 @@ class Analyst:
         user: User | None = None,
     ) -> SqlResult:
         _check_query(sql, limit, 0)
-        return await self.for_user(user)._query(sql, files, limit, path=path)
+        return await self._on_loop(lambda operation: operation.query(sql, files, limit, path=path), user)
 
     def ask(
         self,
@@ -189,10 +177,10 @@ class Analyst:
         """Answer a `Question`: the full form of `ask`, for the plugin and batch runs."""
         from tablehit.planning.loop import AskLoop
 
-        async def answer(file_set: FileSet) -> AskResult:
-            calls = self._model_calls(relay, question.started)
+        async def answer(operation: Operation) -> AskResult:
+            file_set, calls = operation.file_set, self._model_calls(relay, question.started)
             asked = replace(question, user=self.user)
-            return await observed(asked, file_set, AskLoop(asked, file_set, calls, lambda: self._indexes).answer)
+            return await observed(asked, file_set, AskLoop(asked, file_set, calls, operation.indexes).answer)
 
         result = await self._on_loop(answer)
         _log.debug("ask: %s %s, %s", result.status, result.error.code if result.error else "", result.usage)
@@ -203,23 +191,15 @@ class Analyst:
         return self.run(self.review_async(files, user=user))
 
     async def review_async(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
-        from tablehit.planning.review.on_request import review_files
-
-        async def review(file_set: FileSet) -> InspectResult:
-            if file_set.is_partial:
-                raise TablehitError("access_denied", "Only a user who may see all of the files can have them reviewed.")
-            return await review_files(file_set, self._model_calls)
-
-        reviewer = (self.with_options(max_files=MOST_FILES) if isinstance(files, Collection) else self).for_user(user)
-        return await reviewer._with_files(await reviewer._files_for(None, files), review)
+        reviewer = self.with_options(max_files=MOST_FILES) if isinstance(files, Collection) else self
+        return await reviewer._on_loop(lambda operation: operation.review(files), user)
 
     def index(self, collection: Collection) -> "IndexReport":
         """Bring a collection's index up to date, however long that takes, and report what it holds."""
         return self.run(self.index_async(collection))
 
     async def index_async(self, collection: Collection) -> "IndexReport":
-        drive = await self._corrected_collection(collection)
-        return await self._on_loop(lambda on: self._indexes.update(drive, self.settings, self._report, on.asker))
+        return await self._on_loop(lambda operation: operation.index(collection))
 
     def search(self, query: str, collection: Collection, *, limit: int = 10, user: User | None = None) -> "list[Match]":
         """Return the collection's tables that best match some words, best first. No model is called."""
@@ -229,13 +209,7 @@ class Analyst:
         self, query: str, collection: Collection, *, limit: int = 10, user: User | None = None
     ) -> "list[Match]":
         _check_query(query, limit, 0)
-
-        async def search(file_set: FileSet) -> "list[Match]":
-            drive = await self._corrected_collection(collection)
-            view = await self._indexes.view(drive, self.settings, self._report, asker=file_set.asker)
-            return await view.search(query, limit)
-
-        return await self.for_user(user)._on_loop(search)
+        return await self._on_loop(lambda operation: operation.search(query, collection, limit), user)
 
     def define(
         self, term: str, meaning: str, *, sql: str | None = None, table: str | None = None, also: Sequence[str] = ()
@@ -257,12 +231,8 @@ class Analyst:
     async def confirm_async(
         self, question: str, sql: str, files: FilesOrCollection, *, user: User | None = None
     ) -> "ConfirmedQuestion":
-        from tablehit.knowledge.confirming import confirm
-
         _check_query(sql, 0, 0)
-        analyst, store = self.for_user(user), self.knowledge_file
-        listed = await analyst._files_for(sql, files)
-        return await analyst._with_files(listed, lambda opened: confirm(store, question, sql, opened))
+        return await self._on_loop(lambda operation: operation.confirm(self.knowledge_file, question, sql, files), user)
 
     @property
     def knowledge_file(self) -> "KnowledgeFile":
@@ -285,16 +255,18 @@ class Analyst:
     def cache_contents(self, *, clear: bool = False) -> tuple[Path, dict[str, int]]:
         """Return the cache's folder and how many entries and bytes it holds, after emptying it if asked."""
 
-        async def contents(file_set: FileSet) -> tuple[Path, dict[str, int]]:
-            cache = file_set.loader.cache
-            await (file_set.loader.clear(self.settings) if clear else file_set.loader.tidy())
-            return cache.root, await in_thread(cache.contents)
+        async def contents(operation: Operation) -> tuple[Path, dict[str, int]]:
+            loader = operation.file_set.loader
+            await (loader.clear(self.settings) if clear else loader.tidy())
+            return loader.cache.root, await in_thread(loader.cache.contents)
 
         return self.run(self._on_loop(contents))
 
-    async def job_async(self, job_type: JobType[RequestT, ReplyT], files: Files, request: RequestT) -> ReplyT:
+    async def job_async(
+        self, job_type: JobType[RequestT, ReplyT], files: FilesOrCollection, request: RequestT
+    ) -> ReplyT:
         """Run one of the workers' jobs on the files' tables, for interfaces that bring their own."""
-        return await self._with_files(await self._files_for(None, files), lambda opened: opened.run(job_type, request))
+        return await self._on_loop(lambda operation: operation.job(job_type, files, request))
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Run a coroutine on the Analyst's own event loop, and wait for it. Every sync method does this."""
@@ -322,76 +294,14 @@ class Analyst:
         """For use on the Analyst's event loop."""
         return self._resources.current().indexes(self.settings)
 
-    async def _knowledge(self) -> "Knowledge | None":
-        return await in_thread(self.knowledge_file.load) if self.settings.knowledge_file else None
-
-    async def _corrected_collection(self, collection: Collection) -> Collection:
-        knowledge = await self._knowledge() if isinstance(collection, Collection) else None
-        return collection.corrected_by(knowledge.corrections) if knowledge else collection
-
-    async def _files_for(self, sql: str | None, files: FilesOrCollection) -> Files:
-        """Return the files with their corrections. Of a collection: those that `sql` names, or with none, all."""
-        knowledge = await self._knowledge()
-        given = knowledge.apply(files) if knowledge else files
-        if not isinstance(given, Collection):
-            return given
-        return await self._on_loop(
-            lambda on: self._indexes.files_for(sql, given, self.settings, self._report, on.asker)
-        )
-
-    async def _note_unread(self, result: SqlResult, files: FilesOrCollection) -> SqlResult:
-        """Return the result, with notes on the files that its series may lack, and on which version it read."""
-        if isinstance(files, Collection) and any(source.combined for source in result.sources):
-            drive = await self._corrected_collection(files)
-            await self._on_loop(
-                lambda on: self._indexes.note_unread(result, drive, self.settings, self._report, on.asker)
-            )
-        if knowledge := await self._knowledge():
-            notes = knowledge.notes_on(result)
-            result.note_details += notes
-            result.notes += map(str, notes)
-        return result
-
-    async def _query(
-        self,
-        sql: str,
-        files: FilesOrCollection,
-        limit: int,
-        offset: int = 0,
-        path: str | os.PathLike[str] | None = None,
-    ) -> SqlResult:
-        """Run a query, after having the model label any texts that it passes to `ai_filter` or `ai_classify`."""
-        listed = as_files(await self._files_for(sql, files))
-        export = None if path is None else export_target(path, listed)
-
-        async def query(file_set: FileSet) -> SqlResult:
-            labels = []
-            if may_judge_text(sql):
-                from tablehit.planning.labels import label_texts
-
-                calls = self._model_calls()
-                async with calls.deadline.enforced():
-                    labels = await label_texts(sql, file_set, calls)
-            return await file_set.query(sql, limit=limit, offset=offset, export=export, labels=labels)
-
-        return await self._note_unread(await self._with_files(listed, query), files)
-
-    async def _with_files(self, files: Files, work: Callable[[FileSet], Awaitable[T]]) -> T:
-        """Read the files, and run `work` on them."""
-
-        async def opened(file_set: FileSet) -> T:
-            async with file_set.opened(as_files(files)):
-                return await work(file_set)
-
-        return await self._on_loop(opened)
-
-    async def _on_loop(self, work: Callable[[FileSet], Awaitable[T]]) -> T:
-        """Run `work` on the Analyst's event loop, with a file set that is still empty."""
-        resources = self._resources.current()
+    async def _on_loop(self, work: Callable[[Operation], Awaitable[T]], user: User | None = None) -> T:
+        """Run `work` on the Analyst's event loop, as a new operation for `user`."""
+        analyst, resources = self.for_user(user), self._resources.current()
 
         async def start() -> T:
             loader = resources.loader(self.settings)
-            return await work(FileSet(self.settings, resources.pool, loader, self._report, asker=self._asker()))
+            file_set = FileSet(self.settings, resources.pool, loader, self._report, asker=analyst._asker())
+            return await work(Operation(file_set, lambda: self._indexes, self._model_calls))
 
         return await resources.loop.run_async(start())
 
@@ -421,16 +331,3 @@ def _check_query(sql: object, limit: object, offset: object) -> None:
         raise TablehitError("invalid_argument", "The query must be a string.")
     if not all(isinstance(number, int) and 0 <= number < 1 << 62 for number in (limit, offset)):
         raise TablehitError("invalid_argument", "limit and offset must be whole numbers, 0 or more.")
-
-
-def export_target(path: str | os.PathLike[str], files: Files) -> ExportTarget:
-    """Return an export's absolute path and format. It may not replace a file that it is computed from."""
-    target = Path(path).absolute()
-    kind = target.suffix.lower().removeprefix(".")
-    if kind not in get_args(ExportFormat):
-        raise TablehitError("invalid_argument", f"{target.name}: an export must end in .csv, .xlsx or .parquet.")
-    for file in as_files(files):
-        with suppress(OSError):
-            if file.path and target.samefile(file.path):
-                raise TablehitError("invalid_argument", f"{target.name}: it is being read. Choose another name.")
-    return ExportTarget(path=str(target), format=cast("ExportFormat", kind))

@@ -137,3 +137,13 @@ def test_a_partial_asker_starts_no_review(analyst, model, write):
     assert len(guarded.ask("Total?", doubtful, user=BOSS).usage.calls) == 2
     with pytest.raises(TablehitError, match="reviewed"):
         guarded.review(doubtful, user=ANN)
+
+
+def test_a_total_over_a_series_says_when_some_of_its_files_are_withheld(analyst, model, write):
+    for site in ("Quay", "Hill", "Mill"):
+        path = write(f"drive/takings/{site}.csv", f"day,takings\n2026-01-01,{len(site)}\n2026-01-02,{ord(site[0])}\n")
+    drive, guarded = Collection(path.parent.parent), analyst.with_options(access=lambda _, name: "Mill" not in name)
+    (series,) = guarded.for_user(ANN).index(drive).series
+    model.will_reply(plan(sql := f'SELECT sum(takings) FROM "{series}"'))
+    for result in (guarded.sql(sql, drive, user=ANN), guarded.ask("Takings?", drive, user=ANN).result):
+        assert (result.rows, "asker_files" in [note.code for note in result.note_details]) == ([["161"]], True)
