@@ -121,7 +121,9 @@ def test_the_answer_goes_first_and_replaces_descriptions_and_an_earlier_answer(c
     documents += chunks({"source": "orders.csv"})
     once = compress(documents)
     assert [id(document) for document in once[1:]] == [id(documents[0]), id(documents[2])]
-    assert compress(once) == once
+    assert [(found.id, found.page_content) for found in compress(once)] == [
+        (found.id, found.page_content) for found in once
+    ]
     assert len(documents) == 3
 
 

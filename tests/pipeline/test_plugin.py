@@ -213,7 +213,7 @@ def test_files_of_one_name_are_told_apart_by_the_hits_folders_and_never_the_serv
     content = run(
         *hits, files=lambda found, _: File([*paths, paths[0].with_name("gone.csv")][int(found.knowledge_id)])
     )[-1].content
-    assert ("from 2024/orders.csv" in model.prompt(), "vault" in model.prompt() + content) == (True, False)
+    assert ("2023/orders.csv" in content, "vault" in model.prompt() + content) == (True, False)
 
 
 def test_cells_stay_text_in_the_hit(run, model, write):

@@ -1,5 +1,6 @@
 """Who asks, and who may change knowledge or read the record."""
 
+import hashlib
 import json
 
 import pytest
@@ -50,6 +51,17 @@ def test_a_caller_with_the_key_names_the_user_in_the_body_or_a_header(serve):
         metrics = server.get("/metrics").text
     assert 'tablehit_model_calls_total{purpose="sql_plan"} 3.0' in metrics
     assert 'tablehit_model_tokens_total{kind="prompt"} 300.0' in metrics
+
+
+def test_an_upload_is_under_the_rule_and_leaves_the_cache_when_deleted(serve, analyst):
+    content = b"person,n\nann,1\nbea,2\n"
+    with serve({"access": rule}) as server:
+        upload = server.post("/v1/files", files={"file": ("sent.csv", content)}).json()["id"]
+        query = {"sql": "SELECT sum(n) FROM sent", "files": [upload], "user": ANN}
+        assert server.post("/v1/sql", json=query).json()["rows"] == [["1"]]
+        [entry] = analyst.settings.cache_dir.glob(f"tables/{hashlib.sha256(content).hexdigest()}*")
+        assert server.delete(f"/v1/files/{upload}").status_code == 204
+    assert not entry.exists()
 
 
 def test_with_no_user_nothing_is_read_or_listed(serve):
