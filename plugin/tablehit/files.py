@@ -66,6 +66,7 @@ class File:
         """What its tables are called in its collection. With none, they are named after the file."""
         if not given and key is None:
             path, self.name = name, PurePath(self.label).name
+            self.access_name = self.name  # the same however the path is spelled
             self.folders = tuple(os.path.abspath(self.label).split(os.sep)[1:-1])  # noqa: PTH100, PTH206 (for speed)
         self.path = None if path is None else Path(path).absolute()
         self.data = None if data is None else bytes(data)

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from scripted import error, plan
-from tablehit import TablehitError
+from tablehit import Access, TablehitError
 from tablehit.batch import read_answers, run_batch, throttle
 from tablehit.common.file_stamp import seconds_unsettled
 
@@ -17,7 +17,8 @@ def test_each_line_is_the_ask_result_with_its_id_date_and_version(bench, orders)
     summary = bench.run()
     first, second = bench.lines_of(bench.output)
     assert (first["id"], second["id"], first["format_version"], first["as_of"]) == ("q2", 1, 1, str(date.today()))
-    asked = bench.analyst.ask("Add 2.", orders).model_dump(mode="json", exclude={"usage"})
+    asked = bench.analyst.ask("Add 2.", orders).model_dump(mode="json", exclude={"usage", "id"})
+    assert first["answer_id"] != second["answer_id"]
     assert asked.items() <= first.items()
     assert (summary.answered, summary.usage.prompt_tokens, summary.usage.completion_tokens) == (2, 200, 40)
 
@@ -176,3 +177,20 @@ def test_python_callers_can_pass_dicts(bench, orders):
     summary = run_batch(bench.analyst, questions, bench.output, concurrency=1)
     assert [answer.status for answer in read_answers(bench.output)] == ["answered", "not_needed"]
     assert (summary.answered, summary.not_needed) == (1, 1)
+
+
+def test_each_line_is_asked_as_its_user(bench):
+    def rule(user, name):
+        return name == "orders.csv" and Access(where={"region": user["region"]})
+
+    bench.ask(bench.line(1, user={"region": "上海"}), bench.line(2, user={"region": "广州"}), bench.line(3, user="Ada"))
+    bench.run({"access": rule})
+    assert bench.answers() == {"q1": "3", "q2": "5", "q3": "access_denied"}
+
+
+def test_a_change_to_the_knowledge_file_asks_again(bench):
+    settings = {"knowledge_file": bench.folder / "knowledge.yaml"}
+    bench.ask(1)
+    bench.run(settings)
+    bench.analyst.with_options(**settings).define("add", "Count the rows first.")
+    assert [bench.run(settings).new_calls for _ in range(2)] == [1, 0]

@@ -96,6 +96,7 @@ async def try_question(
     analyst: Analyst, asked: QuestionFields, files: FilesOrCollection, relay: RecordingRelay
 ) -> AskResult | Pending:
     """Return the question's result, or all the requests that it waits for."""
+    analyst = analyst.for_user(asked.user)
     if asked.sql:
         return await _run_sql(analyst, asked.question, asked.sql, files)
     relay.start_over()

@@ -41,6 +41,8 @@ def finished_run(
     started = time.monotonic()
     try:
         _check_targets(output, options)
+        if options.scheduler and analyst.has_access_rule:
+            raise TablehitError("invalid_argument", "A run under an access rule cannot go to a cluster.")
         with locked(output.resolve()) as db, ExitStack() as stack:
             journal, state = Journal(db), RunState(db, output)
             if not (total := state.add_questions(items)):

@@ -44,7 +44,7 @@ class Runner:
         if options.offline:
             changes |= {"model": self._model or UNNAMED_MODEL, "plan_cache": False}
         self._analyst_on = lru_cache(maxsize=64)(lambda day: analyst.with_options(as_of=day, **changes))
-        self._fingerprints, self._today = Fingerprints(settings), settings.today
+        self._fingerprints, self._today = Fingerprints(settings, analyst.user), settings.today
         alone = settings.local_model is not None and not (options.offline or options.scheduler)
         self._throttle = Throttle(options.concurrency or (1 if alone else _CONCURRENCY))
         self._versions: dict[str, str | None] = {}

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from tablehit.batch.scoring.confirmed import ConfirmedCounts
 from tablehit.batch.scoring.score import Miss, Score, evaluate
 from tablehit.cli.flags import AsJson, ModelFlags, ReadFlags
 from tablehit.cli.runs import MoreFiles, QuestionList, RunFlags, running, summary_lines
@@ -27,7 +28,7 @@ def eval_command(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Score the answers to a list of questions against the gold answers in it."""
+    """Score the answers to a list of questions against its gold answers, or replay a knowledge file."""
     if output is None and (flags.export_requests or flags.import_responses):
         output = questions.with_suffix(".answers.jsonl")
         print(one_line(f"The answers are kept in {output} between rounds."), file=sys.stderr)
@@ -35,10 +36,20 @@ def eval_command(
         score = evaluate(analyst, questions, output, **options)
     if as_json:
         print(score.model_dump_json())
-        return
-    for miss in score.misses:
-        print(*map(one_line, _miss_lines(miss)), "", sep="\n")
-    print(*_score_lines(score), *summary_lines(score.run), sep="\n")
+    else:
+        for miss in score.misses:
+            print(*map(one_line, _miss_lines(miss)), "", sep="\n")
+        if score.confirmed:
+            print(*map(one_line, _confirmed_lines(score.confirmed)), sep="\n")
+        if score.questions:
+            print(*_score_lines(score), *summary_lines(score.run), sep="\n")
+    raise typer.Exit(bool(score.confirmed and score.confirmed.stale))
+
+
+def _confirmed_lines(counts: ConfirmedCounts) -> Iterator[str]:
+    yield from (f"{question}: {cause}" for question, cause in counts.stale.items())
+    examples = f"; {counts.examples:,} more are only examples" if counts.examples else ""
+    yield f"Confirmed queries that still fit: {counts.fit:,} of {counts.fit + len(counts.stale):,}{examples}"
 
 
 def _score_lines(score: Score) -> Iterator[str]:

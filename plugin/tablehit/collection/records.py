@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-from tablehit.collection.terms import terms_of
+from tablehit.collection.search.terms import terms_of
 from tablehit.common.restriction import Access
 from tablehit.common.series import TableShape, restricted_shape
 from tablehit.results import Failure

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tablehit.collection.records import FIELDS, IndexedFile, IndexedTable, Snapshot
-from tablehit.collection.terms import terms_of
+from tablehit.collection.search.terms import terms_of
 from tablehit.common.protocol.index import TableSummary
 from tablehit.common.series import TableShape
 from tablehit.errors import TablehitError

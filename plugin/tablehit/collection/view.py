@@ -10,10 +10,10 @@ from pathlib import PurePosixPath
 
 from tablehit.collection.collection import Collection
 from tablehit.collection.listing import Listing, TableLines
-from tablehit.collection.query import SearchQuery
-from tablehit.collection.ranking import Find, Ranker
 from tablehit.collection.records import IndexedFile
 from tablehit.collection.results import Match
+from tablehit.collection.search.query import SearchQuery
+from tablehit.collection.search.ranking import Find, Ranker
 from tablehit.collection.store import IndexLostError
 from tablehit.common.event_loop import in_thread
 from tablehit.common.series import group_tables, table_names

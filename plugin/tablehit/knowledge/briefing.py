@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cached_property
 from typing import Literal
 
 from tablehit.common.text import one_line
@@ -82,6 +83,8 @@ class _Chooser:
         knowledge, terms = self.knowledge, self.knowledge.entries.terms
         found = knowledge.term_names.find(self.text, least=0.3)
         named = [name for name, share in found if share == 1 and self._has_table(terms[name])]
+        for name in (name for name, share in found if share == 1 and name not in named and self._sees_whole_drive):
+            self.problems.append(misfit_text(f'The definition of "{name}"', f'there is no table "{terms[name].table}"'))
         meanings = " ".join(terms[name].meaning for name in named[:_MOST_TERMS])
         others = [
             *knowledge.term_names.find(meanings, least=1),
@@ -160,6 +163,11 @@ class _Chooser:
                 yield Fact("example", question, one_line(f"Question: {question} SQL: {entry.sql.strip()}"))
                 if (count := count + 1) == _MOST_EXAMPLES:
                     return
+
+    @cached_property
+    def _sees_whole_drive(self) -> bool:
+        """Whether a table that is not listed is gone, rather than withheld or just not given."""
+        return not self.file_set.asker and any(file.table_names for file in self.file_set.entries)
 
     def _has_table(self, term: Term) -> bool:
         """Return whether a term applies here: it names no table, an open one, or a whole one that can be opened."""

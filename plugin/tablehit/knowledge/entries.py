@@ -86,8 +86,6 @@ class Confirmed(KnowledgeEntry):
     tables: dict[str, ConfirmedTable] = {}
     layouts: dict[str, ConfirmedReading] = {}
     """By the file's name."""
-    answer: list[list[str | None]] | None = None
-    """What a person expects it to give, for `tablehit eval`."""
 
 
 def _check_join(key: str) -> str:

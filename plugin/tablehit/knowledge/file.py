@@ -183,8 +183,11 @@ def _as_json(section: Section, key: str, value: Any) -> Any:
     """Return a new entry as plain data without its defaults, or raise if it is not valid."""
     try:
         entries = KnowledgeEntries.model_validate({section: {key: value}})
+        entries.model_dump_json()
     except ValidationError as error:
         raise invalid("invalid_argument", "The entry is not valid", error) from None
+    except ValueError:
+        raise TablehitError("invalid_argument", "The entry holds text that UTF-8 cannot.") from None
     return entries.model_dump(mode="json", exclude_defaults=True)[section][key]
 
 

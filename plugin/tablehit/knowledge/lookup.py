@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from tablehit.collection.query import content_terms
+from tablehit.collection.search.query import content_terms
 
 
 class WordIndex:

@@ -25,7 +25,7 @@ _OF_EARLIER_TURNS = re.compile(
     r"|^(那|还有)|呢$|[它他她]们?的|其中|这些|那些|上述"
 )
 _READS_THE_CLOCK = re.compile(r"\b(current_(date|timestamp|time)|localtimestamp|(now|today|get_current_\w+)\s*\()")
-_YEAR = re.compile(r"(?<![\d.])(?:19|20)\d\d(?![\d.])")
+_YEAR = re.compile(r"(?<![\w.])(?:19|20)\d\d(?![\w.])")
 _QUOTED = re.compile(r"""'((?:[^']|'')*)'|"(?:[^"]|"")*\"""")
 _PUNCTUATION = re.compile(r"[\s?!,;:\"'“”‘’。、¿¡]+|\.(?!\d)")
 
@@ -59,7 +59,7 @@ def depends_on(question: str, sql: str) -> str | None:
     >>> depends_on("How much did I claim?", "SELECT 1"), depends_on("Show me sales in 2026", "WHERE d < '2027-01-01'")
     ('the asker', None)
     """
-    words = plain_wording(question)
+    words = plain_wording(re.sub(r"\bIT\b", "", question))  # the department
     filters = _QUOTED.sub(lambda quoted: quoted[0] if quoted[1] is not None else " ", sql)
     has_own_year = _YEAR.search(filters) and not re.search(r"\d\d", question)
     if _OF_THE_DAY.search(words) or _READS_THE_CLOCK.search(filters.lower()) or has_own_year:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.collection.terms import terms_of
+from tablehit.collection.search.terms import terms_of
 from tablehit.common.protocol.index import (
     FileSummary,
     SmallFile,

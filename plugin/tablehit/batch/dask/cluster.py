@@ -106,13 +106,18 @@ class Cluster:
         self, analyst: Analyst, asked: QuestionFields, files: FilesOrCollection, relay: RecordingRelay
     ) -> AskResult | Pending:
         """Send the question's files to a worker, and run tasks there until it has a result or must wait."""
+        if analyst.settings.knowledge_file and not isinstance(files, Collection):  # a worker will not know their paths
+            files = (await in_thread(analyst.knowledge_file.load)).apply(files)
         collection, listed = (self._pickle(files), []) if isinstance(files, Collection) else (None, as_files(files))
         with self._placement.placed(
             asked.collection or [file.path for file in listed], await self._list_workers()
         ) as worker:
             sent_files = [await self._send_file(analyst, file, worker) for file in listed]
             named = [(file.name, sent.sha256, file.options) for file, sent in zip(listed, sent_files, strict=True)]
-            settings, pathless = portable_settings(analyst.settings), asked.model_copy(update={"files": []})
+            settings, pathless = (
+                portable_settings(analyst.settings),
+                asked.model_copy(update={"files": [], "user": asked.user or analyst.user}),
+            )
             calls = int(relay.calls > 0)
             while True:
                 task = RemoteTask(settings, pathless, named, collection, dict(relay.replies), calls)

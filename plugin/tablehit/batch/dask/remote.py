@@ -25,6 +25,9 @@ _PER_MACHINE_SETTINGS = {
     "cache_bytes",
     "cache_seconds",
     "model_dir",
+    "access_file",
+    "audit_dir",
+    "audit_days",
     "workers",
     "worker_memory",
 }
@@ -87,6 +90,8 @@ def _analyst_for(given: Json) -> Analyst:
     settings = dict(given)
     if "prompts_dir" in settings and not settings["prompts_dir"].is_dir():
         raise TablehitError("invalid_settings", f"A worker has no folder {settings['prompts_dir']} (prompts_dir).")
+    if (knowledge := settings.get("knowledge_file")) and not knowledge.is_file():
+        raise TablehitError("invalid_settings", f"A worker has no file {knowledge} (knowledge_file).")
     if not analyst.settings.base_url:
         own = os.environ.get("OPENAI_BASE_URL")
         if own == settings.get("base_url"):

@@ -25,13 +25,15 @@ _DEFAULTS = vars(ReadOptions())
 class Fingerprints:
     """Makes the digests of one run, hashing each file once."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, user: object) -> None:
         self._most_bytes = settings.max_file_bytes
         self._sha256 = lru_cache(maxsize=4096)(_sha256)
         prompts = sorted(settings.prompts_dir.rglob("*.j2")) if settings.prompts_dir else []
         shaping = settings.model_dump(
             include=_ANSWER_SETTINGS | ({"planning_calls"} if settings.planning_calls else set())
         )
+        team = {"knowledge": settings.knowledge_file, "access": settings.access_file}
+        shaping |= {name: self.content(path) for name, path in team.items() if path} | ({"user": user} if user else {})
         self._settings = digest(shaping, [self.content(path) for path in prompts])
 
     def question(self, item: Item) -> str:

@@ -61,6 +61,7 @@ class QuestionFields(BaseModel):
     hits: list[Hit] | None = None
     passages: list[str | dict[str, str]] | None = None
     hints: str | list[Any] | dict[str, Any] | None = None
+    user: Json | None = None
     sql: str | None = None
     as_of: date | None = None
 
@@ -69,6 +70,12 @@ class QuestionFields(BaseModel):
     def _listed(cls, value: Any) -> list[Any]:
         listed = value if isinstance(value, list) else [value] if value else []
         return [entry if isinstance(entry, Mapping) else {"path": entry} for entry in listed]
+
+    @field_validator("user", mode="before")
+    @classmethod
+    def _only_a_mapping(cls, value: Any) -> Any:
+        """A mere name, as lists often have for their own records, says nothing that a rule could use."""
+        return value if isinstance(value, Mapping) else None
 
     @field_validator("passages", mode="before")
     @classmethod
@@ -89,7 +96,10 @@ class QuestionFields(BaseModel):
         return replace(question, history=self.history, hints=self.hints, passages=passages)
 
     def data_files(self) -> list[File]:
-        return as_files(File(ref.path, options=ref.options) for ref in self.files)
+        files = [File(ref.path, options=ref.options) for ref in self.files]
+        for file in files:
+            file.has_outside_options = file.options != ReadOptions()
+        return as_files(files)
 
 
 class Item(BaseModel):
@@ -146,7 +156,7 @@ def item_of(line: int, fields: Json, folder: Path, options: RunOptions) -> Item:
 
 def _content_of(line: _Line) -> Json:
     """Return what a line with no id is named after. Stored answers have such ids, so unused fields change nothing."""
-    unused = {name for name in ("collection", "hits", "passages") if getattr(line, name) is None}
+    unused = {name for name in ("collection", "hits", "passages", "user") if getattr(line, name) is None}
     return line.model_dump(include=QuestionFields.model_fields.keys() - unused)
 
 

@@ -90,7 +90,7 @@ def _fields(header: list[str], cells: list[str], delimited: bool) -> Json | str:
     fields: Json = {name: cell for name, cell in zip(header, cells, strict=True) if cell}
     if fields.pop("", None) and delimited:
         return "it has more cells than the header. Put quotes round a question that holds a comma."
-    for name in ("history", "hints", "hits", "passages"):
+    for name in ("history", "hints", "hits", "passages", "user"):
         if fields.get(name, "").startswith(("[", "{")):
             with suppress(ValueError):
                 fields[name] = from_json(fields[name])

@@ -14,6 +14,7 @@ from tablehit.batch.inputs.sources import read_items
 from tablehit.batch.options import PathLike, Questions, RunOptions
 from tablehit.batch.run import finished_run
 from tablehit.batch.scoring.compare import Rows
+from tablehit.batch.scoring.confirmed import ConfirmedCounts, is_knowledge_file, replay_confirmed, without_confirmed
 from tablehit.batch.scoring.gold import Gold
 from tablehit.batch.state.answers import Answer
 from tablehit.batch.summary import Summary
@@ -64,6 +65,8 @@ class Score(Tally):
     """Questions that took exactly one model call."""
     run: Summary
     misses: list[Miss] = []
+    confirmed: ConfirmedCounts | None = None
+    """Set if the questions were those of a knowledge file."""
 
 
 def evaluate(analyst: Analyst, questions: Questions, output: PathLike | None = None, **options: Any) -> Score:
@@ -74,12 +77,22 @@ def evaluate(analyst: Analyst, questions: Questions, output: PathLike | None = N
     analyst = analyst.with_options(plan_cache=False)
     with ExitStack() as stack:
         path = Path(output) if output else Path(stack.enter_context(TemporaryDirectory()), "answers.jsonl")
+        counts = None
+        if is_knowledge_file(questions):
+            analyst = analyst.with_options(knowledge_file=questions)
+            replayed = replay_confirmed(analyst, chosen)
+            questions, counts = replayed.lines, replayed.counts
+            if not replayed.lines or not (analyst.settings.model or chosen.offline or chosen.scheduler):
+                return Score(questions=0, pending=0, run=Summary(), confirmed=counts)
+            analyst = without_confirmed(analyst, Path(stack.enter_context(TemporaryDirectory())))
         items = _scorable(read_items(analyst, questions, chosen))
         summary, state = stack.enter_context(finished_run(analyst, items, path, chosen))
-        score = Score(questions=summary.questions, pending=summary.pending, run=summary)
+        score = Score(questions=summary.questions, pending=summary.pending, run=summary, confirmed=counts)
         for item, answer in state.results():
             if answer:
-                _score_answer(score, analyst, item, item.asked.files_in(chosen.collections), answer)
+                _score_answer(
+                    score, analyst.for_user(item.asked.user), item, item.asked.files_in(chosen.collections), answer
+                )
     if score.scored:
         score.accuracy, score.interval = score.right / score.scored, wilson(score.right, score.scored)
     return score

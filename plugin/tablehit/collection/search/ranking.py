@@ -8,8 +8,8 @@ import math
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from tablehit.collection.query import QueryWord, SearchQuery
 from tablehit.collection.records import FIELDS, IndexedTable
+from tablehit.collection.search.query import QueryWord, SearchQuery
 
 _WEIGHTS = {"path": 3.0, "title": 2.0, "columns": 2.0, "cells": 1.0}
 _SATURATION = 0.6

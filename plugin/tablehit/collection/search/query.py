@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from tablehit.collection.terms import other_forms_of, stems_of, words_of
+from tablehit.collection.search.terms import other_forms_of, stems_of, words_of
 
 _MOST_CHARS = 4000
 _MOST_WORDS = 48

@@ -1,0 +1,1 @@
+"""From words to tables: search terms, the words of a question, and ranking."""
