@@ -115,3 +115,12 @@ def test_during_a_first_indexing_an_answer_says_that_it_had_only_the_hits(analys
 
 def test_an_empty_collection_is_a_clear_failure(analyst, model, tmp_path):
     assert (analyst.ask("Total?", Collection(tmp_path)).error.code, model.requests) == ("file_not_found", [])
+
+
+def test_a_file_that_vanishes_before_its_series_is_opened_is_the_reason_for_no_answer(analyst, model, drive):
+    (series,) = analyst.index(drive).series
+    model.will_reply(
+        lambda _: (drive.root / "sales/2026-02.csv").unlink() or plan(f'SELECT sum(takings) FROM "{series}"')
+    )
+    error = analyst.ask(QUESTION, drive).error
+    assert (error.code, "2026-02.csv" in error.message, len(model.requests)) == ("file_not_found", True, 1)

@@ -26,7 +26,7 @@ def told(model, number=-1):
 
 
 def test_the_model_sees_what_it_looked_at_and_then_answers(analyst, model, tickets):
-    model.will_reply({"look": [SPELLINGS, "SELECT nothing FROM tickets", "DROP TABLE tickets"]}, plan(COUNT))
+    model.will_reply({"look": [{"sql": SPELLINGS}, "SELECT nothing FROM tickets", "DROP TABLE tickets"]}, plan(COUNT))
     answer = analyst.ask("How many?", tickets)
     assert (answer.result.rows, answer.usage.calls) == ([["402"]], {"sql_plan": 2})
     assert all(text in told(model) for text in ("ZQ-7\nzq 007", "Look 2 failed", "Look 3 failed"))

@@ -147,3 +147,9 @@ def test_a_total_over_a_series_says_when_some_of_its_files_are_withheld(analyst,
     model.will_reply(plan(sql := f'SELECT sum(takings) FROM "{series}"'))
     for result in (guarded.sql(sql, drive, user=ANN), guarded.ask("Takings?", drive, user=ANN).result):
         assert (result.rows, "asker_files" in [note.code for note in result.note_details]) == ([["161"]], True)
+
+
+def test_a_definition_that_the_model_says_it_did_not_use_is_not_named(team, model, claims):
+    team.define("spend", "Paid claims only.")
+    model.will_reply(plan(ALL, definitions=[]))
+    assert [team.ask("Spend, but with void claims too?", claims).definitions for _ in range(2)] == [[], []]

@@ -53,7 +53,12 @@ class KnownFacts:
     async def confirmed_answer(self, tables: GivenTables, calls: ModelCalls) -> Candidate | None:
         """Return what the question's confirmed query gives today; None if there is none that fits these tables."""
         confirmed, file_set = self.confirmed, self._file_set
-        if not confirmed or not (files := await tables.files_for(confirmed.sql)):
+        if not confirmed:
+            return None
+        if tables.coverage == "collection" and not file_set.asker:  # else it may be withheld, or just not given
+            gone = [name for name in confirmed.tables if not tables.is_listed(name)]
+            self.problems += [misfit_text("The confirmed query", f'there is no table "{name}"') for name in gone[:1]]
+        if not (files := await tables.files_for(confirmed.sql)):
             return None
         try:
             async with file_set.opened(confirmed.read_as_confirmed(files), skip_unreadable=self._question.retrieved):
@@ -71,7 +76,10 @@ class KnownFacts:
         """Return the question with what is known about it and these tables among its hints."""
         question, settings = self._question, self._file_set.settings
         text = question.with_recent_turns()
-        briefing = await brief(self.knowledge, text, context.tables, self._file_set, tables.is_whole, tables.is_listed)
+        shown = {table.name: table for table in context.tables}
+        combined = [replace(shown[c.tables[0]], name=c.name) for c in context.combined if c.tables[0] in shown]
+        described = [*combined, *context.tables]
+        briefing = await brief(self.knowledge, text, described, self._file_set, tables.is_whole, tables.is_listed)
         self.problems = list(dict.fromkeys([*self.problems, *briefing.problems]))
         facts = _within(briefing.facts, settings.tokens_allowed // _BUDGET_SHARE)
         self._defined = [fact for fact in facts if fact.meaning]
@@ -81,10 +89,12 @@ class KnownFacts:
         return replace(question, hints=list(hints), has_definitions=bool(self._defined))
 
     def definitions_in(self, plan: Plan) -> list[Definition]:
-        """Return the definitions that the model says that it used or, if it names none, that the question names."""
-        said = {name.casefold() for name in plan.definitions}
-        used = [fact for fact in self._defined if fact.name.casefold() in said]
-        used = used or [fact for fact in self._defined if fact.is_named]
+        """Return the definitions that the model says that it used or, if it does not say, that the question names."""
+        if "definitions" in plan.model_fields_set:
+            said = set(map(str.casefold, plan.definitions))
+            used = [fact for fact in self._defined if fact.name.casefold() in said]
+        else:
+            used = [fact for fact in self._defined if fact.is_named]
         return [Definition(name=fact.name, text=fact.meaning) for fact in used]
 
     def with_notes(self, result: SqlResult) -> SqlResult:

@@ -24,4 +24,4 @@ class PlanCache:
     def put(self, plan: Plan) -> None:
         """Keep the plan until any file that is open now is forgotten, since its SQL may quote that file's cells."""
         if self._file_set.settings.plan_cache:
-            self._file_set.remember("plans", self._key, {"plan": plan.model_dump()})
+            self._file_set.remember("plans", self._key, {"plan": plan.model_dump(exclude_unset=True)})

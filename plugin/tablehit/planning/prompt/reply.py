@@ -65,10 +65,15 @@ class Plan(BaseModel):
         text = encodable(" ".join(map(str, value)) if isinstance(value, list) else str(value or "").strip())
         return "" if text.lower().strip(_TRIM) in _NOTHING else text
 
-    @field_validator("assumptions", "quotes", "definitions", "open", "look", mode="before")
+    @field_validator("assumptions", "quotes", "definitions", "open", mode="before")
     @classmethod
     def _as_texts(cls, value: Any) -> list[str]:
         return [text for item in _as_list(value) if (text := cls._as_text(item))]
+
+    @field_validator("look", mode="before")
+    @classmethod
+    def _as_sql_texts(cls, value: Any) -> list[str]:
+        return [part["sql"] for part in cls._as_queries(value)]
 
     @field_validator("more_queries", mode="before")
     @classmethod

@@ -114,7 +114,10 @@ class CollectionTables(GivenTables):
     async def open(self, names: Iterable[str]) -> None:
         names = list(names)
         if unopened := [name for name in names if name not in self._open_names]:
-            await self._file_set.add(await self._files_of(unopened))
+            files = await self._files_of(unopened)
+            await self._file_set.add(files)
+            if error := next(filter(None, map(self._file_set.unread.get, files)), None):
+                raise error  # it has changed since it was indexed, and its table would be missing or short
         await super().open(names)
 
     async def search(self, words: str) -> list[str]:
