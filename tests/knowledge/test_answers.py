@@ -175,6 +175,7 @@ def test_an_asker_is_told_nothing_from_entries_on_what_is_withheld(analyst, mode
     assert [word for word in ("Salary", "Gross", "Acme", "merger", "Cy", "Where they") if word in told] == [
         "Where they"
     ]
+    assert '"staff cost" does not run on what the asker may see' in told.replace("\\", "")
     with pytest.raises(TablehitError, match="Only a user who may see all"):
         asker.confirm("Staff count?", "SELECT count(*) + 1 FROM staff", drive)
 

@@ -103,6 +103,11 @@ class Index:
             return await self.view(folder, progress, wait, decide)
         return await asyncio.shield(self._view_of(folder, decisions))
 
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many files the update under way has read, and has to read."""
+        return self._done, self._total
+
     def holds(self, path: str) -> bool:
         return path in self._current.files
 

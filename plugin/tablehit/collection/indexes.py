@@ -12,15 +12,18 @@ from time import perf_counter
 from typing import TYPE_CHECKING
 
 from tablehit.collection.collection import Collection, FilesOrCollection
-from tablehit.collection.index import Index
+from tablehit.collection.index import Index, IndexNotReadyError
+from tablehit.collection.overview import IndexingState, Overview, UnreadPath
 from tablehit.collection.results import IndexReport
 from tablehit.collection.sources import AddedFiles
 from tablehit.collection.store import IndexLostError, IndexStore
 from tablehit.collection.view import CollectionView
 from tablehit.common.event_loop import in_thread
 from tablehit.common.notes import Note
+from tablehit.common.series import TableShape
 from tablehit.errors import TablehitError
 from tablehit.files import File, as_files
+from tablehit.options import ReadOptions
 from tablehit.pool.pool import Pool
 from tablehit.progress import OnProgress
 from tablehit.results import SqlResult
@@ -33,6 +36,7 @@ if TYPE_CHECKING:
     from tablehit.access import Asker
 
 _MOST_HELD = 64
+_MOST_MATCHES = 100
 _INDEX_NAMES = "[0-9a-f]" * 64 + "-" + "[0-9a-f]" * 16
 
 
@@ -89,6 +93,33 @@ class Indexes:
             removed=index.removed - removed,
             version=view.version,
             seconds=round(perf_counter() - started, 3),
+        )
+
+    async def overview(
+        self,
+        collection: Collection,
+        settings: Settings,
+        asker: "Asker | None",
+        query: str,
+        page: slice,
+        wait: float | None,
+    ) -> Overview:
+        """Return a page of the tables, or of those that match `query`. After `wait` seconds, say how far it is."""
+        try:
+            view = await self.view(collection, settings, lambda _: None, wait=wait, asker=asker)
+        except IndexNotReadyError:
+            done, total = self._index_of(collection, settings).progress
+            return Overview(indexing=IndexingState(done=done, total=total))
+        names = [match.name for match in await view.search(query, _MOST_MATCHES)] if query.strip() else view.names
+
+        def is_reviewed(shape: TableShape) -> bool:
+            return self._loader.reviews.has(shape.sha256, shape.sheet, ReadOptions())
+
+        return Overview(
+            files=len(view.paths),
+            count=len(names),
+            tables=await in_thread(view.overview, names[page], is_reviewed),
+            unread=[UnreadPath(path=path, **dict(failure)) for path, failure in view.unread.items()],
         )
 
     async def files_for(

@@ -57,7 +57,7 @@ class TableLines:
         if (at, detail) not in self._written:
             group, first = self._groups[at], self._members[at][0]
             is_whole = self.is_whole(at)
-            title = first.shape.title if self._share_values and is_whole else None
+            title = first.shape.title if self.may_quote(at) else None
             titles_differ = any(shape.title != title for shape in group.shapes)
             examples = dict(list(first.examples.items())[: detail.examples])
             columns = [_column(name, examples.get(name)) for name in group.columns[: detail.columns]]
@@ -73,7 +73,11 @@ class TableLines:
 
     def summary(self, at: int) -> str:
         """Return a table's period or, for a series, its files, span, gaps and versions."""
-        return self._groups[at].summary(self._share_values and self.is_whole(at))
+        return self._groups[at].summary(self.may_quote(at))
+
+    def may_quote(self, at: int) -> bool:
+        """Return whether a table's title, and what its cells say, may be shown."""
+        return self._share_values and self.is_whole(at)
 
     def is_whole(self, at: int) -> bool:
         """Return whether the asker sees all rows and columns of a table."""

@@ -22,6 +22,7 @@ class IndexedTable:
     examples: dict[str, list[str]]
     lengths: tuple[int, ...]
     """How many terms it has in each of `FIELDS`."""
+    doubts: tuple[str, ...] = ()
     own_terms: tuple[str, ...] | None = None
     """For a table that the asker sees in part: all that it may be found by, in each of `FIELDS`."""
 
@@ -31,7 +32,9 @@ class IndexedTable:
             return None
         path = terms_of(f"{shape.file.rpartition('.')[0]} {shape.sheet or ''}")
         terms = path, "", terms_of(" ".join(column.name for column in shape.columns)), ""
-        return replace(self, shape=shape, examples={}, lengths=tuple(len(t.split()) for t in terms), own_terms=terms)
+        return replace(
+            self, shape=shape, examples={}, doubts=(), lengths=tuple(len(t.split()) for t in terms), own_terms=terms
+        )
 
 
 @dataclass(frozen=True, eq=False, slots=True)

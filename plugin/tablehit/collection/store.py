@@ -189,7 +189,7 @@ def _insert(db: sqlite3.Connection, file: NewFile, tables: Sequence[TableSummary
         fields = [f"{path_terms} {terms['sheet']}", terms["title"], terms["columns"], terms["cells"]]
         insert = "INSERT INTO terms (rowid, path, title, columns, cells, sheet) VALUES (?, ?, ?, ?, ?, ?)"
         db.execute(insert, [table_id, *fields, terms["sheet"]])
-        described.append([table["shape"], table["examples"], [len(field.split()) for field in fields]])
+        described.append([table["shape"], table["examples"], table["doubts"], [len(field.split()) for field in fields]])
     record = zlib.compress(json.dumps([described, file.failure and file.failure.model_dump()]).encode())
     row = [file.path, file.version, file.content, " ".join(file.places), first_id, first_id + len(tables) - 1, record]
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
@@ -216,9 +216,10 @@ def _tables_of(db: sqlite3.Connection, path: str, content: str) -> list[TableSum
         {
             "shape": shape,
             "examples": examples,
+            "doubts": doubts,
             "terms": {"sheet": sheet, "title": title, "columns": names, "cells": cells},
         }
-        for (shape, examples, _), (sheet, title, names, cells) in zip(
+        for (shape, examples, doubts, _), (sheet, title, names, cells) in zip(
             described, db.execute(query, row[:2]), strict=True
         )
     ]
@@ -228,7 +229,7 @@ def _decode(path: str, version: str, content: str, first_id: int, record: bytes)
     """Return a stored file. The record is compressed mainly for the checksum, which shows damage."""
     described, failure = json.loads(zlib.decompress(record))
     tables = tuple(
-        IndexedTable(table_id, TableShape.from_json(shape | {"file": path}), examples, tuple(lengths))
-        for table_id, (shape, examples, lengths) in enumerate(described, first_id)
+        IndexedTable(table_id, TableShape.from_json(shape | {"file": path}), examples, tuple(lengths), tuple(doubts))
+        for table_id, (shape, examples, doubts, lengths) in enumerate(described, first_id)
     )
     return IndexedFile(path, version, content, tables, failure and Failure(**failure))

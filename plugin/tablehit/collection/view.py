@@ -10,13 +10,14 @@ from pathlib import PurePosixPath
 
 from tablehit.collection.collection import Collection
 from tablehit.collection.listing import Listing, TableLines
+from tablehit.collection.overview import TableOverview, table_overview
 from tablehit.collection.records import IndexedFile
 from tablehit.collection.results import Match
 from tablehit.collection.search.query import SearchQuery
 from tablehit.collection.search.ranking import Find, Ranker
 from tablehit.collection.store import IndexLostError
 from tablehit.common.event_loop import in_thread
-from tablehit.common.series import group_tables, table_names
+from tablehit.common.series import TableShape, group_tables, table_names
 from tablehit.files import File
 from tablehit.results import Failure
 from tablehit.storage.cache import digest
@@ -60,7 +61,7 @@ class CollectionView:
         groups = group_tables([table.shape for table in indexed.values()])
         self._groups = sorted(groups, key=lambda group: (group.shapes[0].file, group.positions[0]))
         self._table_names = table_names(self._groups)
-        members = [[indexed[id(shape)] for shape in group.shapes] for group in self._groups]
+        self._members = members = [[indexed[id(shape)] for shape in group.shapes] for group in self._groups]
         self._ranker = Ranker(members, find)
         self._lines = TableLines(self._groups, members, list(self.unread), share_values)
         self._by_name = {group.name.casefold(): at for at, group in enumerate(self._groups)}
@@ -154,6 +155,18 @@ class CollectionView:
             for names in (first, skip)
         )
         return self._lines.listing(max_chars, wanted, set(unwanted))
+
+    def overview(self, names: Iterable[str], is_reviewed: Callable[[TableShape], bool]) -> list[TableOverview]:
+        """Return these tables as people are shown them. It blocks."""
+        return [
+            table_overview(self._groups[at], self._members[at], self._lines.may_quote(at), is_reviewed)
+            for at in (self._by_name[name.casefold()] for name in names if name.casefold() in self._by_name)
+        ]
+
+    @property
+    def names(self) -> list[str]:
+        """The names of all the tables, in the order of their paths."""
+        return [group.name for group in self._groups]
 
     def series(self) -> dict[str, str]:
         """Return what each series holds and lacks, by its name. It blocks."""

@@ -99,8 +99,11 @@ class _Chooser:
         term = self.knowledge.entries.terms[name]
         if term.table and term.sql and (table := self.tables.get(term.table.casefold())):
             if fault := await self._fault_in(term.sql, table.name):
-                if is_named:
-                    self._report(table, misfit_text(f'The definition of "{name}"', fault))
+                subject = f'The definition of "{name}"'
+                if is_named and self.is_whole(table.name):
+                    self.problems.append(misfit_text(subject, fault))
+                elif is_named:
+                    self.problems.append(f"{subject} does not run on what the asker may see, and was not applied.")
                 return None
         elif term.table and term.sql and not is_named:  # it is checked and shown once its table is open
             return None

@@ -69,6 +69,7 @@ def _summarize_table(table: Table, shape: TableShape, share_values: bool) -> Tab
     return {
         "shape": shape.to_json(),
         "examples": _examples(values),
+        "doubts": [note.text for note in table.doubts],
         "terms": {
             "sheet": _terms([table.sheet or ""]),
             "title": _terms(titles),

@@ -20,6 +20,8 @@ class TableSummary(TypedDict):
     """A `TableShape` with no file."""
     examples: dict[str, list[str]]
     """A few values that show what the table is about, by column."""
+    doubts: list[str]
+    """What the reader is unsure of, in words that quote no cell."""
     terms: TableTerms
 
 
