@@ -27,6 +27,7 @@ from tablehit.storage.file_set import MOST_FILES, FileSet
 
 if TYPE_CHECKING:
     from tablehit.collection.indexes import Indexes
+    from tablehit.collection.overview import Overview
     from tablehit.collection.reach import Reach
     from tablehit.collection.results import IndexReport, Match
     from tablehit.knowledge.file import KnowledgeFile
@@ -210,6 +211,33 @@ class Analyst:
     ) -> "list[Match]":
         _check_query(query, limit, 0)
         return await self._on_loop(lambda operation: operation.search(query, collection, limit), user)
+
+    def overview(
+        self,
+        collection: Collection,
+        *,
+        query: str = "",
+        offset: int = 0,
+        limit: int = 100,
+        wait: float | None = None,
+        user: User | None = None,
+    ) -> "Overview":
+        """Return a page of a collection's tables, with their periods, gaps, copies and doubts, and its unread files."""
+        return self.run(self.overview_async(collection, query=query, offset=offset, limit=limit, wait=wait, user=user))
+
+    async def overview_async(
+        self,
+        collection: Collection,
+        *,
+        query: str = "",
+        offset: int = 0,
+        limit: int = 100,
+        wait: float | None = None,
+        user: User | None = None,
+    ) -> "Overview":
+        _check_query(query, limit, offset)
+        page = slice(offset, offset + limit)
+        return await self._on_loop(lambda operation: operation.overview(collection, query, page, wait), user)
 
     def define(
         self, term: str, meaning: str, *, sql: str | None = None, table: str | None = None, also: Sequence[str] = ()

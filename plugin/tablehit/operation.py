@@ -18,6 +18,7 @@ from tablehit.storage.file_set import FileSet
 
 if TYPE_CHECKING:
     from tablehit.collection.indexes import Indexes
+    from tablehit.collection.overview import Overview
     from tablehit.collection.reach import Reach
     from tablehit.collection.results import IndexReport, Match
     from tablehit.knowledge.file import KnowledgeFile
@@ -87,6 +88,12 @@ class Operation:
         on = self.file_set
         view = await self.indexes().view(await self._corrected(collection), on.settings, on.progress, asker=on.asker)
         return await view.search(query, limit)
+
+    async def overview(self, collection: Collection, query: str, page: slice, wait: float | None) -> "Overview":
+        on = self.file_set
+        return await self.indexes().overview(
+            await self._corrected(collection), on.settings, on.asker, query, page, wait
+        )
 
     async def reach(self, names: Sequence[str], collection: Collection | None) -> "list[Reach]":
         from tablehit.collection.reach import files_meant, reach_of
