@@ -51,6 +51,13 @@ def test_a_column_is_hidden_under_each_name_that_it_has(run):
     assert run(Access(hide="salary"), "FROM t__cells", twice).rows == [["1", "who"], ["2", "a"], ["3", "b"]]
 
 
+@pytest.mark.parametrize("access", [Access(hide="name"), Access(where={"team": "A"})])
+def test_headings_do_not_come_out_as_a_column(run, access):
+    text = b"name,team,pay\nReports to Zed,,\nann,A,1\nbob,B,2\nReports to Zoe,,\ncy,A,3\ndi,B,5\n"
+    assert "Zed" in repr(run(True, "FROM t", File("t.csv", text)))
+    assert "Zed" not in repr([run(access, f"FROM t{end}", File("t.csv", text)) for end in ("", "__rows", "__cells")])
+
+
 def failing(user, name):
     raise KeyError("a private detail")
 

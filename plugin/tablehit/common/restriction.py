@@ -41,9 +41,13 @@ class Access:
         """Return whether a table has every column that this names, given all the names of each of its columns."""
         return {column_key(name) for names in columns for name in names} >= {*dict(self.where), *self.hide}
 
-    def hides(self, names: Iterable[str]) -> bool:
-        """Return whether the column with these names is hidden."""
-        return any(column_key(name) in self.hide for name in names)
+    def hides(self, names: Iterable[str], *, is_of_headings: bool = False) -> bool:
+        """Return whether the column with these names is hidden.
+
+        One that is made of headings holds text from other rows and columns, so it is, unless `where` picks its values.
+        """
+        keys = set(map(column_key, names))
+        return not keys.isdisjoint(self.hide) or (is_of_headings and keys.isdisjoint(dict(self.where)))
 
 
 def column_key(name: str) -> str:

@@ -36,6 +36,7 @@ from tablehit.common.protocol.review import (
     ViewsReply,
     ViewsRequest,
 )
+from tablehit.common.protocol.sheet import SHEET, SheetData, SheetRequest
 from tablehit.common.protocol.wire import JobFile, JobMessage
 from tablehit.worker.catalog import Catalog
 from tablehit.worker.engine import Engine
@@ -148,6 +149,13 @@ def _query(request: QueryRequest, job: JobContext) -> QueryReply:
 def _find_texts(request: FindTextsRequest, job: JobContext) -> FindTextsReply:
     job.catalog.stack_for(request["query"]["sql"])
     return {"unlabelled": job.engine.find_texts(job.catalog, Query(**request["query"]), request["most"])}
+
+
+@_handles(SHEET)
+def _sheet(request: SheetRequest, job: JobContext) -> SheetData:
+    from tablehit.worker.sheet.window import sheet_window
+
+    return sheet_window(job.catalog, job.engine, request)
 
 
 @_handles(REVIEW_VIEWS)

@@ -45,7 +45,12 @@ def names_of(column: Column) -> tuple[str, ...]:
 
 def _column_shape(column: Column, values: pa.ChunkedArray) -> ColumnShape:
     shape = ColumnShape(
-        column.name, column.type, column.unit, len(values) - values.null_count, headers=names_of(column)[1:]
+        column.name,
+        column.type,
+        column.unit,
+        len(values) - values.null_count,
+        headers=names_of(column)[1:],
+        is_of_headings=not column.letter,
     )
     if values.null_count == len(values):
         return shape

@@ -18,7 +18,7 @@ def restricted_shape(shape: TableShape, access: Access) -> TableShape | None:
     """
     if not access.fits(column.names for column in shape.columns):
         return None
-    columns = tuple(column for column in shape.columns if not access.hides(column.names))
+    columns = tuple(c for c in shape.columns if not access.hides(c.names, is_of_headings=c.is_of_headings))
     return replace(shape, title=bare_title(shape.title), columns=columns) if columns else None
 
 

@@ -49,6 +49,8 @@ class ColumnShape:
     """Checksums of some of its texts."""
     headers: tuple[str, ...] = ()
     """What the file calls it, at each level of its header, where that is not `name`."""
+    is_of_headings: bool = False
+    """Whether it is made of the headings within the table, and is no column of the sheet."""
 
     @property
     def names(self) -> tuple[str, ...]:

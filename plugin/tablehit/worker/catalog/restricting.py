@@ -37,13 +37,17 @@ def restrict(parsed: ParsedFile, access: Access) -> Restricted:
     wholes = [
         table
         for table in parsed.tables
-        if access.fits(map(names_of, table.columns)) and not all(access.hides(names_of(c)) for c in table.columns)
+        if access.fits(map(names_of, table.columns)) and _visible_columns(table, access)
     ]
     return Restricted(ParsedFile(parsed.sha256, 0, [_visible(table, access) for table in wholes]), wholes)
 
 
+def _visible_columns(table: Table, access: Access) -> list[Column]:
+    return [c for c in table.columns if not access.hides(names_of(c), is_of_headings=not c.letter)]
+
+
 def _visible(table: Table, access: Access) -> Table:
-    columns = [column for column in table.columns if not access.hides(names_of(column))]
+    columns = _visible_columns(table, access)
     names = [column.name for column in columns]
     data, aside = table.data.select([*names, ROW]), table.aside.select([*names, ROW, KIND])
     layout = TableLayout(sheet=table.layout.sheet, header_rows=table.layout.header_rows)
@@ -116,7 +120,12 @@ def _notes(table: Table, columns: list[Column], access: Access, rows: pa.Chunked
         by = [c.name for c in columns if not dict(access.where).keys().isdisjoint(map(column_key, names_of(c)))]
         chosen = f", chosen by {listing(by, 3)}" if by else ""
         yield Note(f"This covers only the rows that the asker may see{chosen}.", code="asker_rows")
-    hidden = [name.casefold() for column in table.columns if column not in columns for name in names_of(column)]
+    hidden = [
+        name.casefold()
+        for column in table.columns
+        if column not in columns and column.letter
+        for name in names_of(column)
+    ]
     for note in (note for note in table.notes if note.severity != "detail"):
         own = tuple(name for name in note.columns if name in names)
         if note.columns and not own:
