@@ -144,5 +144,5 @@ def test_the_cache_can_be_shown_forgotten_from_and_cleared(tablehit, write):
 def test_help_and_the_docs_name_every_command(tablehit, project):
     commands = [line.split()[0] for line in tablehit("--help").stdout.partition("Commands:\n")[2].splitlines()]
     page = (project / "docs/cli.md").read_text(encoding="utf-8")
-    assert len(commands) == 13
+    assert len(commands) == 14
     assert [name for name in commands if f"tablehit {name}" not in page] == []

@@ -21,6 +21,7 @@ _COMMANDS = {
     "confirm": "knowledge",
     "batch": "batch",
     "eval": "eval",
+    "ui": "serve",
     "serve": "serve",
     "mcp": "serve",
     "cache": "cache",

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tablehit.analyst import Analyst, export_target
+from tablehit.analyst import Analyst
 from tablehit.charts.drawing import check_chart_path, save_chart
 from tablehit.charts.spec import MOST_POINTS
 from tablehit.cli import display
@@ -17,6 +17,7 @@ from tablehit.cli.status import StatusLine
 from tablehit.collection.collection import Collection
 from tablehit.common.text import counted
 from tablehit.files import File
+from tablehit.operation import export_target
 
 
 @dataclass

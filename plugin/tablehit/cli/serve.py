@@ -1,9 +1,13 @@
-"""The commands `serve` and `mcp`."""
+"""The commands `serve`, `ui` and `mcp`."""
 
 import asyncio
 import logging
 import os
+import secrets
 import signal
+import threading
+import webbrowser
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -45,16 +49,47 @@ def serve_command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     host: Annotated[str, typer.Option(help="Any address but loopback needs TABLEHIT_SERVER_KEY.")] = "127.0.0.1",
 ) -> None:
-    """Serve a folder of data files over HTTP, with MCP at /mcp and Dify's API at /retrieval."""
+    """Serve a folder of data files over HTTP, with a page at /, MCP at /mcp and Dify's API at /retrieval."""
     root = served.resolve()
     _check_extra_and_start_logging()
+    _serve(settings, root, host, port)
+
+
+def ui_command(
+    folder: Annotated[str, typer.Argument(help="A folder of data files, or an fsspec URL.")],
+    settings: ModelFlags,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 0,
+    browser: Annotated[bool, typer.Option(help="Open the page, or only print its address.")] = True,
+) -> None:
+    """Open a page on which to see a folder's tables, ask about them, and correct them."""
+    root = RootFlags(root=folder, collection=True).resolve()
+    _check_extra_and_start_logging(logging.WARNING)
+    admin_key = secrets.token_urlsafe(24)
+
+    def show(url: str) -> None:
+        address = f"{url}/#key={admin_key}"  # a browser sends no fragment to any server
+        print(f"The page is at {address}\nPress Ctrl-C to stop.", flush=True)
+        if browser:  # on a thread, since a browser in the terminal would hold up the server
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
+    _serve(settings, root, "127.0.0.1", port, show, admin_key=admin_key)
+
+
+def _serve(
+    settings: ModelFlags,
+    root: Path | Collection,
+    host: str,
+    port: int,
+    on_listening: Callable[[str], None] = lambda _: None,
+    **server_settings: str,
+) -> None:
     with settings.analyst() as analyst:
         from tablehit.server.listening import serve
         from tablehit.server.settings import ServerSettings
 
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again once it has wound down
         with suppress(KeyboardInterrupt):
-            serve(analyst, root, host, port, ServerSettings.load())
+            serve(analyst, root, host, port, ServerSettings.load(**server_settings), on_listening)
 
 
 def mcp_command(served: RootFlags, settings: ModelFlags) -> None:
@@ -75,8 +110,8 @@ def mcp_command(served: RootFlags, settings: ModelFlags) -> None:
         asyncio.run(serve_stdio(Toolbox(analyst, root)))
 
 
-def _check_extra_and_start_logging() -> None:
+def _check_extra_and_start_logging(level: int = logging.INFO) -> None:
     if not all(map(find_spec, _SERVER_MODULES)):
         raise TablehitError("invalid_settings", 'This needs the server extra. In the checkout: pip install ".[server]"')
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("tablehit.server").setLevel(logging.INFO)
+    logging.getLogger("tablehit.server").setLevel(level)

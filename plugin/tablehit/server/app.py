@@ -22,15 +22,20 @@ from tablehit.server.counted_toolbox import CountedToolbox
 from tablehit.server.errors import ErrorBody, ErrorResponder, handle_error
 from tablehit.server.indexing import indexing
 from tablehit.server.middleware.authorization import Authorization
+from tablehit.server.middleware.browser_headers import BrowserHeaders
 from tablehit.server.middleware.limits import RequestLimits
 from tablehit.server.middleware.metrics import Metrics, RequestObserver
 from tablehit.server.routes.audit import add_audit_routes
 from tablehit.server.routes.dify import add_dify_route
+from tablehit.server.routes.export import add_export_route
 from tablehit.server.routes.files import add_file_routes
 from tablehit.server.routes.json_bodies import JsonRoute
 from tablehit.server.routes.knowledge import add_knowledge_routes
 from tablehit.server.routes.mcp import mcp_server
+from tablehit.server.routes.overview import add_overview_route
+from tablehit.server.routes.pages import add_pages
 from tablehit.server.routes.questions import add_question_routes
+from tablehit.server.routes.status import add_status_route
 from tablehit.server.served_files import ServedFiles
 from tablehit.server.settings import ServerSettings
 from tablehit.server.uploads import Uploads
@@ -57,9 +62,12 @@ def create_app(analyst: Analyst, root: Path | Collection, settings: ServerSettin
     )
     add_question_routes(router, toolbox, files, settings)
     add_file_routes(router, toolbox, uploads, settings)
+    add_export_route(router, toolbox)
+    add_status_route(router, toolbox, settings)
     add_dify_route(router, toolbox)
     add_knowledge_routes(router, toolbox)
     add_audit_routes(router, analyst)
+    add_overview_route(router, analyst, files.collection)
 
     @router.get("/metrics", response_class=Response)
     async def prometheus_metrics() -> Response:
@@ -76,11 +84,13 @@ def create_app(analyst: Analyst, root: Path | Collection, settings: ServerSettin
         summary="Exact answers from spreadsheets.",
         version=version("tablehit"),
         lifespan=lifespan,
+        docs_url=None,  # FastAPI's own loads from another host
         redoc_url=None,
         redirect_slashes=False,
         exception_handlers=dict.fromkeys([HTTPException, RequestValidationError], handle_error),
     )
     app.include_router(router)
+    add_pages(app)
     app.routes.append(Route("/mcp", StreamableHTTPASGIApp(mcp)))
 
     @app.get("/healthz")
@@ -98,6 +108,7 @@ def _middleware(settings: ServerSettings, metrics: Metrics, paths: frozenset[str
     cors = Middleware(CORSMiddleware, settings.allowed_origins, allow_methods=["*"], allow_headers=["*"])
     return [
         Middleware(RequestObserver, metrics, paths),
+        Middleware(BrowserHeaders),
         *([cors] if settings.allowed_origins else []),
         Middleware(ErrorResponder),
         Middleware(Authorization, settings),

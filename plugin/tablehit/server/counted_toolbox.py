@@ -1,12 +1,14 @@
 """The Toolbox and the analysis stage, with the outcome of each question counted."""
 
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 from tablehit.analyst import Analyst
 from tablehit.collection.collection import Collection
 from tablehit.pipeline.chat import ChatContext, SearchResult
 from tablehit.pipeline.find_files import FileSource
 from tablehit.pipeline.stage import AnalysisStage
+from tablehit.progress import OnProgress
 from tablehit.results import AskResult
 from tablehit.server.middleware.metrics import Metrics
 from tablehit.tools.scope import FileScope
@@ -28,6 +30,12 @@ class CountedToolbox(Toolbox):
         if name == "ask":
             self._count(AskResult.model_validate({key: data[key] for key in ("status", "question", "error", "usage")}))
         return data
+
+    def reporting_to(self, progress: OnProgress) -> Self:
+        """Return the same tools, which report their stages."""
+        toolbox = copy(self)
+        toolbox.analyst = self.analyst.with_options(progress=progress)
+        return toolbox
 
     async def ask(self, question: str, collection: Collection) -> AskResult:
         """Ask a question of a collection."""

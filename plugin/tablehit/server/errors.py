@@ -28,6 +28,7 @@ RefusalCode = Literal[
     "no_such_route",
     "no_such_entry",
     "not_configured",
+    "file_exists",
     "method_not_allowed",
     "body_timeout",
     "body_too_large",
@@ -53,6 +54,7 @@ STATUSES: dict[ErrorCode | RefusalCode, int] = {
     "no_such_entry": 404,
     "method_not_allowed": 405,
     "not_configured": 409,
+    "file_exists": 409,
     "body_timeout": 408,
     "body_too_large": 413,
     "wrong_content_type": 415,
@@ -129,13 +131,18 @@ async def handle_error(request: Request, error: Exception) -> Response:
     return _error_response(request.scope, error)
 
 
+def error_body(error: BaseException) -> ErrorBody:
+    """Return what a client is told about an exception."""
+    refusal = _as_refusal(error)
+    return ErrorBody(error=ErrorDetail(code=refusal.code, message=printable(refusal.detail)))
+
+
 def _error_response(scope: Scope, error: BaseException) -> Response:
     refusal = _as_refusal(error)
-    status, message = refusal.status_code, printable(refusal.detail)
-    body: object = {"error": {"code": refusal.code, "message": message}}
+    status, body = refusal.status_code, error_body(refusal).model_dump()
     if scope["path"] == DIFY_PATH:
         status, number = _DIFY_ERRORS.get(refusal.code, (status, status))
-        body = {"error_code": number, "error_msg": message}
+        body = {"error_code": number, "error_msg": body["error"]["message"]}
     return JSONResponse(body, status, {**_HEADERS.get(status, {}), **(refusal.headers or {})})
 
 

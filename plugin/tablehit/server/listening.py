@@ -1,8 +1,10 @@
 """Running the application on an address."""
 
 import logging
+import mimetypes
 import os
 import socket
+from collections.abc import Callable
 from ipaddress import ip_address
 from pathlib import Path
 
@@ -21,8 +23,16 @@ _KEEP_ALIVE_SECONDS = 75
 _log = logging.getLogger("tablehit.server")
 
 
-def serve(analyst: Analyst, root: Path | Collection, host: str, port: int, settings: ServerSettings) -> None:
-    """Serve the application until SIGINT or SIGTERM."""
+def serve(
+    analyst: Analyst,
+    root: Path | Collection,
+    host: str,
+    port: int,
+    settings: ServerSettings,
+    on_listening: Callable[[str], object] = lambda _: None,
+) -> None:
+    """Serve the application until SIGINT or SIGTERM. `on_listening` is given its URL, once that can be opened."""
+    mimetypes.add_type("text/javascript", ".js")  # Windows may have another type on record, which browsers refuse
     host = "127.0.0.1" if host.lower() == "localhost" else host.strip("[]")
     config = uvicorn.Config(
         create_app(analyst, root, settings_for(host, settings)),
@@ -35,7 +45,9 @@ def serve(analyst: Analyst, root: Path | Collection, host: str, port: int, setti
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     with _listen_on(host, port) as listener:
-        _log.info("Serving on http://%s:%d (docs at /docs)", _host_for_url(host), listener.getsockname()[1])
+        url = f"http://{_host_for_url(host)}:{listener.getsockname()[1]}"
+        _log.info("Serving on %s (docs at /docs)", url)
+        on_listening(url)
         uvicorn.Server(config).run([listener])
 
 

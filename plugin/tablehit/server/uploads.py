@@ -103,7 +103,7 @@ class Uploads:
 
     async def add(self, name: str, content: BinaryIO) -> Upload:
         """Store a file until it is deleted or expires."""
-        name = _checked_name(name)
+        name = checked_name(name)
         expires = time.time() + self._settings.upload_seconds
         with anyio.CancelScope(shield=True):  # what the thread writes must get its expiry
             folder, size = await in_thread(self._store, content, expires)
@@ -161,7 +161,7 @@ def _choose_upload_dir(settings: ServerSettings, cache_dir: Path, root: Path | N
     raise TablehitError("invalid_settings", "Uploads need a folder outside the root. Set TABLEHIT_SERVER_UPLOAD_DIR.")
 
 
-def _checked_name(given: str) -> str:
+def checked_name(given: str) -> str:
     """Return a client's file name without the folders that some send, or refuse it."""
     name = one_line(PureWindowsPath(given).name).strip()
     if len(name) > _NAME_CHARS or not is_data_file(PurePath(name).suffix):

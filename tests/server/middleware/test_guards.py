@@ -143,6 +143,7 @@ def test_a_full_queue_refuses_until_its_clients_leave(guarded, model, wait_for):
     [
         ("/v1/sql", QUERY),
         ("/v1/analyze", {"query": "Endless?", "merge_result": [{"knowledge_filename": "sales.csv"}]}),
+        ("/v1/ask/stream", {"question": "Without end?", "files": ["sales.csv"]}),
         ("/mcp", CALL),
     ],
 )

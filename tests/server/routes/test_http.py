@@ -126,10 +126,9 @@ def test_openapi_describes_requests_results_and_the_key(guarded):
     operation = spec["paths"]["/v1/sql"]["post"]
     asked = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
     assert set(spec["components"]["schemas"][asked]["required"]) == {"sql", "files"}
-    assert operation["responses"]["200"]["content"]["application/json"]["schema"]["$ref"].endswith("/SqlResult")
+    assert operation["responses"]["200"]["content"]["application/json"]["schema"]["$ref"].endswith("/SqlResultWithView")
     assert operation["security"] == [{"HTTPBearer": []}]
     assert {"/v1/analyze", "/v1/ask", "/v1/inspect", "/v1/files", "/retrieval", "/healthz"} <= set(spec["paths"])
-    assert "/openapi.json" in guarded.get("/docs").text
 
 
 def test_metrics_and_logs_name_routes_and_nothing_of_the_users(guarded, model, root, wait_for):

@@ -14,7 +14,11 @@ from tablehit.server.settings import ServerSettings
 
 _LOOPBACK = frozenset({"localhost", "127.0.0.1", "[::1]"})
 _PORT = re.compile(r":\d+$")
-_KEYLESS = ("/healthz", "/docs", "/openapi.json")
+
+
+def is_public(path: str) -> bool:
+    """Return whether a path needs no key, since what it serves holds nothing of the user's."""
+    return path in ("/", "/healthz", "/docs", "/openapi.json") or path.startswith(("/page/", "/docs/"))
 
 
 class Authorization:
@@ -36,7 +40,7 @@ class Authorization:
             self._check_host(host)
             for origin in headers.getlist("origin"):
                 self._check_origin(origin.lower(), host)
-            scope["caller"] = Caller() if scope["path"] in _KEYLESS else self._identify(headers)
+            scope["caller"] = Caller() if is_public(scope["path"]) else self._identify(headers)
         await self._app(scope, receive, send)
 
     def _identify(self, headers: Headers) -> Caller:

@@ -10,6 +10,7 @@ from tablehit.server.errors import RefusalError
 from tablehit.server.settings import ServerSettings
 
 UPLOAD_PATH = "/v1/files"
+NEW_FILE_PATH = "/v1/collection/files"
 
 _NEVER_QUEUED = ("/healthz", "/metrics")
 _FORM_BYTES = 16 << 10
@@ -57,7 +58,7 @@ class _WatchedRequest:
 
     def __init__(self, scope: Scope, receive: Receive, send: Send, settings: ServerSettings) -> None:
         self._receive, self._send, self._settings = receive, send, settings
-        self._is_upload = scope["path"] == UPLOAD_PATH
+        self._is_upload = scope["path"] in (UPLOAD_PATH, NEW_FILE_PATH)
         self._received = 0
         self._watch: asyncio.Task[Message] | None = None
         self._answered = False

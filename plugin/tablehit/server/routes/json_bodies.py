@@ -6,10 +6,17 @@ from typing import Any
 
 import pydantic_core
 from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from tablehit.server.errors import RefusalError
+
+
+class StrictBody(BaseModel):
+    """The base of a request's body in which an unknown field is an error."""
+
+    model_config = ConfigDict(extra="forbid")
 
 
 class JsonReply(JSONResponse):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from fastapi import APIRouter, Depends, Request
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, JsonValue
 
 from tablehit.common.event_loop import in_thread
 from tablehit.errors import TablehitError
@@ -11,17 +11,13 @@ from tablehit.knowledge.entries import KnowledgeEntries, Section
 from tablehit.options import ReadOptions
 from tablehit.server.caller import require_admin, user_of
 from tablehit.server.errors import RefusalError
-from tablehit.server.routes.json_bodies import JsonReply
+from tablehit.server.routes.json_bodies import JsonReply, StrictBody
 from tablehit.server.uploads import is_upload_id
 from tablehit.tools import Toolbox
 from tablehit.tools.analyst_tools import FileArgument, resolve_files
 
 
-class _Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class DefineRequest(_Body):
+class DefineRequest(StrictBody):
     term: str
     meaning: str = ""
     sql: str | None = None
@@ -29,7 +25,7 @@ class DefineRequest(_Body):
     also: list[str] = []
 
 
-class ConfirmRequest(_Body):
+class ConfirmRequest(StrictBody):
     """With a collection, `files` may be left out."""
 
     question: str
@@ -45,12 +41,12 @@ class ConfirmReply(BaseModel):
     """Why it will only be an example for the model, and never answer by itself."""
 
 
-class CorrectRequest(_Body):
+class CorrectRequest(StrictBody):
     path: str
     options: ReadOptions
 
 
-class EntryRequest(_Body):
+class EntryRequest(StrictBody):
     """An entry, as the file would hold it."""
 
     key: str
