@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from tablehit.knowledge.knowledge import ConfirmedQuestion
     from tablehit.planning.calls.model_calls import ModelCalls, Relay
     from tablehit.planning.client.client import OpenAIClient
+    from tablehit.sheets import Sheet
 
 T = TypeVar("T")
 
@@ -112,6 +113,16 @@ class Analyst:
 
     async def inspect_async(self, files: FilesOrCollection, *, user: User | None = None) -> InspectResult:
         return InspectResult.model_validate(await self.for_user(user).job_async(INSPECT, files, Empty()))
+
+    def sheet(self, files: FilesOrCollection, *, user: User | None = None, **window: Any) -> "Sheet":
+        """Return some rows of a sheet as the file has them, and their roles. `window` has the fields of `Window`."""
+        return self.run(self.sheet_async(files, user=user, **window))
+
+    async def sheet_async(self, files: FilesOrCollection, *, user: User | None = None, **window: Any) -> "Sheet":
+        from tablehit.sheets import Window
+
+        wanted = Window.of(window)
+        return await self._on_loop(lambda operation: operation.sheet(files, wanted), user)
 
     def sql(
         self, sql: str, files: FilesOrCollection, *, limit: int = 100, offset: int = 0, user: User | None = None

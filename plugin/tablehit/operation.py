@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from tablehit.knowledge.file import KnowledgeFile
     from tablehit.knowledge.knowledge import ConfirmedQuestion, Knowledge
     from tablehit.planning.calls.model_calls import ModelCalls
+    from tablehit.sheets import Sheet, Window
 
 
 @dataclass
@@ -63,6 +64,14 @@ class Operation:
             result = await self.file_set.query(sql, limit=limit, offset=offset, export=export, labels=labels)
         await self._add_notes(result, files)
         return result
+
+    async def sheet(self, files: FilesOrCollection, window: "Window") -> "Sheet":
+        from tablehit.sheets.show import show_sheet
+
+        if isinstance(files, Collection) and not (window.sql or window.table):
+            raise TablehitError("invalid_argument", "Name a file, a table or a query to show the sheet of.")
+        naming = window.sql or (window.table and 'FROM "{}"'.format(window.table.replace('"', '""')))
+        return await show_sheet(self.file_set, await self._files_for(naming, files), window)
 
     async def review(self, files: FilesOrCollection) -> InspectResult:
         from tablehit.planning.review.on_request import review_files
