@@ -35,6 +35,7 @@ from tablehit.server.routes.mcp import mcp_server
 from tablehit.server.routes.overview import add_overview_route
 from tablehit.server.routes.pages import add_pages
 from tablehit.server.routes.questions import add_question_routes
+from tablehit.server.routes.sheets import add_sheet_route
 from tablehit.server.routes.status import add_status_route
 from tablehit.server.served_files import ServedFiles
 from tablehit.server.settings import ServerSettings
@@ -63,6 +64,7 @@ def create_app(analyst: Analyst, root: Path | Collection, settings: ServerSettin
     add_question_routes(router, toolbox, files, settings)
     add_file_routes(router, toolbox, uploads, settings)
     add_export_route(router, toolbox)
+    add_sheet_route(router, toolbox)
     add_status_route(router, toolbox, settings)
     add_dify_route(router, toolbox)
     add_knowledge_routes(router, toolbox)

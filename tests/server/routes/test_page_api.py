@@ -98,6 +98,7 @@ def local(warm_analyst, drive, tmp_path, monkeypatch):
 
 def test_the_status_says_what_the_caller_may_do(local):
     asker, admin = (local.get("/v1/status", headers=headers).json() for headers in ({}, ADMIN))
+    assert asker["root_name"] == "drive"
     assert (asker["user"], asker["access"], asker["model"], asker["knowledge"]) == ({"id": "ann"}, True, None, False)
     assert [(status["is_admin"], status["may_add_files"]) for status in (asker, admin)] == [
         (False, False),

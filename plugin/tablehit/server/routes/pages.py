@@ -10,7 +10,7 @@ _SERVER = Path(__file__).parent.parent
 
 
 def add_pages(app: FastAPI) -> None:
-    _add_page(app, "/", "/page", _SERVER / "page")
+    _add_page(app, "/", "/page", _SERVER / "page" / "static")
     _add_page(app, "/docs", "/docs", _SERVER / "api_docs")
 
 

@@ -1,6 +1,7 @@
 """`/v1/status`: what the server has, and what the caller may do."""
 
 from importlib.metadata import version
+from pathlib import PurePath
 from typing import Any
 
 from fastapi import APIRouter, Request
@@ -16,6 +17,8 @@ class ServerStatus(BaseModel):
     """`collection`, `knowledge`, `audit` and `access` say whether the server was started with each."""
 
     version: str
+    root_name: str
+    """The name of the folder that is served, without the path to it."""
     model: str | None
     collection: bool
     knowledge: bool
@@ -30,6 +33,7 @@ class ServerStatus(BaseModel):
 
 def add_status_route(router: APIRouter, toolbox: Toolbox, settings: ServerSettings) -> None:
     analyst, collection, installed = toolbox.analyst, toolbox.scope.collection, version("tablehit")
+    root_name = PurePath(toolbox.scope.root.root or (collection and collection.location) or "").name
 
     @router.get("/v1/status")
     async def status(request: Request) -> ServerStatus:
@@ -37,6 +41,7 @@ def add_status_route(router: APIRouter, toolbox: Toolbox, settings: ServerSettin
         user, is_admin = user_of(request) or analyst.user, request.scope["caller"].is_admin
         return ServerStatus(
             version=installed,
+            root_name=root_name,
             model=analyst.settings.model,
             collection=bool(collection),
             knowledge=bool(analyst.settings.knowledge_file),
