@@ -1,0 +1,36 @@
+// An answer or a query's result, as the server's `view` lays it out.
+import { html } from "../../vendor/preact.js";
+import { t } from "../i18n.js";
+import { Chart } from "./chart.js";
+import { Table } from "./parts.js";
+import { Notice } from "./states.js";
+
+const MOST_FIGURES = 4;
+const LONGEST_FIGURE = 40;
+
+/** One of `view.tables`: a few figures in large type, or else a table and any chart. */
+export function ResultTable({ table: { label, columns, rows, numeric, chart } }) {
+  const isFigures = rows.length === 1 && columns.length <= MOST_FIGURES && rows[0].every((cell) => cell.length <= LONGEST_FIGURE);
+  let body = html`${chart && html`<${Chart} spec=${chart} />`}
+    <${Table} label=${label || t("Result")} columns=${columns} rows=${rows} numeric=${numeric} />`;
+  if (!rows.length) body = html`<p class="muted">${t("No row matches.")}</p>`;
+  if (isFigures) {
+    body = html`<dl class="figures">${columns.map((name, at) => html`<div><dt>${name}</dt><dd>${rows[0][at] || "–"}</dd></div>`)}</dl>`;
+  }
+  return html`<div class="result stack">${label && html`<h3>${label}</h3>`}${body}</div>`;
+}
+
+/** What could change the reader's mind, then what the answer covers and assumed. */
+export function Remarks({ view: { coverage, gaps, caveats, assumptions } }) {
+  const doubts = [...gaps.map((gap) => t("Not included: {gap}", { gap })), ...caveats];
+  const facts = [
+    [t("Covers"), coverage],
+    [t("Assumed"), assumptions],
+  ].filter(([, lines]) => lines.length);
+  return html`${doubts.length > 0 && html`<${Notice} tone="warn">${doubts.map((line) => html`<p class="small">${line}</p>`)}<//>`}
+  ${facts.length > 0 &&
+  html`<dl class="facts small">${facts.map(([name, lines]) => html`<dt>${name}</dt><dd>${lines.map((line) => html`<p>${line}</p>`)}</dd>`)}</dl>`}`;
+}
+
+export const AnswerView = ({ view }) =>
+  html`<div class="stack">${view.tables.map((table) => html`<${ResultTable} table=${table} />`)}<${Remarks} view=${view} /></div>`;

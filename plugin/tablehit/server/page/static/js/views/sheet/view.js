@@ -1,0 +1,7 @@
+import { html } from "../../../vendor/preact.js";
+import { t } from "../../i18n.js";
+import { Heading } from "../../ui/parts.js";
+
+export default function SheetView() {
+  return html`<div class="view stack"><${Heading} title=${t("Sheet")} /></div>`;
+}

@@ -1,0 +1,40 @@
+// The Chinese of the frame and the shared parts.
+import { addChinese } from "./i18n.js";
+
+addChinese({
+  Ask: "提问",
+  Files: "文件",
+  Sheet: "工作表",
+  Knowledge: "知识",
+  History: "历史",
+  Views: "视图",
+  Save: "保存",
+  Cancel: "取消",
+  Continue: "继续",
+  Key: "密钥",
+  "Loading…": "加载中…",
+  "Try again": "重试",
+  "Skip to the content": "跳到正文",
+  "Light or dark": "浅色或深色",
+  "Signed in as {user}": "已登录：{user}",
+  "Enter a key": "输入密钥",
+  "It is kept until this tab is closed.": "密钥只保留到关闭此标签页为止。",
+  "This server needs a key": "此服务器需要密钥",
+  "Whoever runs the server can give you one.": "请向服务器的管理者索取。",
+  "This is for admins": "仅限管理员",
+  "It takes the server's admin key, or an account that is listed as an admin.": "需要服务器的管理员密钥，或已列为管理员的账号。",
+  "No knowledge file is set": "尚未设置知识文件",
+  "It keeps definitions, confirmed questions and corrections to sheets. Start the server with:":
+    "知识文件保存定义、已确认的问题和对工作表的更正。启动服务器时请设置：",
+  "No record is kept": "未保留记录",
+  "The record holds each question, its SQL and its answer, and so holds cells. Start the server with:":
+    "记录包含每个问题及其 SQL 和答案，因此含有单元格内容。启动服务器时请设置：",
+  Result: "结果",
+  Covers: "范围",
+  Assumed: "假设",
+  "No row matches.": "没有符合条件的行。",
+  "Not included: {gap}": "未包含：{gap}",
+  "A chart of the result": "结果图表",
+  "The server answered with status {status}.": "服务器返回了状态码 {status}。",
+  "The server cannot be reached. Is it still running?": "无法连接服务器。它还在运行吗？",
+});
