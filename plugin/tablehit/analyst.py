@@ -17,7 +17,6 @@ from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
 from tablehit.errors import TablehitError
 from tablehit.files import as_files
 from tablehit.operation import Operation
-from tablehit.operation import export_target as export_target
 from tablehit.planning.question import Hints, History, Passages, Question, User
 from tablehit.progress import OnProgress, Progress
 from tablehit.resources import PerProcess
