@@ -15,6 +15,7 @@ from tablehit.worker.engine.attempt import AttemptOptions
 from tablehit.worker.engine.database import open_database
 from tablehit.worker.engine.dates.dialects import translate_dialects
 from tablehit.worker.engine.errors import out_of_memory, translate
+from tablehit.worker.engine.evidence.rows_behind import RowsBehind, find_rows_behind
 from tablehit.worker.engine.free_text.calls import with_look_ups
 from tablehit.worker.engine.free_text.find import find_unlabelled
 from tablehit.worker.engine.free_text.report import with_judging
@@ -55,6 +56,12 @@ class Engine:
         with self._session(catalog, query) as session:
             sql, criteria = with_look_ups(_guarded(session, query.sql)[1], query.labels, session)
             return find_unlabelled(sql, criteria, query, session, most)
+
+    def rows_behind(self, catalog: Catalog, query: Query) -> RowsBehind:
+        """Return all the rows that pass a query's filters. Those that a model would have to judge cannot be told."""
+        with self._session(catalog, query) as session:
+            sql, tree = _guarded(session, query.sql)
+            return RowsBehind({}, set()) if may_judge_text(sql) else find_rows_behind(tree, session, query.as_of)
 
     def _open(self) -> None:
         self._database = open_database(self._memory_bytes)

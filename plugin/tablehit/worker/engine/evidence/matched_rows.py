@@ -25,7 +25,7 @@ class MatchedRows:
     """
 
     def __init__(self, root: Block, hidden: HiddenColumns) -> None:
-        self._block, path = _reading_block(root)
+        self._block, path = reading_block(root)
         block = self._block
         table = single_table(block.from_items[0]) if block and len(block.from_items) == 1 else None
         self._relation = table[-1].relation if table else None
@@ -108,7 +108,7 @@ class MatchedRows:
         return [] if plain else [SortKey(build.number(1))]
 
 
-def _reading_block(root: Block) -> tuple[Block | None, list[FromItem]]:
+def reading_block(root: Block) -> tuple[Block | None, list[FromItem]]:
     """Find the outermost block whose FROM gives rows of the tables, and the path down to it."""
     block, path = root, []
     while not any(map(_gives_table_rows, block.from_items)):
