@@ -86,6 +86,13 @@ def test_a_confirmed_question_is_answered_with_no_model(tablehit, tmp_path):
     assert ("0.25" in printed, "confirmed" in printed) == (True, True)
 
 
+def test_a_user_sees_what_the_access_file_allows(tablehit, write):
+    write("access.yaml", "version: 1\nrules:\n  - where: {region: $region}\n")
+    query = ["sql", "SELECT count(*) FROM orders", "orders.csv", "--access-file", "access.yaml", "--json"]
+    assert json.loads(tablehit(*query, "--user", '{"id": "u7", "region": "上海"}').stdout)["rows"] == [["2"]]
+    assert "user" in tablehit(*query, status=1).stderr
+
+
 def test_a_reading_flag_is_for_every_file_or_for_one(tablehit, write):
     for name in "ab":
         write(f"{name}.csv", "day,zip\n01/02/2024,12345\n")

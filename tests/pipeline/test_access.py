@@ -87,9 +87,14 @@ def test_a_fault_keeps_no_tables_chunk(ask, model, write):
     assert (left, analysis.metadata["status"]) == (["Claims are net."], "failed")
 
 
-@pytest.mark.parametrize("user", [None, "ann"])
-def test_with_no_user_nothing_is_shown_and_the_hit_says_why(ask, model, user):
-    left, analysis = ask(user)
+def test_a_user_may_be_just_an_id(ask, model):
+    model.will_reply(plan(TOTAL))
+    _, analysis = ask("Sales", access=lambda user, name: rule({"department": user}, name))
+    assert analysis.metadata["rows"] == '[["11"]]'
+
+
+def test_with_no_user_nothing_is_shown_and_the_hit_says_why(ask, model):
+    left, analysis = ask(None)
     assert (left, analysis.metadata["error_code"], model.requests) == (["Claims are net."], "access_denied", [])
 
 

@@ -78,7 +78,8 @@ class AnalysisStage:
         return bool(chat.query.strip()) and bool(retrieved or self._collection)
 
     async def _analyse(self, analyst: Analyst, chat: ChatContext, retrieved: list[RetrievedFile]) -> list[SearchResult]:
-        analyst = analyst.for_user(chat.user if isinstance(chat.user, Mapping) else None)
+        if isinstance(chat.user, Mapping) or analyst.has_access_rule or analyst.settings.audit_dir:
+            analyst = analyst.for_user(chat.user)  # otherwise it is some field of the host's own
         settings, started = analyst.settings, time.monotonic()
         is_wanted = settings.enabled and self._has_question(chat, retrieved)
         if isinstance(self._files, FileFinder) and (is_wanted or analyst.has_access_rule):

@@ -144,3 +144,16 @@ def test_ui_opens_the_browser_on_an_address_whose_key_may_edit(drive, write, wai
             assert (status["collection"], status["is_admin"]) == (True, True)
         finally:
             ui.terminate()
+
+
+def test_every_route_is_documented_and_behind_the_key_host_and_origin(local, project):
+    page = (project / "docs/http.md").read_text("utf-8")
+    routes = [
+        (method, path) for path, methods in local.get("/openapi.json").json()["paths"].items() for method in methods
+    ]
+    assert len(routes) > 20
+    for method, path in routes:
+        assert re.sub(r"{\w+_id}", "{id}", path) in page
+        refused = [{"Host": "evil.example"}, {"Origin": "https://evil.example"}, {"Authorization": ""}]
+        statuses = [local.request(method, path, headers=headers).status_code for headers in refused]
+        assert statuses == [421, 403, {"/healthz": 200, "/retrieval": 403}.get(path, 401)], path

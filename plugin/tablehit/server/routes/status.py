@@ -24,7 +24,7 @@ class ServerStatus(BaseModel):
     knowledge: bool
     audit: bool
     access: bool
-    user: dict[str, Any] | None
+    user: Any
     is_admin: bool
     may_add_files: bool
     max_upload_bytes: int
@@ -47,7 +47,7 @@ def add_status_route(router: APIRouter, toolbox: Toolbox, settings: ServerSettin
             knowledge=bool(analyst.settings.knowledge_file),
             audit=bool(analyst.settings.audit_dir),
             access=analyst.has_access_rule,
-            user=None if user is None else dict(user),
+            user=user,
             is_admin=is_admin,
             may_add_files=is_admin and bool(collection and collection.root),
             max_upload_bytes=settings.max_upload_bytes,
