@@ -53,9 +53,11 @@ def test_a_column_is_hidden_under_each_name_that_it_has(run):
 
 @pytest.mark.parametrize("access", [Access(hide="name"), Access(where={"team": "A"})])
 def test_headings_do_not_come_out_as_a_column(run, access):
-    text = b"name,team,pay\nReports to Zed,,\nann,A,1\nbob,B,2\nReports to Zoe,,\ncy,A,3\ndi,B,5\n"
-    assert "Zed" in repr(run(True, "FROM t", File("t.csv", text)))
-    assert "Zed" not in repr([run(access, f"FROM t{end}", File("t.csv", text)) for end in ("", "__rows", "__cells")])
+    text = b"name,team,pay,days\nTo Zed,,,\nann,A,10,1\nbob,B,20,2\nTo Zoe,,,\ncy,A,35,4\ndi,B,50,6\nTotal,,115,13\n"
+    sections = [{"row": row, "role": "section", "parts": [row + 1, row + 2]} for row in (2, 5)]
+    file = File("t.csv", text, options={"layout": [{"rows": sections}]})
+    assert run(True, "SELECT min(section) FROM t", file).rows == [["To Zed"]]
+    assert "Zed" not in repr([run(access, f"FROM t{end}", file) for end in ("", "__rows", "__cells")])
 
 
 def failing(user, name):

@@ -101,6 +101,7 @@ def outputs(analyst, model, drive):
             yield f"sql {way} {table}", [outcome(analyst.sql, sql.format(t=table), files) for sql in QUERIES]
         answer = analyst.ask("Claims of the team in Leeds north, and the board's yacht?", files)
         yield f"ask {way}", (answer, model.requests)
+    yield "sheet", [outcome(analyst.sheet, path) for path in plain]
     target = drive.parent / "out.csv"
     analyst.export("FROM claims_all__rows", plain, target)
     yield "export", target.read_text()
