@@ -61,7 +61,7 @@ function Bar({ current, server }) {
   return html`<header class="bar">
     <div class="brand">
       <img src="page/icon.svg" alt="" width="30" height="30" />
-      <strong>tablehit</strong>
+      <div><strong>tablehit</strong><span class="muted small">${server?.root_name}</span></div>
     </div>
     <nav aria-label=${t("Views")}>
       ${Object.entries(VIEWS).map(

@@ -9,6 +9,7 @@ addChinese({
   History: "历史",
   Views: "视图",
   Save: "保存",
+  Close: "关闭",
   Cancel: "取消",
   Continue: "继续",
   Key: "密钥",

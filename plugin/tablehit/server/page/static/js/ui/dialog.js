@@ -5,7 +5,7 @@ import { Failure, Spinner, useAction } from "./states.js";
 
 /**
  * Open for as long as it is rendered. `onSubmit` gets the values of its named inputs, and may be async. If it throws,
- * the dialog shows why and stays; otherwise `onClose` is called.
+ * the dialog shows why and stays; otherwise `onClose` is called. Without `onSubmit` it can only be closed.
  */
 export function Dialog({ title, action = t("Save"), onSubmit, onClose, children }) {
   const dialog = useRef();
@@ -19,7 +19,7 @@ export function Dialog({ title, action = t("Save"), onSubmit, onClose, children 
   function submit(event) {
     event.preventDefault();
     event.stopPropagation();
-    submitting.run(event.target);
+    if (onSubmit) submitting.run(event.target);
   }
   return html`<dialog ref=${dialog} aria-labelledby=${titleId} onClose=${onClose}>
     <form class="stack" onSubmit=${submit}>
@@ -27,8 +27,8 @@ export function Dialog({ title, action = t("Save"), onSubmit, onClose, children 
       ${children}
       <${Failure} error=${submitting.error} />
       <footer class="row">
-        <button type="button" onClick=${close}>${t("Cancel")}</button>
-        <button class="primary" disabled=${submitting.busy}>${submitting.busy && html`<${Spinner} />`}${action}</button>
+        <button type="button" onClick=${close}>${onSubmit ? t("Cancel") : t("Close")}</button>
+        ${onSubmit && html`<button class="primary" disabled=${submitting.busy}>${submitting.busy && html`<${Spinner} />`}${action}</button>`}
       </footer>
     </form>
   </dialog>`;

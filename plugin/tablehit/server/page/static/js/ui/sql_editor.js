@@ -2,7 +2,7 @@
 import { html, useEffect, useRef } from "../../vendor/preact.js";
 
 /** Ctrl-Enter calls `onRun`. Tab leaves the editor, as it does any other field. */
-export function SqlEditor({ label, value, onInput, onRun }) {
+export function SqlEditor({ label, hint = "", value, onInput, onRun }) {
   const host = useRef();
   const editor = useRef();
   const latest = useRef();
@@ -10,19 +10,19 @@ export function SqlEditor({ label, value, onInput, onRun }) {
 
   useEffect(() => {
     import("../../vendor/editor.js").then((library) => {
-      if (host.current) editor.current = mount(library, host.current, label, latest);
+      if (host.current) editor.current = mount(library, host.current, label, hint, latest);
     });
     return () => editor.current?.destroy();
   }, []);
   useEffect(() => {
     const text = editor.current?.state.doc;
-    if (text && String(text) !== value) editor.current.dispatch({ changes: { from: 0, to: text.length, insert: value } });
+    if (text && String(text) !== value && !editor.current.hasFocus) editor.current.dispatch({ changes: { from: 0, to: text.length, insert: value } });
   }, [value]);
 
   return html`<div class="sql-editor" ref=${host} />`;
 }
 
-function mount(library, host, label, latest) {
+function mount(library, host, label, hint, latest) {
   const { EditorView, HighlightStyle, keymap, tags } = library;
   // In a shadow root the library adopts its styles. Outside one it adds a style element, which the page's policy forbids.
   const root = host.attachShadow({ mode: "open" });
@@ -42,12 +42,14 @@ function mount(library, host, label, latest) {
       library.PostgreSQL.language,
       library.syntaxHighlighting(colours),
       library.bracketMatching(),
+      library.placeholder(hint),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": label }),
       EditorView.updateListener.of((update) => update.docChanged && latest.current.onInput?.(String(update.state.doc))),
       EditorView.theme({
         "&": { maxHeight: "320px", fontSize: "13px" },
         "&.cm-focused": { outline: "none" },
+        ".cm-placeholder": { color: "var(--muted)" },
         ".cm-scroller": { overflow: "auto", fontFamily: "var(--mono)", lineHeight: "1.6" },
         "&.cm-editor .cm-content": { minHeight: "58px", padding: "8px 5px", caretColor: "var(--text)" },
       }),
