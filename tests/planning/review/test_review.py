@@ -74,9 +74,9 @@ def test_one_review_serves_a_series(analyst, model, areas, write):
 
 
 def test_a_reply_that_does_not_fit_goes_back_once(analyst, model, areas):
-    model.will_reply({"tables": []}, layout(total=2))
+    model.will_reply(layout(last_row=1), layout(total=2))
     analyst.review(areas)
-    assert ("at least one table" in model.prompt(), total(analyst, areas)) == (True, "1140")
+    assert ("cannot be used" in model.prompt(), total(analyst, areas)) == (True, "1140")
 
 
 def test_a_persons_options_outrank_a_review(analyst, model, areas):
@@ -139,3 +139,19 @@ def test_questions_asked_at_once_share_a_review(analyst, model, areas):
     model.will_reply(reply)
     assert [answer.result.rows for answer in asyncio.run(ask_all())] == [[["1140"]]] * 3
     assert purposes(model).count("layout_review") == 1
+
+
+@pytest.mark.parametrize(
+    ("condition", "reviews"),
+    [
+        ("Area = 'World'", 0),
+        ("Area IN ('Aston', 'Brill')", 0),
+        ("Area IN ('World', 'Brill')", 1),
+        ("People = (SELECT max(People) FROM areas)", 1),
+    ],
+)
+def test_a_question_draws_a_review_only_if_the_doubt_could_change_its_number(analyst, model, areas, condition, reviews):
+    query = plan(f"{SUM.format('areas')} WHERE {condition}")
+    model.will_reply(query, layout(), query)
+    analyst.ask("How many people?", areas)
+    assert purposes(model).count("layout_review") == reviews

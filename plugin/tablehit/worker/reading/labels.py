@@ -34,7 +34,8 @@ _BALANCE = (
 )
 _STARS = r"\*{1,5} "
 """How ledger reports mark each level of total."""
-_SURVEY = r"nett? ?: ?[a-z]|(?:(?:un)?weighted|effective) (?:base|sample|total)|(?:top|bottom)[- ]?\d[- ]box"
+_TALLY = "answered$|skipped$"
+_SURVEY = rf"{_TALLY}|nett? ?: ?[a-z]|(?:(?:un)?weighted|effective) (?:base|sample|total)|(?:top|bottom)[- ]?\d[- ]box"
 _BLOC = (
     r"european union|euro ?(?:area|zone)|eu[- ]?\d\d|oecd|asean|(?:high|low|(?:\w+ )?middle)[- ]income|"
     "europäische union|union européenne|unión europea"

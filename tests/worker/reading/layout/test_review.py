@@ -55,6 +55,11 @@ def test_a_persons_options_outrank_a_reply(read, parse):
     assert len(read(RATES, layout=[*layout, {"rows": [{"label": "Nation", "role": "data"}]}])[0].data) == 7
 
 
+def test_a_reply_of_no_tables_leaves_the_sheet_as_it_is(read, parse):
+    (table,) = read(RATES, layout=checked(parse(RATES), None, {"tables": []}))
+    assert (len(table.data), table.doubts) == (7, [])
+
+
 def test_a_reply_cannot_drop_rows_that_it_was_not_shown(parse):
     text = "Pay\nName,Pay\n" + "".join(f"p{at},{at % 7}\n" for at in range(500))
     with pytest.raises(ValueError, match="is data"):
@@ -65,7 +70,6 @@ def test_a_reply_cannot_drop_rows_that_it_was_not_shown(parse):
     "bad",
     [
         {},
-        {"tables": []},
         {"tables": [{"first_row": "x"}]},
         reply((3, "boss")),
         reply(header=[5]),

@@ -121,9 +121,8 @@ def _layout_of(region: TableRegion, sheet: str | None, whole: Grid) -> TableLayo
     roles |= dict.fromkeys(range(header.top, header.end), "header")
     roles |= dict.fromkeys(region.parts.keys() - roles.keys(), "data")
     roles |= region.aside
-    indices = sorted(
-        {*roles, *(index for span in region.parts.values() for index in span), *region.body[:1], region.stop - 1}
-    )
+    ends = (index for span in region.parts.values() for index in span)
+    indices = sorted({*roles, *ends, *region.body[:1], region.stop - 1})
     number = dict(zip(indices, grid.numbers.take(pa.array(indices, pa.int32())).to_pylist(), strict=True))
     rows: list[RowLayout] = []
     for index, role in sorted(roles.items()):

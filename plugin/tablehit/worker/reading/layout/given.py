@@ -21,9 +21,8 @@ def layouts_for(sheet: str | None, options: ReadOptions) -> list[TableLayout]:
     name = (sheet or "").strip().casefold()
     own = [layout for layout in options.layout or () if (layout.sheet or "").strip().casefold() == name]
     general = [layout for layout in options.layout or () if layout.sheet is None and not layout.reviewed]
-    return ([layout for layout in own if not layout.reviewed] or general) + [
-        layout for layout in own if layout.reviewed
-    ]
+    reviewed = [layout for layout in own if layout.reviewed]
+    return ([layout for layout in own if not layout.reviewed] or general) + reviewed
 
 
 def is_placed(layout: TableLayout) -> bool:
@@ -69,9 +68,8 @@ def _header(grid: Grid, layout: TableLayout, start: int, stop: int) -> Header:
     if layout.header_rows and not indices:
         raise _invalid(f"row {layout.header_rows[0]} has no cells, so it cannot be the header")
     end = max(first or 0, indices[-1] + 1 if indices else start)
-    return Header(
-        grid.rows(indices), indices[0] if indices else end, end, evidence="review" if layout.reviewed else "given"
-    )
+    top = indices[0] if indices else end
+    return Header(grid.rows(indices), top, end, evidence="review" if layout.reviewed else "given")
 
 
 def _positions(columns: str | None, grid: Grid) -> list[int]:
@@ -102,10 +100,8 @@ def pin(region: TableRegion, layouts: Sequence[TableLayout], protected: frozense
 def _named_by(given: RowLayout, region: TableRegion) -> Sequence[int]:
     grid, rows = region.grid, range(0)
     if given.row is not None:
-        rows = range(
-            max(grid.index_of(given.row), region.start),
-            min(grid.index_of((given.last_row or given.row) + 1), region.stop),
-        )
+        start, stop = grid.index_of(given.row), grid.index_of((given.last_row or given.row) + 1)
+        rows = range(max(start, region.start), min(stop, region.stop))
     if given.label is None:
         return rows
     label = given.label.strip().lower()

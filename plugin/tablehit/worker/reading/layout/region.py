@@ -26,8 +26,7 @@ _MOST_NOTED = 50
 _INDENT_PER_COLUMN = 100
 _ADVICE = {
     "no_header": "Set header_row if there is one.",
-    "doubtful_header": "Set header_row and header_rows to correct it; header_row 0 means none.",
-    "split_header": "Set delimiter to tab if the file has one column.",
+    "doubtful_header": "Set header_row (0 for none) and header_rows; for a file of one column, set delimiter to tab.",
     "inferred_total": "Set totals to false, or give a layout, to keep such rows as data.",
     "hidden_rows": "Set hidden_rows to false to leave them out.",
 }
@@ -134,12 +133,9 @@ class TableRegion:
             name = {row.shapes.get(at) for row in self.header.rows if at in numbers}
             labels = {s: label for s in cells.shapes if at <= last and s not in name and (label := row_label(s.text))}
             for label in set(labels.values()):
-                rare = {
-                    shape for shape in labels if labels[shape] == label and 0 < cells.shape_counts.get(shape, 0) <= most
-                }
-                for index in (
-                    self.header.end + place for place in (where(cells.mask(rare.__contains__)) if rare else ())
-                ):
+                rare = {s for s in labels if labels[s] == label and 0 < cells.shape_counts.get(s, 0) <= most}
+                places = where(cells.mask(rare.__contains__)) if rare else []
+                for index in (self.header.end + place for place in places):
                     if index not in found or label.value < found[index][1].value:
                         found[index] = at, label
         return dict(sorted(found.items()))
@@ -181,11 +177,8 @@ class TableRegion:
     def starts_like_a_record(self, row: Row) -> bool:
         """Return whether its first text is also in that column of an early row that is a record."""
         table, early = self.sample, self.grid.rows(self.body[:_SAMPLE])
-        return any(
-            table.matches(other) or (not other.single_cell and table.always <= other.texts.keys())
-            for other in early
-            if other is not row and other.texts.get(row.first) == row.texts[row.first]
-        )
+        alike = (other for other in early if other is not row and other.texts.get(row.first) == row.texts[row.first])
+        return any(table.matches(o) or (not o.single_cell and table.always <= o.texts.keys()) for o in alike)
 
     def ends_a_block(self, index: int) -> bool:
         return index + 1 == self.stop or index + 1 in self.aside or self.grid.gaps[index + 1].as_py()
@@ -211,16 +204,8 @@ class TableRegion:
             numbers = self.grid.numbers.take(pa.array(indices, pa.int32())).to_pylist()
             shown = examples(quoted) or examples(self._quote(row) for row in self.grid.rows(indices[:3]))
             text = text.replace("{rows}", counted(len(numbers), "row")).replace("{row}", f"row {numbers[0]}")
-            self.notes.append(
-                Note(
-                    text,
-                    tuple(map(letter, columns)),
-                    shown,
-                    code=code,
-                    advice=_ADVICE.get(code, ""),
-                    rows=tuple(numbers[:_MOST_NOTED]),
-                )
-            )
+            letters, rows = tuple(map(letter, columns)), tuple(numbers[:_MOST_NOTED])
+            self.notes.append(Note(text, letters, shown, code=code, advice=_ADVICE.get(code, ""), rows=rows))
 
     def doubt(
         self, code: str, text: str, indices: Sequence[int], quoted: Iterable[str] = (), columns: Iterable[int] = ()

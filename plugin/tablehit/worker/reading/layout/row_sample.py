@@ -21,8 +21,6 @@ class RowSample:
     def __init__(self, rows: Sequence[Row], *, body: bool = False) -> None:
         full = [row for row in rows if not row.single_cell] or list(rows)
         sample = ([row for row in full[: 2 * _SAMPLE] if _is_ordinary(row)] or full)[:_SAMPLE]
-        if strays := displaced(sample):
-            sample = [row for row in sample if row not in strays]
         if max((len(row.texts) for row in sample), default=0) > 3:
             while len(sample[-1].texts) <= 2:  # a legend or numbered notes under a short table
                 sample.pop()
@@ -48,12 +46,10 @@ class RowSample:
 
     def clashes(self, row: Row) -> list[int]:
         """Return the columns of figures in which the row has a word, or a date among numbers."""
-        return [
-            at
-            for at, shape in row.shapes.items()
-            if at in self.figures
-            and (shape.kind == Kind.WORD or (shape.kind, self.figures[at]) == (Kind.DATE, Kind.NUMBER))
+        dates = [
+            at for at, shape in row.shapes.items() if (shape.kind, self.figures.get(at)) == (Kind.DATE, Kind.NUMBER)
         ]
+        return [at for at in row.words if at in self.figures] + dates
 
     def fits(self, row: Row) -> bool:
         """Return whether the row could be one more of these records."""
@@ -107,18 +103,6 @@ def is_key_value(row: Row) -> bool:
 def is_rule(row: Row) -> bool:
     """Return whether it is a line drawn with dashes or asterisks."""
     return all(RULE.fullmatch(text) for text in row.texts.values())
-
-
-def displaced(rows: Sequence[Row]) -> list[Row]:
-    """Return the rows of just a label and a number, whose label stands where the other rows have a number."""
-    pairs = [row for row in rows if len(row.texts) == 2 and row.typed_cells == [row.first + 1]]
-    numeric = {
-        at
-        for at in {row.first for row in pairs}
-        if {row.shapes[at].kind for row in rows if row.first < at and row.typed_cells and at in row.texts}
-        == {Kind.NUMBER}
-    }
-    return [row for row in pairs if row.first in numeric and row.shapes[row.first].kind == Kind.WORD]
 
 
 def _is_ordinary(row: Row) -> bool:

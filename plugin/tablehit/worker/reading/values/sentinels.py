@@ -36,8 +36,9 @@ def without_sentinels(column: ColumnInput, typed: TypedColumn) -> TypedColumn:
     if column.name in column.conventions.options.types or typed.unit in CURRENCIES.values() or typed.unit == "%":
         return typed
     name = column.name.replace("_", " ")
-    for side in (-1, 1):
-        if (found := _sentinel(typed.data, side)) is None or KEY_HEADER.search(name):
+    has_negatives = any(shape.number and shape.number.negative for shape in column.data.shape_counts)
+    for side in () if KEY_HEADER.search(name) else (-1, 1) if has_negatives else (1,):
+        if (found := _sentinel(typed.data, side)) is None:
             continue
         first = typed.data[:_PROBE].filter(pc.not_equal(typed.data[:_PROBE], found)).cast(pa.float64(), safe=False)
         if len(pc.unique(first)) > _FEWEST_OTHERS and not _stands_apart(first, float(found.as_py()), 2):

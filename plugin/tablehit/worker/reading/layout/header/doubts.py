@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import prod
 
 from tablehit.worker.reading.grid import Row
-from tablehit.worker.reading.layout.header.header_words import is_name, is_plain_name, names_in
+from tablehit.worker.reading.layout.header.header_words import is_name, is_plain_name
 from tablehit.worker.reading.layout.header.levels import are_units
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.row_sample import RowSample
@@ -24,15 +24,8 @@ def doubt_header(region: TableRegion) -> None:
         region.doubt("no_header", text, [row.index] * header.doubtful)
     elif header.doubtful or (region.is_report and 2 * len(unnamed) > len(region.sample.figures)):
         region.doubt("doubtful_header", "The header was taken to end at {row}.", [row.index])
-    elif row.spans or _has_a_name(row):
-        return
-    elif len(header.rows) == 1 and _is_split_column(region, row):
-        text = "The header, {row}, may be one value cut by a delimiter."
-        region.doubt("split_header", text, [row.index])
-    elif len(header.rows) > 1 and _is_a_record_of_words(region, row, header.rows[-2]):
-        region.doubt("doubtful_header", "The header's last row, {row}, looks like data.", [row.index])
-    elif len(header.rows) == 1 and (_is_like_the_text(region, row) or _is_like_the_amounts(region, row)):
-        region.doubt("doubtful_header", "The header, {row}, looks like data.", [row.index])
+    elif not row.spans and not _has_a_name(row) and _could_be_a_record(region, row):
+        region.doubt("doubtful_header", "The header's {row} looks like data.", [row.index])
 
 
 def without_values(row: Row, below: RowSample) -> Row:
@@ -54,14 +47,18 @@ def _has_a_name(row: Row) -> bool:
     return any(is_name(text) or is_name(text.partition(" ")[0]) for text in row.texts.values())
 
 
-def _is_like_the_text(region: TableRegion, row: Row) -> bool:
-    """Return whether, among text alone, each of its cells is written as some cell under it is.
+def _could_be_a_record(region: TableRegion, row: Row) -> bool:
+    """Return whether a header's last row is like `Ana, absent, sick`, like `Rent, 2000`, or like the text below it.
 
-    A record would also have a usual value in the columns whose values repeat.
+    Among text alone, each of its cells must be written as some cell under it is, and be no unlikely value there.
     """
-    table = region.sample
+    table, labelled = region.sample, row.first in region.sample.words and row.first in row.words
+    if upper := region.header.rows[-2:-1]:
+        named = row.texts.keys() <= upper[0].texts.keys() and len(set(upper[0].texts.values())) == len(upper[0].texts)
+        units = are_units(row, table.figures.keys() & row.texts.keys())
+        return named and labelled and not (row.typed_cells or row.continued or units)
     if table.figures:
-        return False
+        return labelled and len(row.typed_cells) == 1 and not table.clashes(row) and not region.titles
     below = {at: [other.texts[at] for other in table.rows if at in other.texts] for at in row.texts}
     alike = all(any(_are_alike(text, other) for other in below[at]) for at, text in row.texts.items())
     return alike and prod(_novelty(below[at]) for at, text in row.texts.items() if text not in below[at]) > _UNLIKELY
@@ -79,23 +76,3 @@ def _style(text: str) -> tuple[bool, ...]:
 def _novelty(texts: list[str]) -> float:
     """Return how likely one more value is to be new: about the share of those that were seen only once."""
     return (list(Counter(texts).values()).count(1) + 1) / (len(texts) + 1)
-
-
-def _is_like_the_amounts(region: TableRegion, row: Row) -> bool:
-    """Return whether it is a label and one figure that only looks like a year: `Rent, 2000`."""
-    labelled = row.first in region.sample.words and row.first in row.words
-    return labelled and len(row.typed_cells) == 1 and not region.sample.clashes(row) and not region.titles
-
-
-def _is_a_record_of_words(region: TableRegion, row: Row, upper: Row) -> bool:
-    """Return whether it is like `Ana, absent, sick`, under a row that already gives each column a name of its own."""
-    complete = row.texts.keys() <= upper.texts.keys() and len(set(upper.texts.values())) == len(upper.texts)
-    labelled = row.first in region.sample.words and not row.typed_cells and not row.continued
-    return complete and labelled and not are_units(row, region.sample.figures.keys() & row.texts.keys())
-
-
-def _is_split_column(region: TableRegion, row: Row) -> bool:
-    """Return whether a column's name stands alone on a line, straight above `Smith, John`."""
-    above = region.titles[-1:]
-    named = bool(above and above[0].single_cell and names_in(above[0])) and not row.after_gap and not row.single_cell
-    return named and not region.sample.figures and region.grid.indent(row.index, max(row.texts)) > 0

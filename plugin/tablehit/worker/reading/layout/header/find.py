@@ -13,6 +13,7 @@ from tablehit.worker.reading.values.shapes import Kind
 
 _WINDOW = 60
 _LOOK_BACK = 3
+_COMMENT = Pattern(r"# [^|]*: ")
 _EMAIL_OR_LINK = Pattern(r"\S+@\S+\.\w+|https?://\S+")
 
 
@@ -43,12 +44,11 @@ def _by_its_names(grid: Grid, start: int, stop: int) -> Header:
     best: Header | None = None
     merit, width, records = 0.0, 0, list[Row]()
     for at, row in enumerate(rows):
-        if is_key_value(row) or is_rule(row) or _is_comment(row, rows[at + 1 :]):
+        if is_key_value(row) or is_rule(row) or _COMMENT.match(row.text):
             continue
         wider = len(row.texts) > width
-        if (row.single_cell and (best or not _heads_alone(row, rows[at + 1 :]))) or (
-            best and row.index < best.end and not wider
-        ):
+        is_title = row.single_cell and (best or not _heads_alone(row, rows[at + 1 :]))
+        if is_title or (best and row.index < best.end and not wider):
             continue
         below = RowSample(rows[at + 1 :])
         if not below.rows and (row.typed_cells or at):
@@ -73,13 +73,8 @@ def _merit(row: Row, below: RowSample) -> float:
     if not below.figures:
         return 1 + (not row.typed_cells and not FOOTNOTE.match(row.text)) * (1 + (2 * len(row.texts) > len(below.used)))
     named = len(below.named(row, True)) - len(below.values(row, True)) + (max(row.spread) >= max(below.used, default=0))
-    return (
-        100
-        + named
-        + len(row.spread.keys() & below.used) / 2
-        + 0.4 * names_in(row) / len(row.texts)
-        + 0.2 * row.after_gap
-    )
+    looks = 0.4 * names_in(row) / len(row.texts) + 0.2 * row.after_gap
+    return 100 + named + len(row.spread.keys() & below.used) / 2 + looks
 
 
 def _heads(row: Row, after: list[Row], below: RowSample, records: list[Row]) -> bool:
@@ -93,8 +88,9 @@ def _heads(row: Row, after: list[Row], below: RowSample, records: list[Row]) -> 
         return False
     if not below.figures:
         return not records and not _recurs(row, below)
-    if _is_overlong(row, below) or _labels_records(row, below, after):
-        return False
+    same = (other for other in after if other.texts.get(row.first) == row.texts[row.first] and row.first in row.words)
+    if len(named) == 1 and not below.clashes(row) and any(below.values(other, True) for other in same):
+        return False  # `Rent, 2000` is no header of years if `Rent` comes again with another figure
     if records:
         distinct = len(set(row.texts.values())) > len(row.texts) / 3 + (len(row.texts) == 2)
         clear = len(named) > 1 or row.after_gap or all(len(other.texts) < len(row.texts) for other in records)
@@ -102,27 +98,6 @@ def _heads(row: Row, after: list[Row], below: RowSample, records: list[Row]) -> 
     numbers = [row.texts[at].zfill(9) for at in sorted(values)]
     rising = bool(named) and len(numbers) > 2 and numbers == sorted(set(numbers))
     return not any(row.shapes[at].kind == Kind.DATE for at in values) and (len(named) >= len(values) or rising)
-
-
-def _is_overlong(row: Row, below: RowSample) -> bool:
-    """Return whether a stray delimiter pushed a row's last figure, which is no year, past all the others."""
-    last, end = max(row.texts), max((max(other.texts) for other in below.rows), default=-1)
-    pushed = last == end + 1 and below.figures.get(end) == row.shapes[last].kind == Kind.NUMBER
-    return pushed and last not in below.periods(row, True)
-
-
-def _is_comment(row: Row, after: list[Row]) -> bool:
-    """Return whether it starts with `# ` and has a colon, or another such line after it. `# of items` is a name."""
-    return row.text.startswith("# ") and (
-        ": " in row.texts[row.first] or any(o.text.startswith("# ") for o in after[:1])
-    )
-
-
-def _labels_records(row: Row, below: RowSample, after: list[Row]) -> bool:
-    """Return whether `Rent, 2000` is a record, since `Rent` comes again with a figure that is no year."""
-    if below.clashes(row) or len(below.periods(row, True)) != 1 or row.first in row.typed_cells:
-        return False
-    return any(other.texts.get(row.first) == row.texts[row.first] and below.values(other, True) for other in after)
 
 
 def _heads_alone(row: Row, after: list[Row]) -> bool:
@@ -140,10 +115,8 @@ def _recurs(row: Row, below: RowSample) -> bool:
     """
     others = [other for other in below.rows if other.texts != row.texts]
     again = sum(any(other.texts.get(at) == text for other in others) for at, text in row.texts.items())
-    codes = (
-        "99" in shape.text and all(other.shapes.get(at) is shape for other in others)
-        for at, shape in row.shapes.items()
-    )
+    digits = {at: shape for at, shape in row.shapes.items() if "99" in shape.text}
+    codes = (all(other.shapes.get(at) is shape for other in others) for at, shape in digits.items())
     coded = any(codes) or any(map(_EMAIL_OR_LINK.fullmatch, row.texts.values()))
     return bool(others) and (coded or 2 * again > len(row.texts) or (again > 0 and not names_in(row)))
 

@@ -65,6 +65,5 @@ def all_names(row: Row) -> bool:
 
 def is_plain_name(text: str) -> bool:
     """Return whether every word of it is usual in a column's name. `Mexico City` only ends like one."""
-    return not re.search(r"[@\d]", text) and all(
-        len(word) > 1 and is_name(word) for word in _WORD.findall(text) or [""]
-    )
+    words = _WORD.findall(text) or [""]
+    return not re.search(r"[@\d]", text) and all(len(word) > 1 and is_name(word) for word in words)

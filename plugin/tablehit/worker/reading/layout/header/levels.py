@@ -83,11 +83,8 @@ def _continues(levels: list[Row], row: Row, below: RowSample) -> bool:
     named = below.figures.keys() & row.spread.keys()
     units = are_units(row, named) and (unlabelled or len(named) > 1)
     if row.single_cell and not units:  # over figures that have a name already, it is a gloss
-        return (
-            not any(row.first in level.texts for level in levels)
-            if named
-            else bool(below.figures) and stub in below.always
-        )
+        has_name = any(row.first in level.texts for level in levels)
+        return not has_name if named else bool(below.figures) and stub in below.always
     if unlabelled:
         return units or bool(below.named(row) or periods)
     if not below.named(row) and not units:
@@ -101,10 +98,8 @@ def _continues(levels: list[Row], row: Row, below: RowSample) -> bool:
 
 def _splits(upper: Row, row: Row) -> bool:
     """Return whether a row tells apart neighbouring columns to which the row above gives one name or none."""
-    return any(
-        at - 1 in row.texts and row.texts[at - 1] != text and upper.texts.get(at) in (None, upper.texts.get(at - 1))
-        for at, text in row.texts.items()
-    )
+    differing = (at for at, text in row.texts.items() if row.texts.get(at - 1, text) != text)
+    return any(upper.texts.get(at) in (None, upper.texts.get(at - 1)) for at in differing)
 
 
 def are_units(row: Row, columns: set[int]) -> bool:
@@ -119,26 +114,22 @@ def _stands_over(upper: Row, levels: list[Row], below: RowSample) -> bool:
     some of its columns only.
     """
     lower, names = levels[0], column_names(levels)
-    left, figures = (
-        min(below.used | names.keys()),
-        {*upper.typed_cells} - {*below.periods(upper, True), *below.clashes(upper)},
-    )
+    left = min(below.used | names.keys())
+    figures = {*upper.typed_cells} - {*below.periods(upper, True), *below.clashes(upper)}
     if is_key_value(upper) or set(lower.continued) & upper.texts.keys():
         return not is_key_value(upper)
-    if 4 * len(figures) > max(len(upper.texts) - 4, 0) or (
-        upper.single_cell and (not upper.spans or upper.first <= left)
-    ):
+    is_title = upper.single_cell and (not upper.spans or upper.first <= left)
+    if is_title or 4 * len(figures) > max(len(upper.texts) - 4, 0):
         return False
     joined, fills_blanks = column_names([upper, *levels]), (upper.texts.keys() & below.used) - names.keys()
     tells_apart = len({joined[at] for at in names}) > len(set(names.values()))
     if lower.after_gap:
-        like_a_title = (
-            upper.first <= left and len(upper.texts) < 3 and (left in names or len(upper.text) > _LONGEST_NAME)
-        )
+        at_the_left = upper.first <= left and len(upper.texts) < 3
+        like_a_title = at_the_left and (left in names or len(upper.text) > _LONGEST_NAME)
         return not like_a_title and (tells_apart or bool(below.figures and fills_blanks))
     if tells_apart or fills_blanks or are_units(lower, below.figures.keys() & lower.spread.keys()):
         return True
     twin = (
-        bool(below.figures) and len(upper.texts) > 2 and (upper.texts.keys() == lower.texts.keys() or bool(levels[1:]))
+        bool(below.figures) and len(upper.texts) > 2 and (upper.texts.keys() == lower.texts.keys() or len(levels) > 1)
     )
     return (twin or upper.first > left) and upper.texts.keys() <= names.keys()

@@ -24,11 +24,7 @@ def footnotes(region: TableRegion) -> None:
     """
     tail: list[Row] = []
     for row in _upwards(region):
-        if (
-            row.index not in region.aside
-            and not _is_labelled(row, region.sample)
-            and not _is_slight(row, region.sample)
-        ):
+        if not (row.index in region.aside or _is_labelled(row, region.sample) or _is_slight(row, region.sample)):
             break
         if FOOTNOTE.match(row.texts[row.first]) and row.index not in region.aside and region.starts_like_a_record(row):
             break
@@ -49,17 +45,12 @@ def doubt_wordy_rows(region: TableRegion) -> None:
     """Doubt the data rows near a table's ends, or after a gap, that have only words where the others have numbers."""
     numbers = set(region.of_kind(Kind.NUMBER))
     after_gaps = region.found(region.grid.gaps[region.header.end : region.stop])[:_TAIL] if numbers else []
-    ends = (
-        [index for index in (*region.body[:2], *region.body[-_TAIL:]) if index not in region.aside] if numbers else []
-    )
+    ends = [index for index in (*region.body[:2], *region.body[-_TAIL:]) if numbers and index not in region.aside]
     rows = region.grid.rows(sorted({*after_gaps, *ends[:2], *ends[-2:]}))
     wordy = [row for row in rows if numbers & set(row.words) and not region.sample.matches(row)]
     text = "The data includes {rows} that may be a header or a note."
-    region.doubt(
-        "maybe_header",
-        text,
-        [row.index for row in wordy if region.is_report or row.after_gap or len(numbers & set(row.words)) > 1],
-    )
+    clear = (row for row in wordy if region.is_report or row.after_gap or len(numbers & set(row.words)) > 1)
+    region.doubt("maybe_header", text, [row.index for row in clear])
 
 
 def _upwards(region: TableRegion) -> Iterator[Row]:
@@ -101,45 +92,20 @@ def _is_astray(row: Row, table: RowSample) -> bool:
     if _CHECK.match(row.text) and not any(row.texts[at].strip("0.,-") for at in row.typed_cells):
         return bool(row.typed_cells)
     shared = any(row.texts.keys() & other.texts.keys() for other in table.rows if other is not row)
-    return (
-        len(table.always) > 1
-        and row.first > max(table.used)
-        and not shared
-        and (row in table.rows or not table.matches(row))
-    )
-
-
-def _is_count(row: Row, table: RowSample) -> bool:
-    """Return whether it is a phrase and a whole number, with nothing under the last figures: `Rows read, 3`."""
-    phrase, *rest = row.texts.values()
-    return (
-        " " in phrase
-        and rest == [row.texts.get(row.first + 1)]
-        and rest[0].isdigit()
-        and max(table.figures) not in row.texts
-    )
+    beyond = len(table.always) > 1 and row.first > max(table.used)
+    return beyond and not shared and (row in table.rows or not table.matches(row))
 
 
 def _is_note(row: Row, table: RowSample, set_off: bool) -> bool:
     """Return whether it is set off, worded as a note, merged across the table, or prose where none belongs."""
     first = row.texts[row.first]
-    if (
-        set_off
-        or _is_astray(row, table)
-        or any(map(FOOTNOTE.match, row.texts.values()))
-        or PAGE.search(first)
-        or (is_key_value(row) and table.figures)
-    ):
+    worded = any(map(FOOTNOTE.match, row.texts.values())) or PAGE.search(first)
+    if set_off or worded or _is_astray(row, table) or (is_key_value(row) and table.figures):
         return True
     if row.first in table.clashes(row):
-        if table.figures[row.first] == Kind.DATE:
-            return not table.matches(row) or _is_count(row, table)
-        return not table.matches(row) and (len(table.always) > 2 or " " in first)
+        wordy = len(table.always) > 2 or " " in first
+        return table.figures[row.first] == Kind.DATE or (wordy and not table.matches(row))
     longest = max(len(other.texts.get(row.first, "")) for other in table.rows)
-    merged = (
-        2 * len(row.spread) > len(table.used) + 1
-        and bool(row.spans)
-        and not any(o.spans == row.spans for o in table.rows)
-    )
+    merged = 2 * len(row.spread) > len(table.used) + 1 and all(other.spans != row.spans for other in table.rows)
     sentence = bool(table.figures) and first.endswith(".") and first.count(" ") > 2
     return row.single_cell and (merged or sentence or len(first) > max(_SENTENCE, 2 * longest))

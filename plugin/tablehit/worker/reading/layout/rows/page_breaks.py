@@ -24,26 +24,20 @@ def repeated_headers(region: TableRegion) -> None:
         for row in region.grid.rows(region.found(same)):
             if _plain(row) == _plain(level):
                 region.set_aside(row.index, "header")
-            elif (
-                len(row.texts) > 2
-                and region.sample.clashes(row)
-                and [*_plain(row).items()][1:] == [*_plain(level).items()][1:]
-            ):
+            elif len(row.texts) > 2 and region.sample.clashes(row) and _plain(row)[1:] == _plain(level)[1:]:
                 region.set_aside(row.index, "section")  # the header again, with the name of its section in front
     titles = {row.text for row in region.titles}
     reach = len(titles) + 1
-    above = sorted(
-        {at for index in region.aside for at in range(index - reach, index) if at in region.body}, reverse=True
-    )
+    above = sorted({at for index in region.aside for at in range(index - reach, index) if at in region.body})[::-1]
     for row in region.grid.rows(above):
         again = row.text in titles or (len(row.texts) <= 2 and PAGE.search(row.text) and not region.sample.matches(row))
         if again and row.index + 1 in region.aside and row.index not in region.aside:
             region.set_aside(row.index, "title")
 
 
-def _plain(row: Row) -> dict[int, str]:
+def _plain(row: Row) -> list[tuple[int, str]]:
     """Return its cells without quotes, which a byte order mark leaves on where files were joined."""
-    return {at: text.strip('"') for at, text in row.texts.items()}
+    return [(at, text.strip('"')) for at, text in row.texts.items()]
 
 
 def ruled_lines(region: TableRegion) -> None:

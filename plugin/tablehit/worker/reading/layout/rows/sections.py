@@ -48,10 +48,8 @@ def section_parts(region: TableRegion) -> None:
         headings[:0] = region.titles[-1:]  # the header is repeated under each heading, so this is the first
     elif headings and not headings[0].single_cell:
         headings[:0] = region.header.rows[-1:]
-    depths = [
-        (row.first, region.grid.indent(row.index, row.first), region.aside.get(row.index + 1) != "section")
-        for row in headings
-    ]
+    indents = (region.grid.indent(row.index, row.first) for row in headings)
+    depths = [(row.first, next(indents), region.aside.get(row.index + 1) != "section") for row in headings]
     closers, openers = defaultdict(list), []
     for index, (first, _) in sorted(region.parts.items()):
         if first < index and region.aside.get(index) != "result":
@@ -59,17 +57,10 @@ def section_parts(region: TableRegion) -> None:
         elif index in region.aside and first > index:
             openers.append(index)
     for place, row in enumerate(headings):
-        stop = next(
-            (headings[at].index for at in range(place + 1, len(headings)) if depths[at] <= depths[place]), region.stop
-        )
-        first = next(
-            (
-                index
-                for index in range(row.index + 1, stop)
-                if index in region.body and (index not in region.aside or index in region.parts)
-            ),
-            stop,
-        )
+        no_deeper = (headings[at].index for at in range(place + 1, len(headings)) if depths[at] <= depths[place])
+        stop = next(no_deeper, region.stop)
+        under = range(max(row.index + 1, region.header.end), stop)
+        first = next((index for index in under if index not in region.aside or index in region.parts), stop)
         ends = [index for index in closers[first] if index < stop]
         if _ANNOUNCING.search(row.text) and first not in region.parts:
             ends = ends or [index - 1 for index in openers[bisect(openers, first) :][:1] if index < stop]
@@ -93,28 +84,23 @@ def _role(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> Role 
         return "footnote"
     merged = len(row.spread) > max(1, len(table.used) / 2) and not any(row.spans == other.spans for other in table.rows)
     if row.first > min(table.used):
-        announces = _ANNOUNCING.search(text) or (
-            table.clashes(row) and len(table.always) > 1 and row.index + 1 < region.stop
-        )
+        over_figures = table.clashes(row) and len(table.always) > 1 and row.index + 1 < region.stop
+        announces = _ANNOUNCING.search(text) or over_figures
         return "section" if merged or (announces and region.is_report) else None
     misplaced = row.first in table.clashes(row) and len(table.always) > 2
     opens = row.after_gap or row.index == region.header.end or region.aside.get(row.index - 1) == "section"
     before, after = region.grid.rows([row.index - 1, min(row.index + 1, region.stop - 1)]) if row.index else (row, row)
     opens = opens or label_of(before.texts[before.first]) == Label.TOTAL
-    capitals = (
-        text.isupper()
-        and len(text) > 4
-        and not any(other.texts.get(row.first, "").isupper() for other in table.rows[:5])
-    )
+    usual = any(other.texts.get(row.first, "").isupper() for other in table.rows[:5])
+    capitals = text.isupper() and len(text) > 4 and not usual
     indented = row.index + 1 < region.stop and operator.lt(*region.grid.indents([row.index, row.index + 1], row.first))
     styled = capitals or indented or region.stands_out(row.index)
     dense = region.is_report and any(at in table.always for at in table.figures if at != row.first)
     if dense and text[0].isupper() and after.first == row.first and after.text[0].islower() and table.matches(after):
         return "footnote"  # the first line of the next row's label
     announced = table.figures and not table.matches(row) and (_ANNOUNCING.search(text) or (opens and (spaced or dense)))
-    looks = (
-        styled and (opens or dense or indented) and (table.figures or len(table.used) > 2) and not table.matches(row)
-    )
+    telling = (table.figures or len(table.used) > 2) and not table.matches(row)
+    looks = styled and (opens or dense or indented) and telling
     return "section" if merged or misplaced or announced or looks or patterned else None
 
 

@@ -29,24 +29,17 @@ def rejoined(region: TableRegion, delimiter: str) -> TableRegion:
     if not region.header.rows or len(region.columns) < 2 or grid.merged.spans or len(positions) > _WIDEST:
         return region
     signs, header = _misfits(region), region.header.rows[-1]
-    if (
-        not signs
-        or not count(misfit := reduce(pc.or_, signs))
-        or any(grid.indent(header.index, at) for at in list(header.texts)[1:3])
-    ):
+    padded = (grid.indent(header.index, at) for at in list(header.texts)[1:3])
+    if not signs or not count(misfit := reduce(pc.or_, signs)) or any(padded):
         return region  # where a space follows every delimiter, it marks no cut
     rows = pc.add(pc.indices_nonzero(misfit).cast(pa.int64()), region.header.end)
     texts = [grid.untrimmed(rows, at) if at in grid.columns else pa.nulls(len(rows), pa.string()) for at in positions]
-    shown = [pc.match_substring_regex(own, r"^ \S|^\d{3}\.\d\d$") for own in texts] + [
-        own.is_valid() for own in texts[max(region.names) + 1 - positions.start :]
-    ]
+    shown = [pc.match_substring_regex(own, r"^ \S|^\d{3}\.\d\d$") for own in texts]
+    shown += [own.is_valid() for own in texts[max(region.names) + 1 - positions.start :]]
     hopeful = reduce(pc.or_kleene, shown).fill_null(False)
-    joiner = _Joiner(
-        region, {at - positions.start: cells.only(pc.invert(misfit)) for at, cells in region.columns.items()}, delimiter
-    )
-    cut = zip(
-        rows.filter(hopeful).to_pylist(), *(own.filter(hopeful).fill_null("").to_pylist() for own in texts), strict=True
-    )
+    sound = {at - positions.start: cells.only(pc.invert(misfit)) for at, cells in region.columns.items()}
+    joiner, listed = _Joiner(region, sound, delimiter), (own.filter(hopeful).fill_null("") for own in texts)
+    cut = zip(*(array.to_pylist() for array in (rows.filter(hopeful), *listed)), strict=True)
     mended = {index: joined for index, *cells in cut if (joined := joiner.join(cells))}
     if not mended:
         return region
@@ -55,9 +48,8 @@ def rejoined(region: TableRegion, delimiter: str) -> TableRegion:
     columns = {at: _patched(cells, mask, pa.array(by_column[at], pa.string())) for at, cells in grid.columns.items()}
     region = replace(region, grid=replace(grid, columns=columns, _rows={}))
     text = "A delimiter with no quotes around it split a value in {rows}, which was joined again."
-    region.note(
-        "rejoined_cells", text, list(mended), (c for row in list(mended.values())[:3] for c in row if delimiter in c)
-    )
+    values = (cell for row in list(mended.values())[:3] for cell in row if delimiter in cell)
+    region.note("rejoined_cells", text, list(mended), values)
     return region
 
 
@@ -84,13 +76,10 @@ class _Joiner:
 
     def __init__(self, region: TableRegion, sound: dict[int, Cells], delimiter: str) -> None:
         self.delimiter, self.width = delimiter, max(region.names) + 1 - min(region.grid.columns)
-        self.figures = {
-            at for at, c in sound.items() if c.count(Kind.NUMBER) + c.count(Kind.DATE) > 2 * c.count(Kind.WORD)
-        }
+        typed = {at: cells.count(Kind.NUMBER) + cells.count(Kind.DATE) for at, cells in sound.items()}
+        self.figures = {at for at, cells in sound.items() if typed[at] > 2 * cells.count(Kind.WORD)}
         numbers = {at: [shape.text for shape in cells.shape_counts if shape.number] for at, cells in sound.items()}
-        self.cents = {
-            at for at, shapes in numbers.items() if shapes and all(".99" in s for s in shapes) and delimiter == ","
-        }
+        self.cents = {at for at, own in numbers.items() if own and delimiter == "," and all(".99" in s for s in own)}
         first = {at: cells.between(0, _KNOWN_ROWS) for at, cells in sound.items() if at not in self.figures}
         self.known = {at: set(cells.by_row(cells.texts).drop_null().to_pylist()) for at, cells in first.items()}
 
@@ -107,12 +96,8 @@ class _Joiner:
             ):
                 row = self._closed(row, at)
         if row is cells and any(cells[self.width :]):
-            tries = [
-                joined for at in self.known if at + 1 < len(cells) and self._fits(joined := self._closed(cells, at))
-            ]
-            usual = [
-                sum(text.strip('" ') in self.known.get(at, ()) for at, text in enumerate(joined)) for joined in tries
-            ]
+            tries = list(filter(self._fits, (self._closed(cells, at) for at in self.known if at + 1 < len(cells))))
+            usual = [sum(text.strip('" ') in self.known.get(at, ()) for at, text in enumerate(t)) for t in tries]
             most = max(usual, default=0)
             is_clear = most and usual.count(most) == 1 and not self._fits(cells[: self.width])
             row = tries[usual.index(most)] if is_clear else cells

@@ -34,9 +34,7 @@ def adjacent_tables(region: TableRegion) -> list[TableRegion]:
     if not headers:
         return [region]
     spans = pairwise([region.start, *(header.top for header in headers), region.stop])
-    return [
-        TableRegion(region.grid, *span, header) for span, header in zip(spans, [region.header, *headers], strict=True)
-    ]
+    return [TableRegion(region.grid, *span, own) for span, own in zip(spans, [region.header, *headers], strict=True)]
 
 
 def marked_sections(grid: Grid) -> list[TableRegion]:
@@ -47,12 +45,8 @@ def marked_sections(grid: Grid) -> list[TableRegion]:
     header / data
     """
     first = grid.row(0)
-    if (
-        len(grid) < 4
-        or len(first.texts) < 3
-        or first.typed_cells
-        or (marker := first.texts.get(first.first + 1)) is None
-    ):
+    marker = first.texts.get(first.first + 1)
+    if len(grid) < 4 or len(first.texts) < 3 or first.typed_cells or marker is None:
         return []
     cells = grid.columns[first.first + 1]
     if not is_name(marker) or marker == (record := grid.row(1).texts.get(first.first + 1)):
@@ -60,16 +54,13 @@ def marked_sections(grid: Grid) -> list[TableRegion]:
     marked = cells.by_row(pc.equal(cells.texts, marker))
     rows = grid.rows(where(marked)) if 1 < count(marked) <= _MOST_SECTIONS else []
     after = grid.rows(min(row.index + 1, len(grid) - 1) for row in rows)
-    if len({row.texts[row.first] for row in rows}) < 2 or 2 * sum(
-        row.texts.get(first.first + 1) == record for row in after
-    ) <= len(rows):
+    followed = sum(row.texts.get(first.first + 1) == record for row in after)
+    if len({row.texts[row.first] for row in rows}) < 2 or 2 * followed <= len(rows):
         return []
     tops = [rows[0], *(row for before, row in pairwise(rows) if row.texts != before.texts)]
     stops = [*(row.index for row in tops[1:]), len(grid)]
-    return [
-        TableRegion(grid, row.index, stop, Header([row], row.index, row.index + 1, evidence="declared"))
-        for row, stop in zip(tops, stops, strict=True)
-    ]
+    headers = (Header([row], row.index, row.index + 1, evidence="declared") for row in tops)
+    return [TableRegion(grid, header.top, stop, header) for header, stop in zip(headers, stops, strict=True)]
 
 
 def _starts_a_table(region: TableRegion, row: Row) -> bool:

@@ -44,9 +44,8 @@ def side_by_side(region: TableRegion) -> list[Grid]:
             doubted.append(border)
     if doubted and len(borders) == 1:
         text = f"The columns from {letter(doubted[0])} on follow a blank one and may be a separate table"
-        region.doubt(
-            "maybe_two_tables", f"{text}, whose rows have nothing to do with those beside them.", region.body[:1]
-        )
+        text += ", whose rows have nothing to do with those beside them."
+        region.doubt("maybe_two_tables", text, region.body[:1])
     borders += [] if len(borders) > 1 else _second_statement(region) or _further_lists(region, used)
     return [_part(region, *span) for span in pairwise([*borders, inf])] if len(borders) > 1 else []
 
@@ -82,20 +81,14 @@ def _differ(left: TableRegion, right: TableRegion) -> bool:
     (top, bottom, rows), (right_top, right_bottom, right_rows) = _extent(left), _extent(right)
     if not rows or not right_rows:
         return False
-    names, right_names = (
-        [row.texts[at] for row in region.header.rows[-1:] for at in row.texts] for region in (left, right)
-    )
+    names, right_names = ([t for row in side.header.rows[-1:] for t in row.texts.values()] for side in (left, right))
     lead = sorted(right.sample.used)[:2]
     if not any(right.sample.figures.get(at) != Kind.NUMBER for at in lead):
         return False
     if names[:1] == right_names[:1] and 2 * sum(a == b for a, b in zip(names, right_names, strict=False)) > len(names):
         return True
-    if (
-        left.titles
-        and right.titles
-        and left.titles[-1].number == right.titles[-1].number
-        and right.titles[-1].single_cell
-    ):
+    level = left.titles and right.titles and left.titles[-1].number == right.titles[-1].number
+    if level and right.titles[-1].single_cell:
         return right.titles[-1].first == lead[0] and bool(right_names)
     dense = bottom - top < 1.25 * rows and right_bottom - right_top < 1.25 * right_rows
     measured = bool(right.sample.figures) or top != right_top

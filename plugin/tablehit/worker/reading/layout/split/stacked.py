@@ -77,9 +77,7 @@ def _breaks(grid: Grid) -> list[int]:
     earlier = pa.concat_arrays([previous[:1], previous[:-1]])
     changed = pc.and_(wide, pc.or_(pc.not_equal(grid.widths, previous), pc.not_equal(grid.widths, earlier)))
     near = pc.indices_nonzero(pc.or_(marked, changed))
-    figures = (
-        cells.at(near).mask(lambda shape: shape.kind in FIGURES).fill_null(False) for cells in grid.columns.values()
-    )
+    figures = (cells.at(near).mask(lambda s: s.kind in FIGURES).fill_null(False) for cells in grid.columns.values())
     wordy = pc.invert(reduce(pc.or_, figures))
     for mask in (pc.or_(wordy, marked.take(near)), pc.and_(wordy, marked.take(near))):
         if count(mask) <= _MOST_BREAKS:
@@ -101,11 +99,8 @@ def _echoes(grid: Grid, breaks: list[int]) -> dict[int, Row]:
     others = [row for row in grid.rows(range(len(grid))) if row not in headed[1:]]
     elsewhere = {word for row in others for word in _words(row)}
     names = {word for words in repeated if not words & elsewhere for word in words}
-    return {
-        row.index: row
-        for row in headed[1:]
-        if _words(row) & names and not grid.row(min(row.index + 1, len(grid) - 1)).typed_cells
-    }
+    over_text = (row for row in headed[1:] if not grid.row(min(row.index + 1, len(grid) - 1)).typed_cells)
+    return {row.index: row for row in over_text if _words(row) & names}
 
 
 def _words(row: Row) -> frozenset[tuple[int, str]]:
@@ -168,9 +163,8 @@ def _heads_figures(row: Row, above: list[Row], after: RowSample, marked: bool) -
 def _titles_start(grid: Grid, index: int, floor: int) -> int:
     """Return where a header's titles start: the single cells above it, back to the previous table's footnote."""
     above = (grid.row(at) for at in range(index - 1, floor, -1))
-    start = index - len(
-        [*takewhile(lambda r: r.single_cell and not r.typed_cells and not FOOTNOTE.match(r.text), above)]
-    )
+    titles = takewhile(lambda row: row.single_cell and not row.typed_cells and not FOOTNOTE.match(row.text), above)
+    start = index - len(list(titles))
     return next((at for at in range(start, index + 1) if grid.row(at).after_gap), start)
 
 
@@ -178,9 +172,8 @@ def _retitled(titles: list[Row], again: list[Row]) -> bool:
     """Return whether a repeated header has a new title, which makes it another table and not the next page."""
     seen = {row.text for row in titles}
     fresh = [row for row in again if row.text not in seen]
-    return bool(titles and fresh) and not any(
-        PAGE.search(row.text) or re.fullmatch(r"[\W_]+", row.text) for row in fresh
-    )
+    furniture = (PAGE.search(row.text) or re.fullmatch(r"[\W_]+", row.text) for row in fresh)
+    return bool(titles and fresh) and not any(furniture)
 
 
 def _is_preamble(region: TableRegion, below: TableRegion) -> bool:

@@ -59,9 +59,7 @@ def restated(roots: list[Line]) -> list[Line]:
     stack, needed = Stack(len(leaves[0].figures)), BEYOND_CHANCE + 3 * log10(len(leaves))
     for line in leaves:
         stack.push(line)
-        for root in (
-            root for root in roots if not root.evidence and not root.dated and sum(map(bool, root.figures)) > 1
-        ):
+        for root in (root for root in roots if not (root.evidence or root.dated) and sum(map(bool, root.figures)) > 1):
             runs = (run for run in stack.runs_near(root) if run[1:] and root not in run and run[0].block == line.block)
             root.evidence = "arithmetic" if any(root.digits(run) >= needed for run in runs) else None
     return roots

@@ -81,12 +81,11 @@ def declared_rows(region: TableRegion, figures: Figures) -> set[int]:
             continue
         formula, read = own[0], [*own[0].added, *own[0].subtracted]
         several = formula.skips_subtotals or sum(map(len, read)) > 1
+        apart = region.ends_a_block(row.index) or region.label_of(row) or formula.skips_subtotals
+        is_statistic = formula.function == "statistic" and apart
         if formula.function == "sum" and several and any(run.start <= last and run.stop > first for run in read):
             found.add(row.index)
-        elif (
-            formula.function == "statistic"
-            and (region.ends_a_block(row.index) or region.label_of(row) or formula.skips_subtotals)
-        ) or (formula.function == "other" and several and RATIO.search(region.label_text(row.index))):
+        elif is_statistic or (formula.function == "other" and several and RATIO.search(region.label_text(row.index))):
             region.set_aside(row.index, "ratio", "declared")
     return found
 
@@ -141,12 +140,8 @@ def _with_runs(region: TableRegion, figures: Figures, lines: list[Line], wanted:
     spans = [(a, b) for a, b in pairwise(lines) if any(i not in region.aside for i in range(a.index + 1, b.index))]
     borders = [index for a, b in spans for index in (a.index + 1, b.index)]
     sums = figures.sums(borders)[::2] if wanted and spans else [[_UNKNOWN] * len(figures.columns)] * len(spans)
-    runs = [
-        Line(
-            a.index + 1, a.index + 1, b.index - 1, total, max(2, b.index - a.index - 1), block=a.block, indent=a.indent
-        )
-        for (a, b), total in zip(spans, sums, strict=True)
-    ]
+    between = [(a, range(a.index + 1, b.index), total) for (a, b), total in zip(spans, sums, strict=True)]
+    runs = [Line(r[0], r[0], r[-1], total, max(2, len(r)), block=a.block, indent=a.indent) for a, r, total in between]
     return sorted(lines + runs, key=lambda line: line.index)
 
 

@@ -23,9 +23,8 @@ def record(region: TableRegion, columns: list[int], roots: list[Line], categorie
     parents, leaves = [line for line in lines if line.evidence], [line for line in lines if not line.evidence]
     compared = len(region.body) < _LONGEST and (len(parents) > 1 or region.is_report)
     named = [line for line in lines if line.rows == 1 and (compared or line.evidence or line.label)]
-    names = dict(
-        zip(named, (region.label_text(r.index) for r in region.grid.rows(n.index for n in named)), strict=True)
-    )
+    region.grid.rows(line.index for line in named)
+    names = {line: region.label_text(line.index) for line in named}
     for index in categories:
         region.set_aside(index, "subtotal", "arithmetic")
     for line in parents:
@@ -63,26 +62,21 @@ def _note_mismatch(region: TableRegion, columns: list[int], line: Line) -> None:
     noted = sum(note.code == "total_mismatch" for note in region.notes) >= _MOST_MISMATCHES
     if noted or line.label in RESULTS or CUMULATIVE.search(row.text):
         return
-    wrong = [
-        columns[claim.at]
-        for claim in claims
-        if not claim.holds(sum(part.rows for part in line.parts), len(claims)) and not (claims[1:] and claim.is_rate)
-        if not proven or claim.gap < abs(claim.stated) / 4
-    ]
+    rows = sum(part.rows for part in line.parts)
+    failed = (claim for claim in claims if not claim.holds(rows, len(claims)) and not (claims[1:] and claim.is_rate))
+    wrong = [columns[claim.at] for claim in failed if not proven or claim.gap < abs(claim.stated) / 4]
     if wrong := [at for at in wrong if "%" not in region.names.get(at, "") + row.texts.get(at, "%")]:
         text = "The total that {row} states is not the sum of the rows that it takes in."
-        (region.note if proven else region.doubt)(
-            "total_mismatch", text, [row.index], map(row.texts.__getitem__, wrong), wrong
-        )
+        add = region.note if proven else region.doubt
+        add("total_mismatch", text, [row.index], [row.texts[at] for at in wrong], wrong)
 
 
 def _labelled(region: TableRegion, roots: list[Line]) -> Iterator[int]:
     """Yield the rows labelled as totals or results, and those that end a block and lack more than a record may."""
     for line in roots if len(roots) > 1 else ():
         last = line is roots[-1]
-        if not line.dated and (
-            line.label in (*TOTALS, Label.RESULT) or (line.label == Label.NET and last and region.is_report)
-        ):
+        bottom_line = line.label == Label.NET and last and region.is_report
+        if not line.dated and (line.label in (*TOTALS, Label.RESULT) or bottom_line):
             yield line.index
         elif line.label == Label.NAMELESS and region.ends_a_block(line.index):
             outweighs = last and len(roots) > 3 and any(c.stated > sum(c.parts) > 0 for c in line.against(roots[:-1]))
@@ -111,20 +105,21 @@ def _outsized(region: TableRegion, roots: list[Line], leaves: list[Line], names:
     for line in sorted(groups, key=lambda line: line.index)[:_FEW_LABELS]:
         if 2 * sum(c.stated > 1.5 * max(c.parts) > 0 for c in line.against(others)) >= max(1, len(line.figures)):
             yield line.index
-    above = [
-        a.index
-        for a, b in pairwise(roots)
-        if list(a.figures) > list(b.figures) and b.evidence and b.index == a.index + 1 and not (a.evidence or a.dated)
-    ]
+    pairs = ((a, b) for a, b in pairwise(roots) if b.evidence and not (a.evidence or a.dated))
+    above = [a.index for a, b in pairs if b.index == a.index + 1 and list(a.figures) > list(b.figures)]
     yield from above if (above[1:] or roots[0].index in above) and region.is_report else ()
     first, *rest = roots
     if len(rest) > 2 and not first.dated and (claims := first.against(rest)):
         unranked = [c for c in claims if list(c.parts) != sorted(c.parts, reverse=True) or rest[0].evidence]
         towers = 4 * sum(c.stated >= max(*c.parts, 0.4 * sum(c.parts)) > 0 for c in unranked) >= len(claims) > 1
         set_off = first.block != rest[0].block == rest[-1].block
-        heads = first.label in (Label.HINT, Label.NAMED) or (
-            len(rest) > 4 and (set_off or towers or out_of_order(region, roots))
-        )
+        apart = len(rest) > 4 and (set_off or towers or out_of_order(region, roots))
+        named = first.label in (Label.HINT, Label.NAMED)
+        heads = apart or (named and not all(claim.is_rate for claim in claims))
+        if region.is_report and named and not heads:  # rates are not summed, so it counts nothing twice
+            region.note(
+                "overall_rates", "The data includes {rows} that may be an average of the others.", [first.index]
+            )
         if (region.is_report and heads) or (closeness(claims) > 1.7 and len(rest) > 4):
             yield first.index
 

@@ -1,7 +1,7 @@
 """Rows that restate others without being their sum: parts, ratios, averages, balances and tallies."""
 
 from functools import reduce
-from itertools import groupby, takewhile
+from itertools import takewhile
 from statistics import median
 
 import pyarrow as pa
@@ -11,7 +11,6 @@ from tablehit.worker.arrays import all_but, count
 from tablehit.worker.reading.grid import Row
 from tablehit.worker.reading.labels import GRAND_STATISTIC, RATIO, RATIO_WORDS, Label
 from tablehit.worker.reading.layout.region import TableRegion
-from tablehit.worker.reading.layout.row_sample import displaced
 from tablehit.worker.reading.layout.tree.lines import Figures
 from tablehit.worker.reading.layout.tree.stack import TOTALS
 from tablehit.worker.reading.patterns import Pattern
@@ -41,9 +40,8 @@ def of_which(region: TableRegion, figures: Figures) -> None:
     totals = region.labelled_rows(*TOTALS)
     for index in (index + 1 for index in totals if region.aside.get(index + 1) == "section"):
         if region.label_of(region.grid.row(index)) == Label.OF_WHICH:  # as a heading, under the total that it divides
-            for part in takewhile(
-                lambda at: at not in totals and at not in region.aside, range(index + 1, region.stop)
-            ):
+            below = range(index + 1, region.stop)
+            for part in takewhile(lambda at: at not in totals and at not in region.aside, below):
                 region.set_aside(part, "of_which")
                 if region.ends_a_block(part):
                     break
@@ -66,7 +64,7 @@ def balances(region: TableRegion, figures: Figures) -> None:
 
 
 def survey_summaries(region: TableRegion, figures: Figures) -> None:
-    """Set aside a survey's bases and nets, and the tallies that end a block with their labels in a column of numbers.
+    """Set aside a survey's bases and nets, and the tallies of who answered.
 
     >>> roles("Answer,People / Weighted base,100 / Yes,61 / No,30")
     header / subtotal / data / data
@@ -75,13 +73,6 @@ def survey_summaries(region: TableRegion, figures: Figures) -> None:
         found = list(region.labelled_rows(Label.SURVEY))
         for index in found if len(found) + len(region.aside) < len(region.body) - 1 else ():
             region.set_aside(index, "subtotal")
-    if figures.columns and region.columns[min(region.columns)].blanks and not figures.sampled:
-        rows = region.grid.rows(index for index in region.body if index not in region.aside)
-        for _, pairs in groupby(enumerate(displaced(rows)), lambda pair: pair[1].index - pair[0]):
-            run = [row for _, row in pairs]
-            distinct = len({row.texts[row.first] for row in run if not region.label_of(row)}) == len(run) > 1
-            for row in run if distinct and region.ends_a_block(run[-1].index) else ():
-                region.set_aside(row.index, "subtotal")
 
 
 def ratios(region: TableRegion, figures: Figures) -> None:
@@ -98,9 +89,7 @@ def ratios(region: TableRegion, figures: Figures) -> None:
     if figures.sampled or region.of_kind(Kind.DATE) or not region.sample.words:
         return
     cells, stub = {at: region.columns[at] for at in figures.columns}, min(region.sample.words)
-    masks = {
-        at: own.mask(_is_percent).fill_null(False) for at, own in cells.items() if any(map(_is_percent, own.shapes))
-    }
+    masks = {at: c.mask(_is_percent).fill_null(False) for at, c in cells.items() if any(map(_is_percent, c.shapes))}
     amounts = [at for at, own in cells.items() if at not in masks or 2 * count(masks[at]) <= len(own) - own.blanks]
     texts = region.columns[stub]
     named = region.found(texts.by_row(pc.match_substring_regex(texts.texts, RATIO_WORDS, ignore_case=True)))
@@ -137,9 +126,8 @@ def averages(region: TableRegion, figures: Figures) -> None:
     foot = [row for row in region.grid.rows(labelled) if row.index >= end and not region.is_dated(row)]
     right = {row.index for row, kinds in zip(foot, _statistics(region, figures, foot, end), strict=True) if kinds}
     for row in region.grid.rows(labelled):
-        follows = (row.index - 1 in totals and row.index - 1 > region.header.end) or region.aside.get(
-            row.index - 1
-        ) == "ratio"
+        before = row.index - 1
+        follows = (before in totals and before > region.header.end) or region.aside.get(before) == "ratio"
         if row.index in right or (follows and (row in foot or len(region.sample.used - row.texts.keys()) > 1)):
             region.set_aside(row.index, "ratio")
     if count(region.grid.gaps[max(region.header.end + 3, region.stop - _FOOT) : region.stop]):
@@ -177,15 +165,8 @@ def _statistics(region: TableRegion, figures: Figures, rows: list[Row], end: int
     left_out = (index - region.header.end for index in {*region.aside, *region.labelled_rows(*TOTALS)} if index < end)
     records = all_but(end - region.header.end, left_out)
     summaries = [_summary(array[: len(records)].filter(records)) for array in figures.arrays]
-    return [
-        {
-            name
-            for x, known in zip(own, summaries, strict=True)
-            for name, y in known.items()
-            if y and abs(x / y - 1) < 0.005
-        }
-        for own in figures.at([row.index for row in rows])
-    ]
+    stated = (zip(own, summaries, strict=True) for own in figures.at([row.index for row in rows]))
+    return [{name for x, known in row for name, y in known.items() if y and abs(x / y - 1) < 0.005} for row in stated]
 
 
 def _summary(values: pa.Array) -> dict[str, float | None]:

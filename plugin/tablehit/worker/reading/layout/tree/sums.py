@@ -50,9 +50,8 @@ def without_indented_parts(region: TableRegion, roots: list[Line]) -> list[Line]
         else:
             outer.append(line)
     totals = {line.index for line in outer if line.label in TOTALS and not line.evidence}
-    closed = [
-        line for line in parents_in(proven_tree(region, outer) if owners and totals else []) if line.index in totals
-    ]
+    trial = proven_tree(region, outer) if owners and totals else []
+    closed = [line for line in parents_in(trial) if line.index in totals]
     proven = {line for line, owner in owners.items() if any(total.first <= owner <= total.last for total in closed)}
     for line in sorted(proven, key=lambda line: line.index):
         region.set_aside(line.index, "of_which", "arithmetic")
@@ -91,11 +90,8 @@ class _Judge:
         if is_record or self.region.pinned.get(line.index) == "data":
             return None
         needs = [(run, self._needed(line, stack, run, leading)) for run in stack.runs_near(line)]
-        found = [
-            (len(run) > 1, digits, len(run))
-            for run, need in needs
-            if need < inf and (digits := line.digits(run)) >= need
-        ]
+        scored = ((len(run), line.digits(run), need) for run, need in needs if need < inf)
+        found = [(count > 1, digits, count) for count, digits, need in scored if digits >= need]
         if found:
             parent = line.over(stack.pop(max(found)[2]), "arithmetic")
             return self._with_repeats(parent, stack) if leading else parent
@@ -106,10 +102,8 @@ class _Judge:
     def _needed(self, line: Line, stack: Stack, run: list[Line], leading: bool) -> float:
         """Return the digits that it takes to make a line the parent of a run, whose last line is next to it."""
         label, count, grouped = line.label, len(run), stack.starts_a_group(run)
-        whole, indented = (
-            count == len(stack.lines) and line.index in self.ends,
-            leading and run[-1].indent > line.indent,
-        )
+        whole = count == len(stack.lines) and line.index in self.ends
+        indented = leading and run[-1].indent > line.indent
         if leading and not run[0].evidence and run[0].label in RESULTS[: 1 + (count == 2)]:
             return inf  # sales are cost plus profit, yet it is the profit that follows from the others
         if label not in RESULTS and any(part.label in SURE and not part.evidence for part in run):
@@ -131,9 +125,7 @@ class _Judge:
 
     def _with_repeats(self, parent: Line, stack: Stack) -> Line:
         """Return a parent with any further runs that add up to it."""
-        while run := next(
-            (run for run in stack.runs_near(parent) if run[1:] and parent.digits(run) >= self.chance), None
-        ):
+        while run := next((r for r in stack.runs_near(parent) if r[1:] and parent.digits(r) >= self.chance), None):
             parent = replace(parent, last=run[0].last, repeats=[*parent.repeats, *stack.pop(len(run))])
         return parent
 
@@ -141,10 +133,8 @@ class _Judge:
         """Return how many of the lines above give a result, when some of them are taken away."""
         sure = line.label != Label.NET or NET_AMOUNT.match(self.region.label_text(line.index))
         key = max(range(len(line.figures)), key=lambda at: abs(line.figures[at]))
-        above = [
-            part.figures
-            for part in stack.lines[-(_LONGEST_STATEMENT if line.label != Label.NET or self.later else 2) :]
-        ]
+        reach = _LONGEST_STATEMENT if line.label != Label.NET or self.later else 2
+        above = [part.figures for part in stack.lines[-reach:]]
         for tried, signs in enumerate(_signs(len(above)), 1):
             terms = list(zip(signs, above[-len(signs) :], strict=True))
             if abs(sum(sign * part[key] for sign, part in terms) - line.figures[key]) <= abs(line.figures[key]) / 20:

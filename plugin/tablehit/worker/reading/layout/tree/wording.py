@@ -67,11 +67,11 @@ def _closes(region: TableRegion, line: Line, row: Row, run: list[Line]) -> bool:
     if line.label == Label.NAMED or not run or _is_one_more_record(region, line, row, run):
         return False
     at_the_foot = row.after_gap or region.ends_a_block(line.index)
-    if line.label == Label.TOTAL:
-        return at_the_foot or _ends_its_group(region, row)
     near = any(claim.gap <= min(abs(claim.stated), abs(sum(claim.parts))) for claim in line.against(run))
+    grouped = region.label_column(row) > row.first  # `North, Total`
     usual = region.is_report or len(region.labelled_rows(*TOTALS)) > 2
-    return sum(part.rows for part in run) > 1 and (at_the_foot or (near and usual))
+    several = sum(part.rows for part in run) > 1
+    return (at_the_foot and (several or line.label == Label.TOTAL)) or (several and near and (usual or grouped))
 
 
 def _is_one_more_record(region: TableRegion, line: Line, row: Row, run: list[Line]) -> bool:
@@ -100,16 +100,6 @@ def _names_a_group(region: TableRegion, row: Row) -> bool:
     headings = region.grid.rows(index for index in earlier[-50:] if region.aside.get(index) == "section")
     record = region.grid.rows([index for index in earlier[-5:] if index not in region.aside][-1:])
     above = region.grid.columns[column].between(earlier.start, earlier.stop)
-    texts = [
-        *above.by_row(above.texts).drop_null()[-1:].to_pylist(),
-        *(t for r in headings + record for t in r.texts.values()),
-    ]
+    texts = above.by_row(above.texts).drop_null()[-1:].to_pylist()
+    texts += [text for other in headings + record for text in other.texts.values()]
     return bool(name) and any(text.rstrip(":：").casefold() == name for text in texts)
-
-
-def _ends_its_group(region: TableRegion, row: Row) -> bool:
-    """Return whether it is `North, Total` as the last row of `North`."""
-    if row.index == region.header.end or row.first == region.label_column(row):
-        return False
-    before, after = (other.texts.get(row.first) for other in region.grid.rows([row.index - 1, row.index + 1]))
-    return before == row.texts[row.first] != after
