@@ -81,6 +81,12 @@ def test_a_series_opens_at_its_first_member_with_matching_rows(analyst, write):
     assert [column.name for column in sheet.tables[0].columns if column.is_used] == ["n"]
 
 
+def test_a_series_is_searched_in_the_order_of_its_periods_and_codes_are_not_summed(analyst):
+    files = [File(f"till_{month}.csv", b"Store No,n\n101,%d\n" % n) for n, month in enumerate(["feb", "jan"], 1)]
+    sheet = analyst.sheet(files, sql="FROM till_all")
+    assert (sheet.file, sums(sheet)) == ("till_jan.csv", {"n": "2"})
+
+
 def test_rows_that_cannot_be_told_are_not_marked(analyst, costs):
     sheet = analyst.sheet(costs, sql="SELECT sum(Cost) FROM costs WHERE random() < 0.5")
     assert (marked(sheet), sheet.matched_rows) == ([], None)

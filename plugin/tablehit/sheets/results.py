@@ -16,7 +16,7 @@ class SheetColumn(Result):
     scale: int
     blanks: int
     sum: str | None
-    """Of its data rows, if it holds numbers."""
+    """Of its data rows, if it holds numbers that are not codes."""
     is_used: bool
     """Whether the query reads a column of this name."""
 

@@ -1,12 +1,12 @@
 """A table with periods across its columns, as one with a row for each period."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pyarrow as pa
 
+from tablehit.common.name_words import names_a_code
 from tablehit.common.series.paths import Part, read_names
 from tablehit.common.series.periods.period import NamedPeriod
 from tablehit.common.series.shapes import NUMBER_TYPES
@@ -76,7 +76,8 @@ class LongForm:
         return [
             column
             for at, column in enumerate(self.table.columns)
-            if column.name not in used and (column.type not in NUMBER_TYPES or (at < first and _is_code(column)))
+            if column.name not in used
+            and (column.type not in NUMBER_TYPES or (at < first and names_a_code(column.name)))
         ]
 
 
@@ -108,8 +109,3 @@ def long_form(table: Table) -> LongForm | None:
 
 def _measure(part: Part) -> str:
     return " ".join(part.words) or "value"
-
-
-def _is_code(column: Column) -> bool:
-    """Return whether a column of numbers names its rows, as an account number does, and so may be repeated."""
-    return column.type == "integer" and bool(re.search(r"(?i)id\b|no\b|nr\b|#|num|code|account|year", column.name))

@@ -3,13 +3,11 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.name_words import words
+from tablehit.common.name_words import names_a_code
 from tablehit.common.series.shapes import NUMBER_TYPES
 from tablehit.common.series.versions import Overlap
 from tablehit.worker.catalog.stacking import concatenate
 from tablehit.worker.tables import Table
-
-_KEY_WORDS = {"id", "no", "nr", "number", "code", "key"}
 
 
 def overlap(one: Table, other: Table) -> Overlap:
@@ -24,7 +22,7 @@ def overlap(one: Table, other: Table) -> Overlap:
         str(at): _comparable(concatenate([shorter.data[column.name], longer.data[theirs[column.name.casefold()]]]))
         for at, column in enumerate(shared)
     }
-    labels = [str(at) for at, c in enumerate(shared) if c.type not in NUMBER_TYPES or _KEY_WORDS & set(words(c.name))]
+    labels = [str(at) for at, c in enumerate(shared) if c.type not in NUMBER_TYPES or names_a_code(c.name)]
     is_shorter = pa.concat_arrays([pa.repeat(1, rows), pa.repeat(0, longer.data.num_rows)])
     table = pa.table(both | {"shorter": is_shorter})
     same_labels = _matched(table, labels) / rows if labels else None

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tablehit.common.name_words import names_a_code
 from tablehit.common.protocol.sheet import SheetColumnData, SheetData, SheetRequest, SheetRowData, SheetTableData
 from tablehit.common.text import listing
 from tablehit.errors import TablehitError
@@ -73,7 +74,8 @@ def _choose(catalog: Catalog, request: SheetRequest, found: dict[NamedTable, pa.
     among = among or [named for whole in catalog.combined if whole.name.casefold() == wanted for named in whole.members]
     if not among:
         raise TablehitError("invalid_argument", f'There is no table "{request["table"] or ""}".')
-    chosen = next((named for named in among if len(found.get(named, ()))), among[0])
+    candidates = set(among)
+    chosen = next((named for named, rows in found.items() if len(rows) and named in candidates), among[0])
     in_file = [named for named in catalog.tables if named.file == chosen.file]
     sheet = chosen.table.sheet if request["sheet"] is None else request["sheet"]
     if tables := [named for named in in_file if named.table.sheet == sheet]:
@@ -160,9 +162,13 @@ def _column(column: Column, values: pa.ChunkedArray, used: set[str]) -> SheetCol
         "unit": column.unit,
         "scale": column.scale,
         "blanks": column.null_count,
-        "sum": _sum(values) if column.type in ("integer", "decimal", "float") else None,
+        "sum": _sum(values) if _holds_figures(column) else None,
         "is_used": column.name.casefold() in used,
     }
+
+
+def _holds_figures(column: Column) -> bool:
+    return column.type in ("decimal", "float") or (column.type == "integer" and not names_a_code(column.name))
 
 
 def _sum(values: pa.ChunkedArray) -> str | None:
