@@ -40,7 +40,7 @@ Change = RoleChange | HeaderChange | TypeChange
 
 
 class Window(_Request):
-    """A part of one sheet. Rows are counted from 0 among those that are not blank, and so are columns."""
+    """A part of one sheet. Rows are counted from 0 among those that are not blank."""
 
     table: str | None = None
     """Show the sheet that this table is on. For a series, that of its first member with matching rows."""

@@ -49,7 +49,7 @@ class Sheet(Result):
     sheets: list[str | None]
     """All those of the file that have tables."""
     letters: list[str]
-    """All the sheet's columns that are not blank."""
+    """All the columns that windows can show."""
     row_count: int
     """All the rows that windows can show."""
     offset: int

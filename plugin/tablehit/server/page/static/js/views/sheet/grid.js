@@ -63,7 +63,7 @@ export function Grid({ source, selected, table, onSelect, onLoad }) {
     onSelect({ x: within(x + dx, letters.length), y: within(y + dy, rows) });
   }
 
-  return html`<div class="sheet-grid">
+  return html`<div class="sheet-grid" style=${{ "--content-height": `${(source.sheet.row_count + HEADER_ROWS + 1) * ROW_HEIGHT}px` }}>
     <regular-table
       ref=${element}
       role="region"
