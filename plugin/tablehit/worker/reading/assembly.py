@@ -19,7 +19,7 @@ from tablehit.worker.reading.notes import table_notes
 from tablehit.worker.reading.placement import Placement
 from tablehit.worker.reading.values.column import read_column
 from tablehit.worker.reading.values.conventions import Conventions
-from tablehit.worker.reading.values.scales import with_scales
+from tablehit.worker.reading.values.numbers.scales import with_scales
 from tablehit.worker.reading.values.typed import ColumnInput, TypedColumn
 from tablehit.worker.reading.values.words import read_text
 from tablehit.worker.tables import KIND, ROW, Column, Table

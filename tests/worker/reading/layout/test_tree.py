@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from tablehit.worker.reading.grid import Grid
 from tablehit.worker.row_tree import levels_and_parents
 
 STATEMENT = (
@@ -142,3 +143,18 @@ def test_an_anonymous_header_keeps_nothing_that_could_be_a_value(read, text, nam
     (table,) = read(text, anonymous_headers=True)
     assert [column.name for column in table.columns] == names
     assert [column.levels for column in table.columns] == [() if "column" in name else (name,) for name in names]
+
+
+def test_the_work_on_tables_side_by_side_grows_with_their_number_and_no_faster(read, monkeypatch):
+    copied, part = [], Grid.part
+    monkeypatch.setattr(Grid, "part", lambda grid, *span: copied.append(len(span[2])) or part(grid, *span))
+
+    def columns_copied(tables):
+        copied.clear()
+        rows = (
+            ",,".join(f"p{row},{row * 7 + at}" if row else "name,amount" for at in range(tables)) for row in range(4)
+        )
+        assert len(read("\n".join(rows))) == tables
+        return sum(copied)
+
+    assert columns_copied(40) < 5 * columns_copied(10)

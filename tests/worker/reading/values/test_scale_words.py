@@ -2,7 +2,7 @@
 
 import pytest
 
-from tablehit.worker.reading.values.scale_words import parse_scale
+from tablehit.worker.reading.values.numbers.scale_words import parse_scale
 
 STATED = {
     10**3: "Budget (USD thousands) | $000s | £'000 | ($000) | Sales ($1,000) | in thousands | "

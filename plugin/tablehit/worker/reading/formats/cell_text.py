@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import rewrite
 from tablehit.worker.currencies import CURRENCIES
 from tablehit.worker.reading.formats.sheet import EPOCH_1900
-from tablehit.worker.reading.values.scale_words import parse_scale
+from tablehit.worker.reading.values.numbers.scale_words import parse_scale
 from tablehit.worker.reading.values.vocabulary import MEASURES, any_of
 
 BUILT_IN_FORMATS = {

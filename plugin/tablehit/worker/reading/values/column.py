@@ -12,10 +12,10 @@ from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.patterns import Pattern
-from tablehit.worker.reading.values.dates import read_dates, read_times
-from tablehit.worker.reading.values.durations import read_durations
+from tablehit.worker.reading.values.dates.column import read_dates, read_times
 from tablehit.worker.reading.values.leniency import with_qualified_figures, with_words_as_missing
-from tablehit.worker.reading.values.numbers import read_numbers
+from tablehit.worker.reading.values.numbers.column import read_numbers
+from tablehit.worker.reading.values.numbers.durations import read_durations
 from tablehit.worker.reading.values.shapes import FIGURES, Kind, Shape
 from tablehit.worker.reading.values.typed import NUMBER_TYPES, ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER

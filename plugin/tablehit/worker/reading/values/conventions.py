@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 from tablehit.options import ReadOptions
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
+from tablehit.worker.reading.values.dates.timestamps import ORDERS, to_microseconds, zone_offsets
 from tablehit.worker.reading.values.shapes import Kind
 from tablehit.worker.reading.values.time_zones import zone_of
-from tablehit.worker.reading.values.timestamps import ORDERS, to_microseconds, zone_offsets
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,10 @@ from enum import IntEnum
 from functools import lru_cache
 
 from tablehit.worker.reading.patterns import Pattern
-from tablehit.worker.reading.values import date_format, number_format
-from tablehit.worker.reading.values.date_format import DateFormat
-from tablehit.worker.reading.values.number_format import NumberFormat
+from tablehit.worker.reading.values.dates import date_format
+from tablehit.worker.reading.values.dates.date_format import DateFormat
+from tablehit.worker.reading.values.numbers import number_format
+from tablehit.worker.reading.values.numbers.number_format import NumberFormat
 from tablehit.worker.reading.values.vocabulary import BOOLEANS, DURATION, MISSING, MISSING_PATTERN, any_of
 
 NINES = bytes.maketrans(b"012345678", b"9" * 9)

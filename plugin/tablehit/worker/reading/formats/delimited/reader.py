@@ -21,6 +21,8 @@ from tablehit.worker.reading.formats.sheet import Sheet, Spreadsheet, check_size
 _SAMPLE_BYTES = 100_000
 _BLOCK_BYTES = 1 << 20
 _BLOCK_BYTES_A_COLUMN = 4096
+_FEW_COLUMNS = 10
+_SPARE_BYTES = 256 << 20
 _MOST_ROWS = 20
 _DISTINCT_SHARE = 0.8
 _DICTIONARY = pa.dictionary(pa.int32(), pa.string())
@@ -83,6 +85,20 @@ def _repetitive_columns(sample: str, delimiter: str) -> set[int]:
     return {at for at, cells in enumerate(zip_longest(*rows)) if len(set(cells)) < _DISTINCT_SHARE * len(rows)}
 
 
+def _pool_for(text_columns: int, size: int) -> pa.MemoryPool:
+    """Return an allocator under which parsing takes memory in proportion to the file.
+
+    Arrow reserves a whole block for each column of text, then shrinks it. glibc's heap keeps the holes, which come to
+    the file's size for each column and count against a worker's cap. mimalloc uses them again.
+    """
+    is_wide = text_columns > _FEW_COLUMNS and text_columns * size > _SPARE_BYTES
+    return (
+        pa.mimalloc_memory_pool()
+        if is_wide and "mimalloc" in pa.supported_memory_backends()
+        else pa.default_memory_pool()
+    )
+
+
 def _parse(
     text: bytes, delimiter: str, width: int, quoted: bool, limits: ReadLimits, *, checked: bool, repetitive: set[int]
 ) -> pa.Table:
@@ -106,6 +122,7 @@ def _parse(
                     strings_can_be_null=True,
                     check_utf8=not checked,
                 ),
+                memory_pool=_pool_for(width - len(repetitive), len(text)),
             )
         except pa.ArrowInvalid as error:
             if wider := re.search(r"Expected \d+ columns, got (\d+)", str(error)):

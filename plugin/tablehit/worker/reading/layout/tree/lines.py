@@ -14,8 +14,8 @@ from tablehit.worker.reading.labels import RATIO, REMAINDER, Label
 from tablehit.worker.reading.layout.region import TableRegion
 from tablehit.worker.reading.layout.tree.arithmetic import Vector, claims
 from tablehit.worker.reading.layout.tree.stack import RESULTS, SURE, TOTALS, Line
-from tablehit.worker.reading.values.amounts import amounts, exact_type, number_formats
 from tablehit.worker.reading.values.conventions import Conventions
+from tablehit.worker.reading.values.numbers.amounts import amounts, exact_type, number_formats
 from tablehit.worker.reading.values.shapes import Kind
 
 _LABELS = (*TOTALS, *RESULTS, Label.NAMED, Label.HINT)

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from tablehit.worker.arrays import count
 from tablehit.worker.currencies import CURRENCIES
 from tablehit.worker.reading.patterns import Pattern
-from tablehit.worker.reading.values.scale_words import parse_scale
+from tablehit.worker.reading.values.numbers.scale_words import parse_scale
 from tablehit.worker.reading.values.typed import ColumnInput, TypedColumn
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER, MONEY_HEADER
 

@@ -10,9 +10,9 @@ from tablehit.options import ColumnType
 from tablehit.worker.arrays import count
 from tablehit.worker.currencies import CURRENCIES, SAME_CURRENCY
 from tablehit.worker.reading.patterns import Pattern
-from tablehit.worker.reading.values.amounts import NumberFormats, amounts, exact_type, number_formats
-from tablehit.worker.reading.values.number_format import RAISED
-from tablehit.worker.reading.values.sentinels import without_sentinels
+from tablehit.worker.reading.values.numbers.amounts import NumberFormats, amounts, exact_type, number_formats
+from tablehit.worker.reading.values.numbers.number_format import RAISED
+from tablehit.worker.reading.values.numbers.sentinels import without_sentinels
 from tablehit.worker.reading.values.shapes import Shape
 from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER, MONEY_HEADER

@@ -8,19 +8,19 @@ import pyarrow.compute as pc
 from tablehit.common.notes import Note
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
-from tablehit.worker.reading.values.amounts import amounts, number_formats
-from tablehit.worker.reading.values.shapes import Kind, Shape
-from tablehit.worker.reading.values.time_zones import offset_text, zone_of
-from tablehit.worker.reading.values.timestamps import (
+from tablehit.worker.reading.values.dates.timestamps import (
     DAY,
     SECOND,
     DateFormats,
     to_microseconds,
     zone_offsets,
 )
+from tablehit.worker.reading.values.dates.years import Years, settle_years
+from tablehit.worker.reading.values.numbers.amounts import amounts, number_formats
+from tablehit.worker.reading.values.shapes import Kind, Shape
+from tablehit.worker.reading.values.time_zones import offset_text, zone_of
 from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import DATE_HEADER, DURATION_HEADER
-from tablehit.worker.reading.values.years import Years, settle_years
 
 _SERIALS = 20_000, 60_000  # 1954 to 2064
 _COMPACT = -25_567 * DAY, 47_482 * DAY  # 1900 to 2100

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import lookup
 from tablehit.worker.reading.cells import Cells
-from tablehit.worker.reading.values.date_format import DateFormat
+from tablehit.worker.reading.values.dates.date_format import DateFormat
+from tablehit.worker.reading.values.dates.years import Years
 from tablehit.worker.reading.values.shapes import Shape
-from tablehit.worker.reading.values.years import Years
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND

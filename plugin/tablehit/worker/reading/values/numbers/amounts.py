@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from tablehit.worker.arrays import NO_TEXT, text_bytes
 from tablehit.worker.reading.cells import Cells
-from tablehit.worker.reading.values.number_format import NumberFormat
+from tablehit.worker.reading.values.numbers.number_format import NumberFormat
 from tablehit.worker.reading.values.shapes import Shape
 
 _NOT_DIGITS = bytes(set(range(256)) - set(b"0123456789"))

@@ -1,0 +1,1 @@
+"""Reads dates and times: how they are written, and which moment they mean."""

@@ -1,0 +1,1 @@
+"""Reads numbers: how they are written, their exact values, units and scales."""
