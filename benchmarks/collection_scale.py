@@ -85,6 +85,13 @@ def measure(analyst: Analyst, model: ScriptedModel, folder: Path) -> list[object
         time.sleep(0.1)  # so that the questions span several background scans
     added = sorted(1000 * (spent - statistics.median(alone)) for spent in among[1:])
     characters = len(model.prompt())
+
+    (folder / "new file.csv").write_text("Landlord,Rent\nChurch,900\n")
+    began, during = time.perf_counter(), []
+    while not any(match.name == "new file" for match in analyst.search("landlord", drive)):
+        time.sleep(0.1)
+        during.append(timed(ask, _QUESTIONS + 1 + len(during), drive))
+    seen, slowest = time.perf_counter() - began, 1000 * max(during, default=0)
     return [
         first,
         again * 1000,
@@ -92,6 +99,8 @@ def measure(analyst: Analyst, model: ScriptedModel, folder: Path) -> list[object
         statistics.median(added),
         added[len(added) * 9 // 10],
         f"{characters:,}",
+        seen,
+        slowest,
     ]
 
 
@@ -105,6 +114,8 @@ def main(sizes: list[int]) -> None:
         "added to a question ms",
         "90th percentile",
         "prompt chars",
+        "a new file is seen s",
+        "slowest question meanwhile ms",
     )
     heading("A drive of small files", "files", *columns)
     for files in sizes:

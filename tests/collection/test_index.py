@@ -143,6 +143,23 @@ def test_a_large_folder_is_scanned_in_the_background_and_not_for_each_question(d
     drive.analyst.forget(drive.collection)
 
 
+def test_no_question_waits_while_a_change_is_taken_in_and_the_changed_file_is_still_found(drive, monkeypatch):
+    for name, value in {"_CHEAP_SCAN": 0, "_LOCAL_AGE": 1e6, "_WATCH_PAUSE": 0.01}.items():
+        monkeypatch.setattr(index, name, value)
+    drive.write("fuel.csv", FUEL)
+    drive.index()
+    grouping, release, make = threading.Event(), threading.Event(), index.CollectionView
+    monkeypatch.setattr(index, "CollectionView", lambda *given: (grouping.set(), release.wait(120), make(*given))[2])
+    drive.write("fuel.tmp", FUEL + "Coach,70\n").replace(drive.folder / "fuel.csv")
+    grouping.wait(120)
+    [match] = drive.analyst.search("coach", drive.collection)
+    assert "2 rows" in match.description
+    assert drive.analyst.sql("SELECT sum(Litres) FROM fuel", drive.collection).rows == [["200"]]
+    release.set()
+    drive.until(lambda: "3 rows" in drive.analyst.search("coach", drive.collection)[0].description)
+    drive.analyst.forget(drive.collection)
+
+
 def test_a_scan_that_is_too_old_is_not_trusted(drive, monkeypatch):
     for name, value in {"_CHEAP_SCAN": 0, "_LOCAL_AGE": 0, "_WATCH_SECONDS": 0}.items():
         monkeypatch.setattr(index, name, value)

@@ -1,30 +1,66 @@
-"""On an S3-compatible server that the tests start on loopback."""
+"""On S3-compatible servers that the tests start on loopback: rclone's, where it is installed, and moto's."""
+
+import re
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
 
 import pytest
 
 from tablehit import Collection, TablehitError
 
 s3fs = pytest.importorskip("s3fs", reason="It needs the extra s3.")
-moto_server = pytest.importorskip("moto.server", reason="It needs moto's S3 server.")
+
+KEY, SECRET = "test", "hunter2"
 
 
-@pytest.fixture(scope="module")
-def storage():
-    server = moto_server.ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+@contextmanager
+def rclone(folder):
+    if not shutil.which("rclone"):
+        pytest.skip("It needs rclone on the PATH, for a real S3 server.")
+    command = [
+        "rclone",
+        "serve",
+        "s3",
+        "--addr",
+        "127.0.0.1:0",
+        "--auth-key",
+        f"{KEY},{SECRET}",
+        "--config",
+        "",
+        folder,
+    ]
+    with (
+        (log := folder.parent / f"{folder.name}.log").open("w") as stream,
+        subprocess.Popen(command, stderr=stream) as server,
+    ):
+        try:
+            while not (address := re.search(r"http://127.0.0.1:\d+", log.read_text())):
+                assert server.poll() is None, log.read_text()
+                time.sleep(0.02)
+            yield address[0]
+        finally:
+            server.terminate()
+
+
+@contextmanager
+def moto(_folder):
+    module = pytest.importorskip("moto.server", reason="It needs moto's S3 server.")
+    server = module.ThreadedMotoServer("127.0.0.1", 0, verbose=False)
     server.start()
-    with pytest.MonkeyPatch.context() as patch:
+    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    server.stop()
+
+
+@pytest.fixture(scope="module", params=[rclone, moto])
+def storage(request, tmp_path_factory):
+    with request.param(tmp_path_factory.mktemp("s3")) as url, pytest.MonkeyPatch.context() as patch:
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-        url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-        options = {
-            "key": "test",
-            "secret": "hunter2",
-            "endpoint_url": url,
-            "client_kwargs": {"region_name": "eu-west-1"},
-        }
+        options = {"key": KEY, "secret": SECRET, "endpoint_url": url, "client_kwargs": {"region_name": "eu-west-1"}}
         system = s3fs.S3FileSystem(**options)
         system.mkdir("bucket")
         yield system, options
-    server.stop()
 
 
 def test_a_prefix_of_a_bucket_is_searched_queried_and_kept_up_to_date(drive, storage):
@@ -58,3 +94,12 @@ def test_an_unknown_protocol_is_refused_without_its_password():
     with pytest.raises(TablehitError, match="nowhere://host/drive") as error:
         Collection("nowhere://user:hunter2@host/drive")
     assert "hunter2" not in error.value.message
+
+
+def test_more_objects_than_one_listing_holds_and_odd_names_are_all_found(storage):
+    system, options = storage
+    names = [f"{n // 500}/{n}.csv" for n in range(1003)] + ["Küche + Bad/100% (a&b) #1.csv", "门店/销售.csv"]
+    system.pipe({f"bucket/many/{name}": b"a\n1\n" for name in names}, batch_size=16)
+    bucket = Collection("s3://bucket/many/", storage_options=options)
+    assert list(bucket.list_files()) == sorted(names)
+    assert [file.load() for file in bucket.files(names[-2:])] == [b"a\n1\n"] * 2

@@ -66,9 +66,14 @@ class Index:
         self._scan_seconds = 0.0
         self._scanned = self._retried = self._used = -math.inf
         """When the last finished update began, when failed files were last tried, and when a view was last wanted."""
-        self._corrected = -math.inf
+        self._corrected = self._overtaken = -math.inf
+        """When the corrections last changed, and when a caller last had the source scanned at once."""
         self._retry_all = False
         self._views: OrderedDict[tuple[str, frozenset[object]], asyncio.Task[CollectionView]] = OrderedDict()
+        self._ready: dict[str, tuple[float, CollectionView]] = {}
+        """Each folder's last unrestricted view, with the time of the scan that it is true to."""
+        self._is_catching_up = False
+        """Whether a background update is under way. Grouping a large drive anew takes a second or so."""
         self._turn = asyncio.Lock()
         self._updating: asyncio.Task[None] | None = None
         self._watching: asyncio.Task[None] | None = None
@@ -90,8 +95,13 @@ class Index:
         """
         self._used = now = perf_counter()
         self._loader.cache.touch("indexes", self._name)
-        is_due = rescan or self._scan.cost <= _CHEAP_SCAN or not await self._is_unchanged()
-        await self._wait_for_update(now if is_due else max(now - self._allowed_age, self._corrected), progress, wait)
+        is_due = rescan or self._scan.cost <= _CHEAP_SCAN
+        self._overtaken = now if rescan else self._overtaken
+        since = now if is_due else max(now - self._allowed_age, self._corrected)
+        scanned, ready = self._ready.get(folder, (-math.inf, None))
+        if self._is_catching_up and ready is not None and not decide and scanned >= max(since, self._overtaken):
+            return ready
+        await self._wait_for_update(since if is_due or await self._is_unchanged() else now, progress, wait)
         is_watched = self._watching and not self._watching.done()
         if self._collection.source.is_local and self._scan.cost > _CHEAP_SCAN and not is_watched:
             self._watching = asyncio.create_task(self._watch())
@@ -101,7 +111,20 @@ class Index:
             decisions = await decide([path for path in current.files if path.startswith(folder)])
         if self._scanned == -math.inf:  # it was unloaded meanwhile
             return await self.view(folder, progress, wait, decide)
-        return await asyncio.shield(self._view_of(folder, decisions))
+        if decide:
+            return await asyncio.shield(self._view_of(folder, decisions))
+        return await self._make_ready(folder)
+
+    async def _make_ready(self, folder: str) -> CollectionView:
+        """Return the unrestricted view of a folder, and keep it for the questions that come during the next update."""
+        scanned = self._scanned
+        view = await asyncio.shield(self._view_of(folder))
+        if self._scanned >= scanned:  # it was not unloaded meanwhile
+            self._ready.pop(folder, None)
+            self._ready[folder] = scanned, view
+            if len(self._ready) > _MOST_VIEWS:
+                del self._ready[next(iter(self._ready))]
+        return view
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -141,6 +164,7 @@ class Index:
         self._stored = self._current = Snapshot()
         self._scanned = -math.inf
         self._views.clear()
+        self._ready.clear()
 
     @property
     def _allowed_age(self) -> float:
@@ -191,13 +215,16 @@ class Index:
         while perf_counter() - self._used < _WATCH_SECONDS:
             await asyncio.sleep(max(_WATCH_PAUSE, self._scan_seconds))
             folders = [folder for folder, limits in self._views if not limits]
+            self._is_catching_up = True
             try:
                 await self._wait_for_update(perf_counter(), lambda _: None, None)
+                for folder in folders:
+                    await self._make_ready(folder)
             except TablehitError:  # the next question meets it too, and reports it
                 self._scanned = -math.inf
                 return
-            if folders:
-                await asyncio.wait([self._view_of(folder) for folder in folders])
+            finally:
+                self._is_catching_up = False
 
     async def _update_despite_loss(self) -> None:
         """Update, starting again with an empty index if that is deleted or damaged meanwhile."""

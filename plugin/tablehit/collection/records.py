@@ -17,7 +17,7 @@ FIELDS = ("path", "title", "columns", "cells")
 @dataclass(frozen=True, eq=False, slots=True)
 class IndexedTable:
     id: int
-    """Its row among the search terms. No other table, or other content of this one, ever has it."""
+    """Its row among the search terms. No table of another file ever has it."""
     shape: TableShape
     examples: dict[str, list[str]]
     lengths: tuple[int, ...]
@@ -62,11 +62,14 @@ class Snapshot:
     revision: str = ""
     """Changes with every write."""
     epoch: str = ""
-    """Changes whenever a table is removed."""
+    """Changes whenever a table of a file that may still be there loses its id."""
     files: Mapping[str, IndexedFile] = field(default_factory=dict)
 
     @cached_property
     def contents(self) -> object:
         """All that a view depends on, which is not when a file was last touched."""
-        files = {(f.path, f.tables and f.tables[0].id, f.failure and f.failure.message) for f in self.files.values()}
+        files = {
+            (f.path, f.content, f.tables and f.tables[0].id, f.failure and f.failure.message)
+            for f in self.files.values()
+        }
         return self.epoch, files

@@ -30,12 +30,13 @@ _SCHEMA = """
     INSERT INTO state SELECT hex(randomblob(8)), hex(randomblob(8)), 0, 0 WHERE NOT EXISTS (SELECT * FROM state);
     COMMIT;
 """
+_NEW_EPOCH = "UPDATE state SET epoch = hex(randomblob(8))"
 _FAULTS_OF_THE_DISK = ("SQLITE_BUSY", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM", "SQLITE_READONLY", "SQLITE_NOMEM")
 _REMOVED_MEANWHILE = ("SQLITE_IOERR_DELETE_NOENT", "SQLITE_READONLY_DBMOVED")
 
 
 class IndexLostError(Exception):
-    """The index no longer holds what was loaded from it: tables were removed, or it was deleted or found damaged."""
+    """The index no longer holds what was loaded from it: tables lost their ids, or it was deleted or damaged."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class IndexStore:
         with self._transaction() as db:
             for path, version, content, first_id in db.execute("SELECT path, version, content, first_id FROM files"):
                 file = known.get(path)
-                if not (file and file.tables and file.tables[0].id == first_id):
+                if not (file and file.tables and file.tables[0].id == first_id and file.content == content):
                     [(record,)] = db.execute("SELECT record FROM files WHERE path = ?", [path])
                     file = _decode(path, version, content, first_id, record)
                 files[path] = file if file.version == version else replace(file, version=version)
@@ -103,8 +104,7 @@ class IndexStore:
                     continue
                 tables = _tables_of(db, file.same_as, file.content) if file.same_as else file.tables
                 if tables is not None:  # else the file that it copies has changed, and the next update reads it
-                    _delete(db, [file.path])
-                    _insert(db, file, tables)
+                    _replace(db, file, tables)
                     changed += 1
         return changed
 
@@ -124,6 +124,8 @@ class IndexStore:
         if paths or has_remains:
             with self._transaction(writes=True) as db:
                 _delete(db, paths)
+                if paths:
+                    db.execute(_NEW_EPOCH)
                 db.execute("INSERT INTO terms (terms) VALUES ('optimize')")  # until then FTS5 only marks them
                 db.execute("UPDATE state SET has_remains = 0")
         return bool(paths)
@@ -180,9 +182,19 @@ class IndexStore:
             raise IndexLostError from error
 
 
-def _insert(db: sqlite3.Connection, file: NewFile, tables: Sequence[TableSummary]) -> None:
-    # Ids start from the clock, so that an index that is built again gives none that a process still holds.
-    first_id = max(db.execute("SELECT next_id FROM state").fetchall()[0][0], time.time_ns() // 1000)
+def _replace(db: sqlite3.Connection, file: NewFile, tables: Sequence[TableSummary]) -> None:
+    """Store a file. Its tables keep their ids if they are as many as before, so that an older view still finds them."""
+    first_id, last_id = db.execute("SELECT first_id, last_id FROM files WHERE path = ?", [file.path]).fetchone() or (
+        0,
+        -1,
+    )
+    _delete(db, [file.path])
+    if last_id - first_id + 1 != len(tables):
+        if first_id <= last_id:
+            db.execute(_NEW_EPOCH)
+        # Ids start from the clock, so that an index that is built again gives none that a process still holds.
+        first_id = max(db.execute("SELECT next_id FROM state").fetchall()[0][0], time.time_ns() // 1000)
+        db.execute("UPDATE state SET next_id = ?", [first_id + len(tables)])
     path_terms, described = terms_of(file.path.rpartition(".")[0]), []
     for table_id, table in enumerate(tables, first_id):
         terms = table["terms"]
@@ -193,14 +205,12 @@ def _insert(db: sqlite3.Connection, file: NewFile, tables: Sequence[TableSummary
     record = zlib.compress(json.dumps([described, file.failure and file.failure.model_dump()]).encode())
     row = [file.path, file.version, file.content, " ".join(file.places), first_id, first_id + len(tables) - 1, record]
     db.execute("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-    db.execute("UPDATE state SET next_id = ?", [first_id + len(tables)])
 
 
 def _delete(db: sqlite3.Connection, paths: Iterable[str]) -> None:
     for path in paths:
         if ids := db.execute("SELECT first_id, last_id FROM files WHERE path = ?", [path]).fetchone():
-            if db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", ids).rowcount:
-                db.execute("UPDATE state SET epoch = hex(randomblob(8))")
+            db.execute("DELETE FROM terms WHERE rowid BETWEEN ? AND ?", ids)
             db.execute("DELETE FROM files WHERE path = ?", [path])
             db.execute("UPDATE state SET has_remains = 1")
 

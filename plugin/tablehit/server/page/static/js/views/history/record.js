@@ -26,7 +26,7 @@ export function Record({ id }) {
       <${Files} files=${record.files} />
       <${Steps} steps=${record.steps} />
       <${Facts} record=${record} />`;
-  return html`<${Loaded} state=${state}>${show}<//>`;
+  return html`<article class="record stack"><${Loaded} state=${state}>${show}<//></article>`;
 }
 
 function Answer({ record: { answer, view } }) {

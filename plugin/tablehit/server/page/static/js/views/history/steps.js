@@ -8,6 +8,8 @@ const stageNames = () => ({
   search: t("Searching the index"),
   read: t("Reading files"),
   describe: t("Describing tables"),
+  inspect: t("Describing tables"),
+  review_views: t("Looking for doubtful layouts"),
   model: t("Asking the model"),
   query: t("Running a query"),
 });

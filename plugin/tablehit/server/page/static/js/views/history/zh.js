@@ -33,6 +33,7 @@ addChinese({
   "Searching the index": "搜索索引",
   "Reading files": "读取文件",
   "Describing tables": "描述表格",
+  "Looking for doubtful layouts": "查找存疑的布局",
   "Asking the model": "询问模型",
   "Running a query": "运行查询",
   "{n} step|{n} steps": "{n} 个步骤",
