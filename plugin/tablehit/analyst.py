@@ -17,6 +17,7 @@ from tablehit.common.protocol.job import Empty, JobType, ReplyT, RequestT
 from tablehit.errors import TablehitError
 from tablehit.files import as_files
 from tablehit.operation import Operation
+from tablehit.planning.client.endpoint import check_client
 from tablehit.planning.question import Hints, History, Passages, Question, User
 from tablehit.progress import OnProgress, Progress
 from tablehit.resources import PerProcess
@@ -56,6 +57,7 @@ class Analyst:
         access: AccessRule | None = None,
         **settings: Any,
     ) -> None:
+        check_client(client)
         self.settings = Settings.load(**settings)
         self.user: User | None = None
         """Who is asking, in an Analyst from `for_user`."""
@@ -73,6 +75,7 @@ class Analyst:
         **settings: Any,
     ) -> Self:
         """Return an Analyst with other settings on the same workers. Closing it does nothing."""
+        check_client(client)
         tenant = copy(self)
         tenant.settings = self.settings.replace(**settings)
         tenant.client = client or (None if settings.keys() & {"base_url", "api_key"} else self.client)

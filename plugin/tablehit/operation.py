@@ -1,8 +1,11 @@
 """What one call of the `Analyst` does with its files, on the Analyst's event loop."""
 
+import asyncio
 import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
@@ -25,6 +28,9 @@ if TYPE_CHECKING:
     from tablehit.knowledge.knowledge import ConfirmedQuestion, Knowledge
     from tablehit.planning.calls.model_calls import ModelCalls
     from tablehit.sheets import Sheet, Window
+
+_WORKER_STOPS_WITHIN = 1.0
+"""Seconds after its job is cancelled."""
 
 
 @dataclass
@@ -61,7 +67,8 @@ class Operation:
                 calls = self.new_calls()
                 async with calls.deadline.enforced():
                     labels = await label_texts(sql, self.file_set, calls)
-            result = await self.file_set.query(sql, limit=limit, offset=offset, export=export, labels=labels)
+            with _drafted(export) if export else nullcontext() as draft:
+                result = await self.file_set.query(sql, limit=limit, offset=offset, export=draft, labels=labels)
         await self._add_notes(result, files)
         return result
 
@@ -142,6 +149,29 @@ class Operation:
             notes = knowledge.notes_on(result)
             result.note_details += notes
             result.notes += map(str, notes)
+
+
+@contextmanager
+def _drafted(target: ExportTarget) -> Iterator[ExportTarget]:
+    """Yield a place in a private folder for a worker to write. Its file becomes `target` if the block ends well.
+
+    The host owns the draft, since a worker that is killed cannot clear up.
+    """
+    path, folder = Path(target["path"]), None
+    try:
+        folder = tempfile.mkdtemp(prefix=".tablehit-", dir=path.parent)
+        draft = Path(folder, path.name)
+        yield ExportTarget(path=str(draft), format=target["format"])
+        draft.replace(path)
+    except OSError as error:
+        raise TablehitError("write_failed", f"Cannot write {path}: {error.strerror}.") from error
+    except TablehitError as error:
+        raise TablehitError(error.code, error.message.replace(str(draft), str(path)), error.redacted) from error
+    finally:
+        if folder:
+            shutil.rmtree(folder, ignore_errors=True)
+            if Path(folder).exists():  # its worker is still writing
+                asyncio.get_running_loop().call_later(_WORKER_STOPS_WITHIN, shutil.rmtree, folder, True)
 
 
 def export_target(path: str | os.PathLike[str], files: Files) -> ExportTarget:

@@ -20,11 +20,20 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 from tablehit.common.protocol import USUAL_MEMORY
 from tablehit.errors import TablehitError, invalid
 from tablehit.options import ReadLimits
+from tablehit.pool.container import container_limits
+
+_LEAST_MEMORY = 256 << 20
 
 
 def _user_cache(name: str) -> Path:
     base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
     return Path(base, name)
+
+
+def _worker_memory() -> int:
+    """Return the usual cap, or half of a smaller container, so that one runaway query cannot end the host."""
+    limit = container_limits().memory
+    return USUAL_MEMORY if limit is None else max(_LEAST_MEMORY, min(USUAL_MEMORY, limit // 2))
 
 
 class Loadable(BaseSettings):
@@ -54,6 +63,7 @@ class Settings(Loadable):
     api_key: SecretStr | None = None
     extra_body: dict[str, JsonValue] = {}
     temperature: float | None = Field(0.1, ge=0)
+    reply_tokens: PositiveInt = 8192
     model_retries: int = Field(2, ge=0)
     repairs: int = Field(2, ge=0)
     planning_calls: PositiveInt | None = None
@@ -87,7 +97,7 @@ class Settings(Loadable):
     answer_rows: PositiveInt = 1000
     hit_chars: int = Field(6000, ge=1000)
     workers: PositiveInt = 16
-    worker_memory: int = Field(USUAL_MEMORY, ge=256 << 20)
+    worker_memory: int = Field(default_factory=_worker_memory, ge=_LEAST_MEMORY)
 
     @field_validator("base_url")
     @classmethod

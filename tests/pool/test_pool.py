@@ -165,3 +165,63 @@ def test_a_daemonic_fork_and_its_parent_both_go_on(own, orders):
     assert (child.exitcode, answers.get()) == (0, [["10.25"]])
     assert analyst.sql(TOTAL, [orders]).rows == [["10.25"]]
     assert not is_gone(worker)
+
+
+def test_a_worker_that_ran_out_of_memory_is_given_no_more_work(own, orders):
+    analyst, worker = own
+    greedy = "SELECT repeat(region || range, 40), count(*) FROM orders, range(100000000) GROUP BY 1 ORDER BY 2 LIMIT 1"
+    with pytest.raises(TablehitError, match="memory"):
+        analyst.with_options(worker_memory=400 << 20, query_timeout=120).sql(greedy, [orders])
+    assert until(lambda: is_gone(worker))
+
+
+def test_a_cancelled_job_that_ends_soon_keeps_its_worker(own, orders, monkeypatch):
+    analyst, worker = own
+    pool = analyst._resources.current().pool
+    monkeypatch.setattr("tablehit.pool.pool._ABANDONED_SECONDS", 600)
+
+    async def cancel_a_query():
+        task = asyncio.create_task(analyst.sql_async(TOTAL, [orders]))
+        await asyncio.to_thread(until, lambda: pool._busy)
+        task.cancel()
+        await asyncio.wait([task])
+
+    worker.suspend()
+    analyst.run(cancel_a_query())
+    worker.resume()
+    assert until(lambda: pool._idle)
+    assert (analyst.sql("SELECT count(*) FROM orders", [orders]).rows, is_gone(worker)) == ([["5"]], False)
+
+
+def test_a_quick_query_behind_many_slow_ones_gets_the_next_new_worker(orders):
+    async def main(analyst, pool):
+        slow = [asyncio.create_task(analyst.sql_async(RUNAWAY, [orders])) for _ in range(5)]
+        while len(pool._waiting) < 4:
+            await asyncio.sleep(0)
+        try:
+            return (await asyncio.wait_for(analyst.sql_async(TOTAL, [orders]), 60)).rows
+        finally:
+            for task in slow:
+                task.cancel()
+
+    with Analyst(workers=2, query_timeout=600) as analyst:
+        analyst.sql(TOTAL, [orders])
+        assert analyst.run(main(analyst, analyst._resources.current().pool)) == [["10.25"]]
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.xlsx"])
+def test_a_cancelled_export_leaves_nothing(own, orders, tmp_path, name):
+    analyst, worker = own
+    (folder := tmp_path / "out").mkdir()
+
+    async def cancel_an_export():
+        sql = "SELECT region, range AS a, range AS b, range AS c FROM orders, range(200000)"
+        task = asyncio.create_task(analyst.export_async(sql, [orders], folder / name))
+        await asyncio.to_thread(until, lambda: any(path.is_file() for path in folder.rglob("*")))
+        worker.suspend()
+        task.cancel()
+        await asyncio.wait([task])
+
+    analyst.run(cancel_an_export())
+    assert until(lambda: is_gone(worker))
+    assert list(folder.iterdir()) == []

@@ -217,3 +217,12 @@ def test_text_that_needs_no_cleaning_is_stored_once_and_keeps_its_rows(analyst, 
     assert result.rows == [[str(number + 4), note or None] for number, note in enumerate(notes)]
     assert analyst.sql("SELECT note FROM orders", path, limit=200).rows == [[note or None] for note in notes]
     assert entries(analyst)[0].stat().st_size < 1.2 * path.stat().st_size
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux tells one process of another's tables.")
+def test_a_replica_does_not_evict_a_table_that_is_in_use(analyst, model, orders):
+    held = []
+    with Analyst(cache_dir=analyst.settings.cache_dir, cache_bytes=1) as replica:
+        model.will_reply(lambda _: held.append(replica.cache_contents()[1]["tables"]) or plan(""))
+        analyst.ask("Total?", [orders])
+        assert (held, replica.cache_contents()[1]["tables"]) == ([1], 0)

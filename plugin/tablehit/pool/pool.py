@@ -13,6 +13,7 @@ from tablehit.common.protocol.job import HELLO, JobType, ReplyT, RequestT, Stale
 from tablehit.common.protocol.memory import MEMORY_EXIT, out_of_memory_message
 from tablehit.common.protocol.wire import JobFile, JobMessage, OutcomeMessage
 from tablehit.errors import TablehitError
+from tablehit.pool.container import container_limits
 from tablehit.pool.process import WorkerDiedError, WorkerProcess
 from tablehit.pool.spawn import usable_cores
 
@@ -20,7 +21,10 @@ _START_SECONDS = 60
 _PATIENCE = 0.02
 """How long a job waits for a busy worker before another is started, which takes far longer."""
 _LONG_JOB = 0.5
+_ABANDONED_SECONDS = 0.25
 _IDLE_SECONDS = 60
+_CONTAINER_BYTES_A_WORKER = 512 << 20
+"""About twice what a worker holds between jobs."""
 _OUT_OF_MEMORY = {MEMORY_EXIT, -signal.SIGABRT, -signal.SIGSEGV, 0xC0000409, 0xC0000005}
 """Exit statuses. Native code that cannot allocate aborts or crashes; the last two are how Windows reports that."""
 
@@ -51,13 +55,14 @@ class Job(Generic[RequestT, ReplyT]):
 
 
 class Pool:
-    """Gives jobs to at most `most` workers, from one event loop.
+    """Gives jobs to at most `most` workers, or as many as a container has room for, from one event loop.
 
     Short jobs share a worker for each core; long ones do not count against that.
     """
 
     def __init__(self, most: int) -> None:
-        self._most = most
+        memory = container_limits().memory
+        self._most = most if memory is None else min(most, max(1, memory // _CONTAINER_BYTES_A_WORKER))
         self._cores = usable_cores()
         self._idle: list[WorkerProcess] = []
         self._busy: set[WorkerProcess] = set()
@@ -96,21 +101,34 @@ class Pool:
             worker.join()
 
     async def _run_on(self, worker: WorkerProcess, job: Job[Any, Any]) -> OutcomeMessage:
-        worker.since, reusable = time.monotonic(), False
+        worker.since = time.monotonic()
+        exchange = worker.exchange(job.message, job.blob)
         try:
-            async with asyncio.timeout(job.seconds):
-                outcome = await worker.exchange(job.message, job.blob)
-            reusable = not outcome.get("spent")
-            return outcome
-        except TimeoutError:
-            raise TablehitError("timeout", job.timeout_message) from None
-        finally:
-            if reusable:
-                self._release(worker)
-            else:
-                self._busy.discard(worker)
-                worker.kill()
-                self._resize_in(0)
+            await asyncio.wait([exchange], timeout=job.seconds)
+        except asyncio.CancelledError:
+            self._abandon(worker, exchange)
+            raise
+        is_late = not exchange.done()
+        self._settle(worker, exchange)
+        if is_late:
+            raise TablehitError("timeout", job.timeout_message)
+        return exchange.result()
+
+    def _abandon(self, worker: WorkerProcess, exchange: "asyncio.Future[OutcomeMessage]") -> None:
+        """Give a job that nobody waits for a moment to end, which costs less than starting another worker."""
+        timer = asyncio.get_running_loop().call_later(_ABANDONED_SECONDS, exchange.cancel)
+        exchange.add_done_callback(lambda _: timer.cancel())
+        exchange.add_done_callback(lambda _: self._settle(worker, exchange))
+
+    def _settle(self, worker: WorkerProcess, exchange: "asyncio.Future[OutcomeMessage]") -> None:
+        """Take back a worker whose job ended well enough, and kill any other."""
+        exchange.cancel()
+        if not exchange.cancelled() and not exchange.exception() and not exchange.result().get("spent"):
+            self._release(worker)
+        else:
+            self._busy.discard(worker)
+            worker.kill()
+            self._resize_in(0)
 
     async def _acquire(self) -> WorkerProcess:
         """Take an idle worker, or wait in line for one."""
@@ -132,11 +150,15 @@ class Pool:
                 self._waiting.remove(turn)
             raise
 
-    def _release(self, worker: WorkerProcess) -> None:
-        """Hand a worker to the next job in line, or leave it idle."""
+    def _release(self, worker: WorkerProcess, *, is_new: bool = False) -> None:
+        """Hand a worker to the next job in line, or leave it idle.
+
+        One that was started because the others are busy takes the latest job. The line may be a burst of slow
+        queries, and a quick one behind it would otherwise wait for a worker to start for each of them.
+        """
         worker.since = time.monotonic()
         while self._waiting:
-            turn = self._waiting.popleft()
+            turn = self._waiting.pop() if is_new and self._busy else self._waiting.popleft()
             if not turn.done():
                 self._busy.add(worker)
                 turn.set_result(worker)
@@ -183,7 +205,7 @@ class Pool:
             worker.kill()
             self._start_failed(f"exit status {error}" if isinstance(error, WorkerDiedError) else str(error) or "slow")
         else:
-            self._release(worker)
+            self._release(worker, is_new=True)
         del self._starting[worker]
 
     def _start_failed(self, cause: str) -> None:

@@ -36,11 +36,11 @@ class WorkerProcess:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    async def exchange(self, message: JobMessage, blob: bytes = b"") -> OutcomeMessage:
-        """Send one job and return its outcome, or raise `WorkerDiedError`."""
+    def exchange(self, message: JobMessage, blob: bytes = b"") -> "asyncio.Future[OutcomeMessage]":
+        """Send one job, and return the future of its outcome or of a `WorkerDiedError`."""
         future: Future[OutcomeMessage] = Future()
         self._requests.put((future, message, blob))
-        return await asyncio.wrap_future(future)
+        return asyncio.wrap_future(future)
 
     def kill(self) -> None:
         self._process.kill()

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tablehit.pool.container import container_limits
+
 _PASSED_ON = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP")
 _PYTHON = ("PYTHONHOME", "PYTHONUSERBASE", "PYTHONUTF8", "PYTHONPYCACHEPREFIX", "PYTHONDONTWRITEBYTECODE", "HOME")
 _ALLOCATORS = {
@@ -21,8 +23,9 @@ _early: list[subprocess.Popen[bytes]] = []
 
 
 def usable_cores() -> int:
-    """Return how many cores this process may run on."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return how many cores this process may run on, and its container may keep busy."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, container_limits().cores or cores)
 
 
 def spawn_early() -> None:

@@ -118,7 +118,7 @@ class Cache:
             self._room, self._swept = self._max_bytes // 10, time.time()
         return due
 
-    def sweep(self, in_use: Container[str] = ()) -> None:
+    def sweep(self, *in_use: Container[str]) -> None:
         """Remove what expired, then the least recently used until a tenth is free for what comes next.
 
         A pointer stays for as long as anything that it points to does, since `forget` finds that by it.
@@ -134,7 +134,7 @@ class Cache:
                 unwanted = now - status.st_atime > self._life(path.parent.name) or kept + size > self._max_bytes * 0.9
             if unwanted and path.parent.name == "refs":
                 pointers.append(path)
-            elif not unwanted or path.name in in_use or not _remove(path):
+            elif not unwanted or any(path.name in names for names in in_use) or not _remove(path):
                 kept += size
                 staying += [path] if path.parent.name != "refs" else []
         held = {sha256 for path in staying for sha256 in _hashes_of(path)} if pointers else set()

@@ -4,6 +4,7 @@ import gc
 import io
 import os
 import sys
+import time
 import traceback
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from tablehit.errors import TablehitError
 from tablehit.worker.limits import ProcessLimits
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_LONG_JOB = 1.0
+"""A shorter one cannot have taken much memory."""
 
 
 class _UnwantedImports:
@@ -28,17 +31,22 @@ class _UnwantedImports:
 
 
 def _answer(message: JobMessage, blob: bytes, limits: ProcessLimits) -> OutcomeMessage:
-    """Run one job, and return its reply or why it failed."""
+    """Run one job, and return its reply or why it failed. A worker that it leaves full says that it is spent."""
+    started = time.monotonic()
     try:
         from tablehit.worker.jobs import run_job  # here, so that a broken installation is reported like any failure
 
         limits.cap_memory(message.get("memory"))
         reply, next_memory = run_job(message, blob), message.get("next_memory")
-        return {"reply": reply, "spent": bool(next_memory and limits.is_too_full_for(next_memory))}
+        if next_memory and limits.is_well_above(next_memory):
+            return {"reply": reply, "spent": limits.is_half_full(next_memory)}
+        return {"reply": reply, "spent": time.monotonic() - started > _LONG_JOB and limits.is_half_full()}
     except StaleEntryError as error:
         return {"stale": error.args[0]}
     except TablehitError as error:
-        return {"error": (error.code, error.message, error.redacted), "spent": isinstance(error.__cause__, MemoryError)}
+        ran_out = "Memory" in type(error.__cause__).__name__  # Python's error, Arrow's or DuckDB's
+        spent = ran_out or (error.code in ("limit_exceeded", "timeout") and limits.is_half_full())
+        return {"error": (error.code, error.message, error.redacted), "spent": spent}
     except MemoryError:
         return {"error": ("limit_exceeded", out_of_memory_message(message["memory"]), None), "spent": True}
     except ImportError as error:

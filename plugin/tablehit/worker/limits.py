@@ -4,6 +4,8 @@ import os
 import sys
 import threading
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from tablehit.common.protocol.memory import MEMORY_EXIT
 
@@ -19,6 +21,9 @@ class ProcessLimits:
     def __init__(self, host: int) -> None:
         self._host = host
         self._memory: int | None = None
+        if sys.platform == "linux":  # when memory runs out, the kernel should end a worker and not the host
+            with suppress(OSError):
+                Path("/proc/self/oom_score_adj").write_text("1000")
 
     def cap_memory(self, memory: int | None) -> None:
         """Set the cap. Linux enforces it, and leaves mapped cache files out of it; elsewhere `watch` does."""
@@ -32,14 +37,18 @@ class ProcessLimits:
             resource.setrlimit(resource.RLIMIT_DATA, (memory if hard < 0 else min(memory, hard), hard))
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the user's cells
 
-    def is_too_full_for(self, memory: int) -> bool:
-        """Return whether over half of a lower cap is in use, as when allocators keep what a large read needed."""
-        if not self._memory or self._memory < memory + _NEGLIGIBLE_BYTES:
+    def is_well_above(self, memory: int) -> bool:
+        """Return whether the cap is higher than `memory` by enough to matter, as it is for reading a large file."""
+        return bool(self._memory and self._memory >= memory + _NEGLIGIBLE_BYTES)
+
+    def is_half_full(self, memory: int | None = None) -> bool:
+        """Return whether over half of the cap, or of `memory`, is in use, as when allocators keep what a job needed."""
+        if not (cap := memory or self._memory):
             return False
         import psutil
 
         held = psutil.Process().memory_info()
-        return bool(getattr(held, "data", held.rss) > memory // 2)
+        return bool(getattr(held, "data", held.rss) > cap // 2)
 
     def watch(self) -> None:
         """Start a thread that ends this process once its host has gone.

@@ -8,7 +8,7 @@ import openai
 import pytest
 
 from scripted import Http, completion, error, plan
-from tablehit import Analyst
+from tablehit import Analyst, TablehitError
 
 TOTAL = "SELECT sum(amount) FROM orders"
 GOOD = json.dumps(plan(TOTAL))
@@ -167,3 +167,114 @@ def test_a_failure_names_no_server(analyst, model, orders, reply):
     model.will_reply(reply)
     message = analyst.with_options(model_retries=0).ask("Total?", [orders]).error.message
     assert not [part for part in ("127.0", str(model.server_port), "10.2", "corp", "abc") if part in message]
+
+
+def limits(model):
+    return [request.get("max_tokens", -request.get("max_completion_tokens", 0)) for request in model.requests]
+
+
+def ask_twice(analyst, orders):
+    return [analyst.ask(question, [orders]).status for question in ("Total?", "Sum?")]
+
+
+@pytest.mark.parametrize(
+    ("status", "complaint", "most", "sent"),
+    [
+        (400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", 0, [8192, -8192, -8192]),
+        (400, "Range of max_tokens should be [1, 4096]", 4096, [8192, 4096, 4096]),
+        (400, "'max_tokens' is too large: 8192. This model's maximum context length is 8192", 0, [8192, 0, 8192, 0]),
+        (402, "More credits, or fewer max_tokens. You can only afford 3000.", 3000, [8192, 2700, 8192, 2700]),
+    ],
+)
+def test_the_reply_is_bounded_in_a_way_that_the_server_takes(analyst, model, orders, status, complaint, most, sent):
+    model.will_reply(lambda body: error(status, complaint) if body.get("max_tokens", 0) > most else GOOD)
+    assert (ask_twice(analyst, orders), limits(model)) == (["answered"] * 2, sent)
+    assert set(formats(model)) == {"json_schema"}
+
+
+def test_an_empty_balance_is_not_tried_again(analyst, model, orders):
+    model.will_reply(error(402, "More credits, or fewer max_tokens. You can only afford 12."))
+    assert (analyst.ask("Total?", [orders]).error.code, len(model.requests)) == ("model_rejected", 1)
+
+
+def test_the_hosts_own_bound_is_the_only_one(analyst, model, orders):
+    analyst.with_options(extra_body={"max_completion_tokens": 77}).ask("Total?", [orders])
+    assert limits(model) == [-77]
+
+
+def with_error(**fields):
+    whole = completion(GOOD, "error")
+    whole["choices"][0] |= fields
+    return Http(200, whole)
+
+
+@pytest.mark.parametrize(
+    ("reply", "code"),
+    [
+        (Http(200, {"error": {"code": 429, "message": "Rate-limited upstream"}}), "model_rate_limited"),
+        (Http(200, {"error": {"code": 403, "message": "Flagged"}}), "model_rejected"),
+        (with_error(error={"code": 502, "message": "Provider disconnected"}), "model_unavailable"),
+        (with_error(), "model_unavailable"),
+        (
+            Http(429, {"error": {"code": "insufficient_quota", "message": "See error-code#token-limit"}}),
+            "model_rate_limited",
+        ),
+        (
+            Http(429, {"error": {"code": "insufficient_quota", "message": "Free allocated quota exceeded."}}),
+            "model_rejected",
+        ),
+    ],
+)
+def test_an_error_is_known_by_its_body_as_well_as_its_status(analyst, model, orders, reply, code):
+    model.will_reply(reply)
+    assert analyst.with_options(model_retries=0).ask("Total?", [orders]).error.code == code
+
+
+def test_thinking_is_switched_off_once_the_server_asks_for_that(analyst, model, orders):
+    refusal = error(400, "parameter.enable_thinking must be set to false for non-streaming calls")
+    model.will_reply(lambda body: GOOD if body.get("enable_thinking") is False else refusal)
+    assert (ask_twice(analyst, orders), formats(model)) == (["answered"] * 2, ["json_schema"] * 3)
+
+
+@pytest.mark.parametrize(("reasoning", "status"), [(GOOD, "answered"), (f"Perhaps {GOOD}? No.", "failed")])
+def test_a_reply_among_the_reasoning_is_taken_but_a_draft_is_not(analyst, model, orders, reasoning, status):
+    model.will_reply(Http(200, completion("", reasoning_content=reasoning)))
+    assert analyst.ask("Total?", [orders]).status == status
+
+
+def test_a_delay_in_the_body_is_obeyed(analyst, model, orders):
+    details = [{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "3600s"}]
+    model.will_reply(Http(429, [{"error": {"code": 429, "message": "Quota exceeded", "details": details}}]))
+    failure = analyst.ask("Total?", [orders]).error
+    assert (failure.code, "429: Quota exceeded." in failure.message) == ("model_rate_limited", True)
+    assert len(model.requests) == 1  # the wait would pass the deadline
+
+
+@pytest.mark.parametrize("route", ["", "/", "/chat/completions"])
+def test_a_query_in_the_base_url_stays_behind_the_path(analyst, model, orders, route):
+    url = f"{model.url}/deployments/d{route}?api-version=2024-10-21"
+    analyst.with_options(base_url=url, api_key="mine").ask("Total?", [orders])
+    assert model.headers[0]["path"] == "/v1/deployments/d/chat/completions?api-version=2024-10-21"
+    assert model.headers[0]["api-key"] == "mine"
+
+
+@pytest.mark.parametrize("complaint", ["Something went wrong.", "Failed to generate JSON. Adjust your prompt."])
+def test_one_unrelated_rejection_does_not_end_the_schema(analyst, model, orders, complaint):
+    model.will_reply(error(400, complaint), GOOD)
+    assert (ask_twice(analyst, orders), formats(model)) == (
+        ["answered"] * 2,
+        ["json_schema", "json_object", "json_schema"],
+    )
+
+
+def test_a_server_that_always_rejects_the_schema_without_a_reason_is_believed_in_the_end(analyst, model, orders):
+    model.will_reply(lambda _: error(400, "Bad.") if formats(model)[-1] == "json_schema" else GOOD)
+    for number in range(5):
+        analyst.ask(f"Total {number}?", [orders])
+    assert (formats(model).count("json_schema"), formats(model).count("json_object")) == (3, 5)
+
+
+def test_a_client_of_the_wrong_kind_is_named(analyst):
+    for make in (Analyst, analyst.with_options):
+        with pytest.raises(TablehitError, match=r"openai\.OpenAI.*not dict"):
+            make(client={"api_key": "x"})

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
@@ -29,10 +30,21 @@ def content_of(completion: Json) -> str:
     if refusal or choice.get("finish_reason") == "content_filter":
         raise TablehitError("model_reply", f"The model refused: {str(refusal or 'a content filter stopped it')[:300]}")
     if choice.get("finish_reason") == "length":
-        raise UnusableReplyError("The model's reply was cut off before its end.")
+        raise UnusableReplyError("The model's reply was cut off before its end (reply_tokens).")
+    if choice.get("finish_reason") == "error":
+        raise UnusableReplyError("The model stopped with an error before the end of its reply.")
     if isinstance(content, list):
         content = "".join(str(part.get("text") or "") for part in content if isinstance(part, dict))
-    return content if isinstance(content, str) else ""
+    return content if isinstance(content, str) and content.strip() else _misplaced_reply(choice["message"])
+
+
+def _misplaced_reply(message: Json) -> str:
+    """Return the JSON that LM Studio puts among a model's reasoning. Prose there may hold drafts, and is not taken."""
+    for name in ("reasoning_content", "reasoning"):
+        with suppress(KeyError, TypeError, ValueError, RecursionError):
+            if isinstance(json.loads(message[name]), dict):
+                return str(message[name])
+    return ""
 
 
 def likelihood_of(completion: Json) -> float:

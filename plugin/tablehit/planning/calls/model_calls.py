@@ -107,7 +107,7 @@ class ModelCalls:
         with nullcontext() if self.settings.local_model is None else self.deadline.paused():
             client = await self._registry.client(self.settings, self._own_client, self._progress)
         self._progress(Progress("planning", f"Asking {self.settings.model}"))
-        return await client.complete(request, self.settings.model_retries, time.monotonic() + self.deadline.left)
+        return await client.complete(request, self.settings, time.monotonic() + self.deadline.left)
 
 
 async def side_by_side(work: Iterable[Awaitable[T]]) -> list[T]:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import time
+from dataclasses import replace
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import openai
@@ -12,14 +13,16 @@ from tablehit.common.event_loop import in_thread, on_caller_loop
 from tablehit.common.protocol import Json
 from tablehit.errors import TablehitError
 from tablehit.planning.client.endpoint import Endpoint
-from tablehit.planning.client.errors import BadRequestError, retry_after, status_failure
-from tablehit.planning.client.quirks import Quirks
+from tablehit.planning.client.errors import BadRequestError, Rejection
+from tablehit.planning.client.quirks import Changes, Quirks
+from tablehit.settings import Settings
 
 OpenAIClient = openai.OpenAI | openai.AsyncOpenAI
 
 _FIRST_WAIT = 0.25
 _LONGEST_WAIT = 8.0
 _CONNECT_SECONDS = 5.0
+_GUESSES_TO_BELIEVE = 3
 _TRANSIENT = ("model_unavailable", "model_rate_limited")
 
 
@@ -32,11 +35,17 @@ class Connections:
     def client(self, endpoint: Endpoint) -> openai.AsyncOpenAI:
         """Return an `openai` client for the endpoint, on these connections."""
         client = openai.AsyncOpenAI(
-            base_url=endpoint.base_url, api_key=endpoint.api_key or "none", max_retries=0, http_client=self._http
+            base_url=endpoint.root,
+            default_query=endpoint.query,
+            api_key=endpoint.api_key or "none",
+            max_retries=0,
+            http_client=self._http,
         )
         if not endpoint.from_openai_variables:  # what the client read from OPENAI_* is not for another server
             client.organization = client.project = None
             client._custom_headers = {}
+        if "api-version" in endpoint.query and endpoint.api_key:  # Azure's deployments take a key in their own header
+            client._custom_headers = {**client._custom_headers, "api-key": endpoint.api_key}
         return client
 
     async def close(self) -> None:
@@ -52,51 +61,67 @@ class ModelClient:
 
     def __init__(self, client: OpenAIClient, endpoint: Endpoint, *, borrowed: bool) -> None:
         self._client, self._endpoint, self._borrowed = client, endpoint, borrowed
-        self._quirks = Quirks()
+        self._quirks = Quirks.known_for(endpoint.host)
+        self._guesses_in_a_row = 0
         self._paused_until = 0.0
 
-    async def complete(self, body: Json, retries: int, deadline: float) -> Json:
+    async def complete(self, body: Json, settings: Settings, deadline: float) -> Json:
         """Send a request, and return the chat completion. `deadline` is on the clock of `time.monotonic`."""
         quirks, failures = self._quirks, 0
+        learned: Changes = {}
         while True:
             if (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause * random.uniform(1, 1.2))
-            sent, pause_asked = quirks.adapt(body), None
-            try:
-                completion = await self._post(sent, deadline - time.monotonic())
-            except openai.APIStatusError as error:
-                failure = status_failure(error.status_code, error.body, self._endpoint)
-                pause_asked = retry_after(error.response.headers)
-            except openai.APIError:
-                failure = TablehitError("model_unavailable", "The model's server cannot be reached. Check base_url.")
-            else:
-                self._quirks = quirks
-                return completion
-            if isinstance(failure, BadRequestError) and (more_quirks := quirks.after_rejection(failure.message, sent)):
-                quirks = more_quirks
+            reply = await self._post(quirks.adapt(body, settings.reply_tokens), deadline - time.monotonic())
+            if not isinstance(reply, Rejection):
+                self._remember(learned, quirks)
+                return reply
+            failure = reply.failure(self._endpoint)
+            if remedy := reply.is_about_request(failure) and quirks.remedy(
+                str(reply.body), body, settings.reply_tokens, may_guess=isinstance(failure, BadRequestError)
+            ):
+                changes, lasts = remedy
+                quirks = replace(quirks, **changes)
+                learned |= changes if lasts else {}
                 continue
-            wait = pause_asked or min(_FIRST_WAIT * 2**failures, _LONGEST_WAIT) * random.uniform(0.75, 1.25)
+            wait = reply.pause or min(_FIRST_WAIT * 2**failures, _LONGEST_WAIT) * random.uniform(0.75, 1.25)
             failures += 1
-            if failure.code not in _TRANSIENT or failures > retries or time.monotonic() + wait >= deadline:
+            if (
+                failure.code not in _TRANSIENT
+                or failures > settings.model_retries
+                or time.monotonic() + wait >= deadline
+            ):
                 raise failure
             if failure.code == "model_rate_limited":
                 self._paused_until = max(self._paused_until, time.monotonic() + wait)
             else:
                 await asyncio.sleep(wait)
 
-    async def _post(self, body: Json, seconds: float) -> Json:
+    def _remember(self, learned: Changes, worked: Quirks) -> None:
+        """Keep what the server asked for in so many words; and a plainer format that it has needed time after time."""
+        self._quirks = replace(self._quirks, **learned)
+        self._guesses_in_a_row = self._guesses_in_a_row + 1 if worked.format_steps > self._quirks.format_steps else 0
+        if self._guesses_in_a_row >= _GUESSES_TO_BELIEVE:
+            self._quirks = replace(self._quirks, format_steps=worked.format_steps)
+
+    async def _post(self, body: Json, seconds: float) -> Json | Rejection:
         timeout = openai.Timeout(max(seconds, 0) + 1, connect=_CONNECT_SECONDS)
         options: openai.RequestOptions = {"max_retries": 0, "timeout": timeout, "security": {"bearer_auth": True}}
         client, path = self._client, "/chat/completions"
-        if isinstance(client, openai.AsyncOpenAI):
-            sending = client.post(path, cast_to=bytes, body=body, options=options)
-            content = await (on_caller_loop(sending) if self._borrowed else sending)
-        else:
-            content = await in_thread(lambda: client.post(path, cast_to=bytes, body=body, options=options))
+        try:
+            if isinstance(client, openai.AsyncOpenAI):
+                sending = client.post(path, cast_to=bytes, body=body, options=options)
+                content = await (on_caller_loop(sending) if self._borrowed else sending)
+            else:
+                content = await in_thread(lambda: client.post(path, cast_to=bytes, body=body, options=options))
+        except openai.APIStatusError as error:
+            return Rejection(error.status_code, error.body, error.response.headers)
+        except openai.APIError:
+            return Rejection(None)
         try:
             completion = json.loads(content)
         except (ValueError, RecursionError):
             completion = None
         if not isinstance(completion, dict):
             raise TablehitError("model_reply", "The model's server does not reply with JSON. Check base_url.")
-        return completion
+        return Rejection.within(completion) or completion

@@ -1,8 +1,9 @@
 """Where requests go, and with which key."""
 
 import os
+import sys
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from tablehit.errors import TablehitError
 from tablehit.settings import Settings
@@ -19,8 +20,27 @@ class Endpoint:
     from_openai_variables: bool = False
 
     @property
+    def root(self) -> str:
+        """The URL to which a route's path is added: without the query, or a route that was copied with it."""
+        return self.base_url.partition("?")[0].rstrip("/").removesuffix("/chat/completions")
+
+    @property
+    def query(self) -> dict[str, str]:
+        """What every request has after its path, such as Azure's `api-version`."""
+        return dict(parse_qsl(urlsplit(self.base_url).query))
+
+    @property
     def host(self) -> str:
         return urlsplit(self.base_url).hostname or self.base_url
+
+
+def check_client(client: object) -> None:
+    """Raise `invalid_settings` unless `client` is None or an `openai` client. Whoever has one has imported `openai`."""
+    openai = sys.modules.get("openai")
+    if client is not None and not (openai and isinstance(client, openai.OpenAI | openai.AsyncOpenAI)):
+        kind = type(client).__name__
+        message = f"client must be an openai.OpenAI or openai.AsyncOpenAI, not {kind}. Or set base_url and api_key."
+        raise TablehitError("invalid_settings", message)
 
 
 def require_model(settings: Settings) -> None:
