@@ -292,14 +292,11 @@ class FileSet:
         if file in self.entries:
             self._let_go([self.entries[file]])
         self.entries[file] = entry
-        self.loader.in_use[entry] += 1
+        self.loader.leases.hold(entry)
 
     def _let_go(self, entries: Iterable[str]) -> None:
-        in_use = self.loader.in_use
         for entry in entries:
-            in_use[entry] -= 1
-            if in_use[entry] <= 0:
-                del in_use[entry]
+            self.loader.leases.release(entry)
 
 
 def _count_series(files: list[File]) -> int:

@@ -19,6 +19,7 @@ from tablehit.progress import OnProgress, Progress
 from tablehit.settings import Settings
 from tablehit.storage import sources
 from tablehit.storage.cache import Cache, digest
+from tablehit.storage.leases import Leases
 from tablehit.storage.reviews import ReviewStore
 from tablehit.storage.sources import Version, place_of, places_of, read_method
 from tablehit.storage.stale import retry_if_stale
@@ -66,7 +67,9 @@ class Loader:
         self._recent: dict[object, _Recent] = {}
         self._forgotten: list[tuple[float, set[str]]] = []
         self.in_use: Counter[str] = Counter()
-        """How many open file sets hold each entry, which no sweep then removes."""
+        """How many holders in this process each of an index's entries has. No sweep removes those."""
+        self.leases = Leases(cache.root)
+        """The same for the tables of open file sets, in any process."""
         self.file_counts: dict[int, int] = {}
         """What long lists of files count as against `max_files`, by a hash of their names and entries."""
 
@@ -135,7 +138,7 @@ class Loader:
     async def tidy(self) -> None:
         """Sweep the cache if that is due."""
         if self.cache.sweep_due():
-            await in_thread(self.cache.sweep, self.in_use)
+            await in_thread(self.cache.sweep, self.in_use, self.leases)
 
     def _past_contents(self, place: str) -> list[str]:
         """Return the hashes of what was read from a path or storage key, the latest first, however long ago."""
