@@ -4,6 +4,8 @@ import { t } from "../i18n.js";
 import { theme } from "../theme.js";
 
 const HEIGHT = 220;
+const AXIS_WIDTH = 70;
+const LETTER_WIDTH = 7;
 const WIDEST_BAR = 56;
 const OTHER_SERIES = ["#e8963a", "#5b8def", "#c25ea0", "#8fae3e", "#8a6fe0", "#d9594c", "#3aa7c9", "#a8845c", "#8b949c"];
 
@@ -30,9 +32,18 @@ export function Chart({ spec }) {
 async function draw(container, spec, width) {
   const { compile, expressionInterpreter, parse, View } = await import("../../vendor/charts.js");
   const sized = { ...spec, width, height: spec.height?.step ? spec.height : HEIGHT, autosize: { type: "fit-x", contains: "padding" } };
-  const compiled = compile({ ...sized, config: appearance(container, spec, width) }).spec;
+  const compiled = compile({ ...sized, encoding: withLegibleLabels(spec, width), config: appearance(container, spec, width) }).spec;
   // The interpreter runs Vega's expressions without eval, which the page's policy forbids.
   return new View(parse(compiled, null, { ast: true }), { expr: expressionInterpreter, renderer: "svg", container }).runAsync();
+}
+
+/** The spec is laid out for a wide chart. Slant the names under the bars where they would run into each other. */
+function withLegibleLabels({ encoding, data }, width) {
+  if (encoding.x.type !== "nominal") return encoding;
+  const names = [...new Set(data.values.map(({ x }) => x))];
+  const longest = Math.max(...names.map((name) => name.replace(/[^ -\u024f]/g, "..").length)); // CJK is twice as wide
+  const isCrowded = names.length * longest * LETTER_WIDTH > width - AXIS_WIDTH;
+  return isCrowded ? { ...encoding, x: { ...encoding.x, axis: { labelAngle: -35, labelLimit: 110 } } } : encoding;
 }
 
 function appearance(container, spec, width) {

@@ -22,6 +22,13 @@ export function SqlEditor({ label, hint = "", value, onInput, onRun }) {
   return html`<div class="sql-editor" ref=${host} />`;
 }
 
+/** Left to Chrome, typing over coloured text would try to keep its colour in an inline style, against the policy. */
+function typeOverSelection({ inputType, data }, editor) {
+  if (inputType !== "insertText" || editor.state.selection.main.empty) return false;
+  editor.dispatch(editor.state.replaceSelection(data ?? ""), { userEvent: "input.type" });
+  return true;
+}
+
 function mount(library, host, label, hint, latest) {
   const { EditorView, HighlightStyle, keymap, tags } = library;
   // In a shadow root the library adopts its styles. Outside one it adds a style element, which the page's policy forbids.
@@ -43,6 +50,7 @@ function mount(library, host, label, hint, latest) {
       library.syntaxHighlighting(colours),
       library.bracketMatching(),
       library.placeholder(hint),
+      EditorView.domEventHandlers({ beforeinput: typeOverSelection }),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": label }),
       EditorView.updateListener.of((update) => update.docChanged && latest.current.onInput?.(String(update.state.doc))),

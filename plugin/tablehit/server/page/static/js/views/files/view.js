@@ -66,11 +66,11 @@ function Tables({ query, limit, version, more }) {
 function PlainFiles({ query, limit, more }) {
   const state = useLoad((signal) => inPages("v1/files", "files", { contains: query }, limit, signal), [query, limit]);
   return html`<${Loaded} state=${state}>
-    ${({ files, total }) =>
-      html`${total
+    ${({ files, truncated }) =>
+      html`${files.length
         ? html`<ul class="listing">${files.map(({ path }) => html`<${FileRow} key=${path} file=${{ id: path, name: path }} />`)}</ul>`
         : html`<${Nothing} query=${query} />`}
-      ${files.length < total && more}
+      ${truncated && more}
       <${Notice}><p>${t("To search inside the files, join series and ask without choosing files, start the server with:")} <code>--collection</code></p><//>`}
   <//>`;
 }
