@@ -33,7 +33,7 @@ _CHEAP_SCAN = 500
 _LOCAL_AGE = 4.5
 _REMOTE_AGE = 30
 """How old, in seconds, the last scan of a larger source may be."""
-_WATCH_PAUSE = 2
+_WATCH_PAUSE = 1.5
 _WATCH_SECONDS = 600
 """A large local folder is scanned in the background for this long after its last use."""
 _RETRY_SECONDS = 30
