@@ -68,7 +68,7 @@ def create_app(analyst: Analyst, root: Path | Collection, settings: ServerSettin
     add_status_route(router, toolbox, settings)
     add_dify_route(router, toolbox)
     add_knowledge_routes(router, toolbox)
-    add_audit_routes(router, analyst)
+    add_audit_routes(router, toolbox)
     add_overview_route(router, analyst, files.collection)
 
     @router.get("/metrics", response_class=Response)

@@ -6,7 +6,6 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel
 
-from tablehit.analyst import Analyst
 from tablehit.audit.log import AuditLog
 from tablehit.audit.record import AuditRecord, RecordSummary, Status
 from tablehit.audit.reruns import Rerun, rerun_async
@@ -14,6 +13,8 @@ from tablehit.common.event_loop import in_thread
 from tablehit.server.caller import require_admin
 from tablehit.server.errors import RefusalError
 from tablehit.server.routes.json_bodies import JsonReply
+from tablehit.server.routes.views import ShownAnswer, with_view
+from tablehit.tools import Toolbox
 
 
 class AuditFilters(BaseModel):
@@ -32,7 +33,13 @@ class AuditListing(BaseModel):
     records: list[RecordSummary]
 
 
-def add_audit_routes(router: APIRouter, analyst: Analyst) -> None:
+class AuditRecordWithView(AuditRecord):
+    view: ShownAnswer | None = None
+
+
+def add_audit_routes(router: APIRouter, toolbox: Toolbox) -> None:
+    analyst = toolbox.analyst
+
     def log() -> AuditLog:
         if not analyst.settings.audit_dir:
             raise RefusalError("not_configured", "No records are kept. Start the server with TABLEHIT_AUDIT_DIR set.")
@@ -45,10 +52,13 @@ def add_audit_routes(router: APIRouter, analyst: Analyst) -> None:
         """Lists the records of answers, newest first."""
         return JsonReply({"records": await in_thread(lambda: log().list(**dict(filters)))})
 
-    @router.get("/v1/audit/{answer_id}", response_model=AuditRecord, dependencies=for_admins)
-    async def show_record(answer_id: str) -> JsonReply:
-        """Returns all that is kept of one answer."""
-        return JsonReply(await in_thread(log().get, answer_id))
+    @router.get("/v1/audit/{answer_id}", response_model=AuditRecordWithView, dependencies=for_admins)
+    async def show_record(answer_id: str, view: bool = False) -> JsonReply:
+        """Returns all that is kept of one answer; with `view`, also the answer as it is shown."""
+        record = await in_thread(log().get, answer_id)
+        if not (view and record.answer):
+            return JsonReply(record)
+        return JsonReply(dict(record) | {"view": with_view(toolbox, "ask", record.answer.model_dump())["view"]})
 
     @router.post("/v1/audit/{answer_id}/rerun", response_model=Rerun, dependencies=for_admins)
     async def rerun_record(answer_id: str, ask: bool = False) -> JsonReply:
