@@ -85,13 +85,15 @@ def test_a_job_whose_worker_is_killed_goes_to_another(own, orders, monkeypatch):
     assert (analyst.sql(TOTAL, [orders]).rows, doomed) == ([["10.25"]], [])
 
 
-def test_closing_ends_work_in_progress(own, orders):
+def test_closing_ends_work_in_progress(own, orders, caplog):
     analyst, worker = own
     with ThreadPoolExecutor() as threads:
         running = threads.submit(analyst.sql, RUNAWAY, [orders])
         assert is_working(worker)
         analyst.close()
         assert "closed" in str(running.exception(30))
+    gc.collect()
+    assert not caplog.records
 
 
 def test_no_worker_is_held_during_a_model_call(model, orders):

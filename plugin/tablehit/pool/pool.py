@@ -68,6 +68,7 @@ class Pool:
         self._busy: set[WorkerProcess] = set()
         self._starting: dict[WorkerProcess, asyncio.Task[None]] = {}
         self._waiting: deque[asyncio.Future[WorkerProcess]] = deque()
+        self._abandoned: set[asyncio.Future[OutcomeMessage]] = set()
         self._next_resize: asyncio.TimerHandle | None = None
 
     async def run(self, job: Job[RequestT, ReplyT]) -> ReplyT:
@@ -94,6 +95,8 @@ class Pool:
 
     def close(self) -> None:
         """Kill every worker."""
+        for exchange in self._abandoned:
+            exchange.cancel()
         workers = [*self._idle, *self._busy, *self._starting]
         for worker in workers:
             worker.kill()
@@ -116,8 +119,9 @@ class Pool:
 
     def _abandon(self, worker: WorkerProcess, exchange: "asyncio.Future[OutcomeMessage]") -> None:
         """Give a job that nobody waits for a moment to end, which costs less than starting another worker."""
-        timer = asyncio.get_running_loop().call_later(_ABANDONED_SECONDS, exchange.cancel)
-        exchange.add_done_callback(lambda _: timer.cancel())
+        asyncio.get_running_loop().call_later(_ABANDONED_SECONDS, exchange.cancel)
+        self._abandoned.add(exchange)
+        exchange.add_done_callback(self._abandoned.discard)
         exchange.add_done_callback(lambda _: self._settle(worker, exchange))
 
     def _settle(self, worker: WorkerProcess, exchange: "asyncio.Future[OutcomeMessage]") -> None:
