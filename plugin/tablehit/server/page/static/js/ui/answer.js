@@ -30,9 +30,9 @@ function grouped(cell) {
 
 /** What could change the reader's mind, then what the answer covers and assumed. */
 export function Remarks({ view: { coverage, gaps, caveats, assumptions } }) {
-  const doubts = [...gaps.map((gap) => t("Not included: {gap}", { gap })), ...caveats];
+  const doubts = [...new Set([...gaps.map((gap) => t("Not included: {gap}", { gap })), ...caveats])]; // parts may share one
   const facts = [
-    [t("Covers"), coverage],
+    [t("Covers"), [...new Set(coverage)]],
     [t("Assumed"), assumptions],
   ].filter(([, lines]) => lines.length);
   return html`${doubts.length > 0 && html`<${Notice} tone="warn">${doubts.map((line) => html`<p class="small">${line}</p>`)}<//>`}

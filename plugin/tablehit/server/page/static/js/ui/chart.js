@@ -61,6 +61,7 @@ function appearance(container, spec, width) {
     range: { category: [accent, ...OTHER_SERIES] },
     axis: { ...labels, domainColor: line, gridColor: line, ticks: false, labelPadding: 6, titlePadding: 10 },
     axisQuantitative: { tickCount: 5, domain: false },
+    axisTemporal: { tickCount: Math.min(6, new Set(spec.data.values.map(({ x }) => x)).size), grid: false },
     legend: { ...labels, orient: "top" },
   };
 }
