@@ -227,3 +227,11 @@ def test_the_docs_list_every_setting_and_error_code(project):
 
     assert listed("settings.md") == set(Settings.model_fields)
     assert listed("python.md") >= set(get_args(ErrorCode))
+
+
+def test_a_very_long_cell_of_digits_is_exported_within_the_time(analyst, write, tmp_path):
+    cell = "7" * 120_000 + "x"  # work that grew with the square of this would take minutes
+    analyst.with_options(read_timeout=30).export(
+        "FROM t", write("t.csv", f"k,v\n{cell},1\nabc,2\n"), tmp_path / "o.csv"
+    )
+    assert cell in (tmp_path / "o.csv").read_text()
