@@ -20,7 +20,7 @@ def test_an_export_holds_the_live_requests_in_openais_format_and_calls_no_model(
     assert {(line["method"], line["url"]) for line in requests} == {("POST", "/v1/chat/completions")}
     assert all(re.fullmatch(r"[A-Za-z0-9_-]{1,64}", line["custom_id"]) for line in requests)
     bench.run(concurrency=1)
-    assert [line["body"] for line in requests] == bench.model.requests
+    assert [line["body"] | {"max_tokens": 8192} for line in requests] == bench.model.requests  # bounded on sending
 
 
 def test_a_repair_stays_pending_and_goes_out_with_the_next_export(bench):
