@@ -35,7 +35,7 @@ def test_it_keeps_the_day_and_the_reading_options(audited, model, write):
 
 def test_it_runs_as_the_user_who_asked(audited, pay):
     def access(user, name):
-        return name.endswith("drive/pay.csv") and Access(where={"name": [user["name"]]})
+        return name == "pay.csv" and Access(where={"name": [user["name"]]})
 
     restricted = audited.with_options(access=access)
     answer = restricted.ask("My total?", pay, user={"name": "Bo"})

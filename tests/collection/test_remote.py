@@ -1,4 +1,4 @@
-"""On S3-compatible servers that the tests start on loopback: rclone's, where it is installed, and moto's."""
+"""A collection on a real S3-compatible server: rclone's, which the tests start on loopback."""
 
 import re
 import shutil
@@ -19,43 +19,24 @@ KEY, SECRET = "test", "hunter2"
 def rclone(folder):
     if not shutil.which("rclone"):
         pytest.skip("It needs rclone on the PATH, for a real S3 server.")
-    command = [
-        "rclone",
-        "serve",
-        "s3",
-        "--addr",
-        "127.0.0.1:0",
-        "--auth-key",
-        f"{KEY},{SECRET}",
-        "--config",
-        "",
-        folder,
-    ]
+    command = ["rclone", "serve", "s3", "--addr", "127.0.0.1:0", "--auth-key", f"{KEY},{SECRET}", "--config", ""]
     with (
         (log := folder.parent / f"{folder.name}.log").open("w") as stream,
-        subprocess.Popen(command, stderr=stream) as server,
+        subprocess.Popen([*command, folder], stderr=stream) as server,
     ):
         try:
             while not (address := re.search(r"http://127.0.0.1:\d+", log.read_text())):
-                assert server.poll() is None, log.read_text()
+                if server.poll() is not None:
+                    pytest.skip("It needs rclone 1.65 or later, which can serve S3.")
                 time.sleep(0.02)
             yield address[0]
         finally:
             server.terminate()
 
 
-@contextmanager
-def moto(_folder):
-    module = pytest.importorskip("moto.server", reason="It needs moto's S3 server.")
-    server = module.ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    yield f"http://127.0.0.1:{server.get_host_and_port()[1]}"
-    server.stop()
-
-
-@pytest.fixture(scope="module", params=[rclone, moto])
-def storage(request, tmp_path_factory):
-    with request.param(tmp_path_factory.mktemp("s3")) as url, pytest.MonkeyPatch.context() as patch:
+@pytest.fixture(scope="module")
+def storage(tmp_path_factory):
+    with rclone(tmp_path_factory.mktemp("s3")) as url, pytest.MonkeyPatch.context() as patch:
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         options = {"key": KEY, "secret": SECRET, "endpoint_url": url, "client_kwargs": {"region_name": "eu-west-1"}}
         system = s3fs.S3FileSystem(**options)

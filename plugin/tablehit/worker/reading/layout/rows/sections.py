@@ -96,8 +96,9 @@ def _role(region: TableRegion, row: Row, patterned: bool, spaced: bool) -> Role 
     indented = row.index + 1 < region.stop and operator.lt(*region.grid.indents([row.index, row.index + 1], row.first))
     styled = capitals or indented or region.stands_out(row.index)
     dense = region.is_report and any(at in table.always for at in table.figures if at != row.first)
-    if dense and text[0].isupper() and after.first == row.first and after.text[0].islower() and table.matches(after):
-        return "footnote"  # the first line of the next row's label
+    runs_on = text[0].isupper() and after.first == row.first and after.text[0].islower() and table.matches(after)
+    if dense and runs_on and 2 * sum(other.text[0].islower() for other in table.rows) < len(table.rows):
+        return "footnote"  # the first line of the next row's label, where labels have capitals
     announced = table.figures and not table.matches(row) and (_ANNOUNCING.search(text) or (opens and (spaced or dense)))
     telling = (table.figures or len(table.used) > 2) and not table.matches(row)
     looks = styled and (opens or dense or indented) and telling
