@@ -4,18 +4,22 @@ import random
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import xlsxwriter
 
-REGIONS = ["North", "South", "East", "West", "Central"]
+REGIONS = ["North", "South", "East", "West", "Central", "华东", "华南"]
 STATUSES = ["paid", "pending", "refunded", "cancelled"]
 _WORDS = "late parcel arrived broken please refund invoice twice thanks quick friendly driver address wrong".split()  # noqa: SIM905
 
 
 def orders(rows: int) -> pa.Table:
-    """Nine columns: a unique id, 50,000 customers, 2,000 products, dates, and amounts that rarely repeat."""
+    """Nine columns: a unique id, 50,000 customers, 2,000 products, dates, and amounts that rarely repeat.
+
+    Half of the customers have a comma in their names, and two regions are in Chinese.
+    """
     rng = np.random.default_rng()
 
     def pick(values: list[str]) -> pa.Array:
@@ -29,7 +33,7 @@ def orders(rows: int) -> pa.Table:
         {
             "order_id": pc.binary_join_element_wise("ORD-", digits(np.arange(rows), 8), ""),
             "order_date": pa.array(rng.integers(19_000, 20_000, rows).astype("int32")).cast(pa.date32()),
-            "customer": pick([f"Customer {number}" for number in range(50_000)]),
+            "customer": pick([f"Customer {number}{', Ltd' * (number % 2)}" for number in range(50_000)]),
             "region": pick(REGIONS),
             "product": pick([f"Product {number}" for number in range(2000)]),
             "quantity": rng.integers(1, 200, rows),
@@ -41,9 +45,8 @@ def orders(rows: int) -> pa.Table:
 
 
 def write_csv(path: Path, table: pa.Table) -> Path:
-    with path.open("wb") as stream:
-        stream.write(",".join(table.column_names).encode() + b"\n")
-        pyarrow.csv.write_csv(table, stream, pyarrow.csv.WriteOptions(include_header=False, quoting_style="none"))
+    """Quote only the cells that need it, as a spreadsheet does."""
+    pl.DataFrame(table).write_csv(path)
     return path
 
 

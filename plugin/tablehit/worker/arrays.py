@@ -92,9 +92,14 @@ def text_bytes(texts: pa.Array) -> stringzilla.Str:
     return stringzilla.Str(memoryview(texts.buffers()[2] or b""))
 
 
+def first_high_byte(data: bytes | stringzilla.Str) -> int:
+    """Return the position of the first byte that is not ASCII, or -1."""
+    return int(stringzilla.find_first_of(data, _HIGH_BYTES))
+
+
 def is_ascii(texts: pa.Array) -> bool:
     """Tell whether all texts are ASCII. For a slice, this judges the array that it was cut from."""
-    return bool(text_bytes(texts).find_first_of(_HIGH_BYTES) < 0)
+    return first_high_byte(text_bytes(texts)) < 0
 
 
 def threads() -> ThreadPoolExecutor:

@@ -112,6 +112,22 @@ def test_the_usual_encodings_are_read(read, encoding, name):
     assert rows(read(f"name,n\n{name},1\n".encode(encoding))[0])[1] == [name, 1]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("utf-8", "Zürich"), ("gbk", "北京市朝阳区销售部"), ("cp1251", "Новосибирская область")]
+)
+def test_an_encoding_that_shows_only_late_in_a_file_is_read(read, encoding, name):
+    (table,) = read(("name,n\n" + "Lamp,1\n" * 200_000 + f"{name},2\n" * 20).encode(encoding))
+    assert table.data["name"][-1].as_py() == name
+
+
+@pytest.mark.parametrize("before_the_end", range(0, 24, 3))
+def test_a_late_line_break_within_a_field_is_kept_wherever_a_block_ends(read, before_the_end):
+    start = 'note,n\n"a, b",1\n' + f"{'x' * 97},1\n" * 10_400
+    padding = "y" * ((1 << 20) - len(start) - 3 - before_the_end)
+    (table,) = read(f'{start}{padding},1\n"two, or\nmore lines",5\n' + "z,1\n" * 50)
+    assert (len(table.data), table.data["note"][-51].as_py()) == (10_453, "two, or\nmore lines")
+
+
 def test_an_encoding_that_was_guessed_is_stated_and_can_be_set(read):
     data = "Item,Price\nthé,£3\n".encode("cp1252")
     assert "set encoding" in read(data)[0].notes[0].text

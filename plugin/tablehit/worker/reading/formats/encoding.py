@@ -4,11 +4,13 @@ import codecs
 
 from tablehit.common.notes import Note
 from tablehit.errors import TablehitError
+from tablehit.worker.arrays import first_high_byte
 from tablehit.worker.reading.formats.sheet import Spreadsheet
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
 _USUAL = (*_UNICODE, "gb18030", "cp950", "cp932", "cp949", "cp1250", "cp1251", "cp1252")
-_ASCII_SAMPLE = 100_000  # with no high byte anywhere, the rest of a file has nothing to add
+_EVIDENCE = 1 << 20
+_LEAD = 1024
 _SURE = 0.5
 _FEW_CHARACTERS = 20
 
@@ -19,8 +21,9 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, Spreadsheet]:
     if encoding is None:
         import chardet
 
-        evidence = _ASCII_SAMPLE if data.isascii() else len(data)
-        guess = chardet.detect(data, max_bytes=evidence, compat_names=False, include_encodings=_USUAL)
+        start = max(first_high_byte(data), 0) // _LEAD * _LEAD  # the ASCII before it tells nothing
+        evidence = data[start : start + _EVIDENCE + _LEAD]
+        guess = chardet.detect(evidence, max_bytes=_EVIDENCE, compat_names=False, include_encodings=_USUAL)
         encoding, confidence = guess["encoding"], guess["confidence"]
         if encoding is None:
             raise TablehitError(

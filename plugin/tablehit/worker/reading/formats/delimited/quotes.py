@@ -5,6 +5,7 @@ from collections import Counter
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import stringzilla
 
 from tablehit.errors import TablehitError
 from tablehit.worker.arrays import where
@@ -14,6 +15,15 @@ from tablehit.worker.reading.values.shapes import Kind, shape_of_cell
 _SAMPLE_LINES = 60
 _MOST_CHECKED = 5
 _MOST_STRAYS = 10_000
+
+
+def has_a_row_a_line(text: bytes, rows: int, delimiter: str) -> bool:
+    """Return whether a text that gave so many rows leaves no quote open at the end of a line.
+
+    One that is left open swallows a line, unless it is on the last. Counting is far quicker than following the quotes.
+    """
+    lines = stringzilla.Str(text).count("\n") + (not text.endswith(b"\n"))
+    return rows == lines and not unclosed_quote(text[text.rfind(b"\n", 0, -1) + 1 :], delimiter)
 
 
 def unclosed_quote(text: bytes, delimiter: str) -> TablehitError | None:

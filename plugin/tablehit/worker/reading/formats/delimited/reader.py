@@ -7,14 +7,13 @@ from itertools import zip_longest
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
-import stringzilla
 
 from tablehit.common.notes import Note
 from tablehit.common.protocol import HUGE_FILE
 from tablehit.options import ReadLimits, ReadOptions
 from tablehit.worker.reading.formats.delimited import dialects
 from tablehit.worker.reading.formats.delimited.delimiter import NO_DELIMITER, find_delimiter, named_delimiter, split
-from tablehit.worker.reading.formats.delimited.quotes import escape_stray_quotes, unclosed_quote
+from tablehit.worker.reading.formats.delimited.quotes import escape_stray_quotes, has_a_row_a_line, unclosed_quote
 from tablehit.worker.reading.formats.encoding import undecodable
 from tablehit.worker.reading.formats.sheet import Sheet, Spreadsheet, check_size, row_numbers
 
@@ -55,15 +54,14 @@ def read_delimited(text: bytes, spreadsheet: Spreadsheet, options: ReadOptions, 
     repetitive = _repetitive_columns(sample, delimiter) if len(text) >= HUGE_FILE and not guards else set()
     parse = partial(_parse, delimiter=delimiter, width=width, quoted=quoted, limits=limits, checked=checked)
     table = parse(text, repetitive=repetitive)
-    error = unclosed_quote(text, delimiter) if quoted else None
-    if error or (quoted and len(table) < stringzilla.Str(text).count("\n") + (not text.endswith(b"\n"))):
+    if quoted and not has_a_row_a_line(text, len(table), delimiter):
         text, lines = escape_stray_quotes(text, delimiter)
+        if error := unclosed_quote(text, delimiter):
+            raise error
         if lines:
-            table, error = parse(text, repetitive=repetitive), unclosed_quote(text, delimiter)
+            table = parse(text, repetitive=repetitive)
             said = "A quotation mark that would have run several rows into one cell was read as plain text."
             spreadsheet.notes.append(Note(said, code="stray_quotes", rows=tuple(lines[:_MOST_ROWS])))
-    if error:
-        raise error
     columns = table.columns
     for guarded in guards:
         columns = [pc.replace_substring_regex(column, guarded, r"\1") for column in columns]
