@@ -109,6 +109,12 @@ def test_a_broken_installation_is_an_error_and_not_a_wait(monkeypatch, orders, w
     assert raised.value.code == "worker_failed"
 
 
+def test_an_old_pyarrow_is_named_and_no_file_is_blamed(monkeypatch, orders, write):
+    monkeypatch.syspath_prepend(write("old/pyarrow.py", "__version__ = '21.0.0'").parent)
+    with Analyst(persist=False) as analyst, pytest.raises(TablehitError, match=r"pyarrow 21\.0\.0 is too old"):
+        analyst.inspect(orders)
+
+
 def test_workers_get_no_keys(monkeypatch, orders):
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "secret")

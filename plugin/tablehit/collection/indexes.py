@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import AsyncExitStack, suppress
 from copy import copy
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -46,7 +47,7 @@ class Indexes:
     def __init__(self, loader: Loader, pool: Pool) -> None:
         self._loader, self._pool = loader, pool
         self._held: OrderedDict[object, Index] = OrderedDict()
-        self._stemmer = version("PyStemmer")
+        self._stemmer = version("PyStemmer" if find_spec("Stemmer") else "snowballstemmer")
 
     async def view(
         self,

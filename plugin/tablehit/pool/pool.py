@@ -213,10 +213,11 @@ class Pool:
         del self._starting[worker]
 
     def _start_failed(self, cause: str) -> None:
+        message = f"A worker process could not start: {str(cause).rstrip('.')}."
         while self._waiting and not self._busy:
             turn = self._waiting.popleft()
             if not turn.done():
-                turn.set_exception(TablehitError("worker_failed", f"A worker process could not start: {cause}."))
+                turn.set_exception(TablehitError("worker_failed", message))
 
 
 def _reply(outcome: OutcomeMessage) -> Mapping[str, object]:

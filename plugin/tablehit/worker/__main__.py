@@ -15,6 +15,7 @@ from tablehit.errors import TablehitError
 from tablehit.worker.limits import ProcessLimits
 
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
+_OLDEST_PYARROW = 26
 _LONG_JOB = 1.0
 """A shorter one cannot have taken much memory."""
 
@@ -30,10 +31,19 @@ class _UnwantedImports:
             raise ModuleNotFoundError(name=name)
 
 
+def _check_pyarrow() -> None:
+    """Refuse a pyarrow that another package has forced too far back. Files would otherwise seem to be damaged."""
+    from pyarrow import __version__ as version
+
+    if int(version.partition(".")[0]) < _OLDEST_PYARROW:
+        raise TablehitError("worker_failed", f"pyarrow {version} is too old. Install {_OLDEST_PYARROW} or later.")
+
+
 def _answer(message: JobMessage, blob: bytes, limits: ProcessLimits) -> OutcomeMessage:
     """Run one job, and return its reply or why it failed. A worker that it leaves full says that it is spent."""
     started = time.monotonic()
     try:
+        _check_pyarrow()
         from tablehit.worker.jobs import run_job  # here, so that a broken installation is reported like any failure
 
         limits.cap_memory(message.get("memory"))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-import Stemmer
+from snowballstemmer import stemmer
 
 from tablehit.common.name_words import split_camel_case
 
@@ -35,7 +35,7 @@ def words_of(text: str) -> list[str]:
 
 def stems_of(words: list[str]) -> list[str]:
     """Return each word's English stem, which is the term that the index holds for it."""
-    stems: list[str] = Stemmer.Stemmer("english", 0).stemWords(words)
+    stems: list[str] = stemmer("english").stemWords(words)
     return stems
 
 
@@ -58,7 +58,7 @@ def other_forms_of(word: str) -> str:
         return ""
     if _UNSPACED_RUN.match(word):
         return f"{word}*" if len(word) == 1 else ""
-    stems = {Stemmer.Stemmer(language, 0).stemWord(word) for language in _LANGUAGES}
+    stems = {stemmer(language).stemWord(word) for language in _LANGUAGES}
     starts = sorted((stem for stem in stems | {word} if word.startswith(stem)), key=len)
     whole = [stem for stem in starts if len(stem) == _SHORTEST_PREFIX - 1 and stem != word]
     return " ".join(whole + [f"{stem}*" for stem in starts if len(stem) >= _SHORTEST_PREFIX][:1])

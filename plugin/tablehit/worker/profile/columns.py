@@ -81,7 +81,7 @@ class ColumnProfile:
         is_text = self.column.type == "text"
         if not is_text:
             summary["range"] = [cell_text(end) for end in _range(self.data)]
-        if is_text or self.column.type == "integer":
+        if is_text or (self.column.type == "integer" and len(self.data[: 4 * _LISTED].unique()) <= _LISTED):
             top = self._values[:_LISTED_WITH_VARIANTS]
             summary["variants"] = is_text and _has_variants(top)
             top = top if summary["variants"] else top[:_LISTED]

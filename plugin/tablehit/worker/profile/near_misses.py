@@ -108,10 +108,15 @@ def fuller_names(wanted: list[str], held: list[str]) -> Iterator[tuple[str, str]
 def _spellings(vocabulary: Vocabulary, folded: str) -> list[str]:
     """Return the values that differ from a folded one in case, accents, spacing or punctuation at most."""
     found = vocabulary.equal_to(folded)
-    if vocabulary.is_short and (key := without_punctuation(pa.array([folded]))[0].as_py()):
+    if vocabulary.is_short and (key := _loose(folded)):
         alike = vocabulary.values.filter(pc.equal(vocabulary.loose, key)).unique().to_pylist()
         found += [value for value in alike if _SIGNIFICANT.findall(value) == _SIGNIFICANT.findall(folded)]
     return found
+
+
+@lru_cache(maxsize=256)
+def _loose(folded: str) -> str:
+    return str(without_punctuation(pa.array([folded]))[0].as_py())
 
 
 def _near(vocabulary: Vocabulary, wanted: str) -> list[str]:

@@ -62,7 +62,8 @@ def _overlong_rows(read: _Read) -> Iterator[Note]:
     """In a CSV file, cells past the header's end usually come from a delimiter inside an unquoted field."""
     table = read.table
     if read.sheet.name is None and len(read.rows.header) == 1:
-        beyond = [name for at, name in read.names.items() if at > max(read.rows.header[0].spread)]
+        last = max(read.rows.header[0].spread)
+        beyond = [name for at, name in read.names.items() if at > last]
         if beyond and table.data[beyond[0]].null_count:
             rows = table.data[ROW].filter(table.data[beyond[0]].is_valid()).to_pylist()
             text = f"There are more fields than headers in {rows_named(rows)}, so values there may have shifted."

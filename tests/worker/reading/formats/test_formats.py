@@ -140,6 +140,14 @@ def test_a_late_wide_row_and_a_huge_field_are_kept(read):
     assert (len(table.data), table.data["column_3"][-1].as_py()) == (301, "extra")
 
 
+def test_short_rows_are_read_alike_where_pyarrow_cannot_pad_them(read, monkeypatch):
+    text = 'Prices\n\nitem,n,note\n"two\nlines, é",1\r\n12" pizza,2,\n' + "x,1,y\n" * 200 + "z,3,y,extra\nSource: us"
+    (usual,) = read(text)
+    monkeypatch.setattr("tablehit.worker.reading.formats.delimited.reader._PADDING", {})
+    (table,) = read(text)
+    assert (len(table.data), table.cells) == (203, usual.cells)
+
+
 def test_quotes_and_line_breaks_within_fields_are_kept(read):
     (table,) = read('a,b\n"two\nlines",1\n12" pizza,2\n"say \\"hi\\", ok",3\n')
     assert table.data["a"].to_pylist() == ["two\nlines", '12" pizza', 'say "hi", ok']

@@ -1,5 +1,7 @@
 """CSV and its relatives, parsed by Arrow with every field as text."""
 
+import csv
+import io
 import re
 from functools import partial
 from itertools import zip_longest
@@ -19,11 +21,12 @@ from tablehit.worker.reading.formats.sheet import Sheet, Spreadsheet, check_size
 
 _SAMPLE_BYTES = 100_000
 _BLOCK_BYTES = 1 << 20
-_BLOCK_BYTES_A_COLUMN = 4096
+_BLOCK_BYTES_A_COLUMN = 8192
 _FEW_COLUMNS = 10
 _SPARE_BYTES = 256 << 20
 _MOST_ROWS = 20
 _DISTINCT_SHARE = 0.8
+_PADDING = {"pad_short_rows": True} if hasattr(arrow_csv.ParseOptions, "pad_short_rows") else {}
 _DICTIONARY = pa.dictionary(pa.int32(), pa.string())
 _TEXT_GUARDS = {'="': r'^="([^"]*)"\s*$', "`": "^`([^`]*)$", "'": r"^'([-+]\d[\d.,]*|\d{3,})$"}
 """How exports keep Excel from dropping a code's zeros, by the mark that starts the field."""
@@ -112,7 +115,7 @@ def _parse(
                 pa.BufferReader(text),
                 arrow_csv.ReadOptions(column_names=names, block_size=block, use_threads=len(text) > block),
                 arrow_csv.ParseOptions(
-                    delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False, pad_short_rows=True
+                    delimiter=delimiter, newlines_in_values=quoted, ignore_empty_lines=False, **_PADDING
                 ),
                 arrow_csv.ConvertOptions(
                     column_types={name: _DICTIONARY if int(name) in repetitive else pa.string() for name in names},
@@ -123,12 +126,23 @@ def _parse(
                 memory_pool=_pool_for(width - len(repetitive), len(text)),
             )
         except pa.ArrowInvalid as error:
-            if wider := re.search(r"Expected \d+ columns, got (\d+)", str(error)):
-                check_size(text.count(b"\n"), int(wider[1]), limits)
-                width = max(int(wider[1]), min(width + width // 2, limits.max_columns))
+            fields = int(found[1]) if (found := re.search(r"Expected \d+ columns, got (\d+)", str(error))) else width
+            check_size(text.count(b"\n") if fields != width else 0, max(fields, width), limits)
+            if fields > width:
+                width = max(fields, min(width + width // 2, limits.max_columns))
+            elif fields < width:
+                text = _padded(text, delimiter, width)
             elif "invalid UTF8" in str(error):
                 raise undecodable("utf-8") from error
             elif block < len(text):
                 block = min(block * 16, 2**31 - 1)
             else:
                 raise
+
+
+def _padded(text: bytes, delimiter: str, width: int) -> bytes:
+    """Return a text with blank fields at the end of its short rows, which pyarrow 26 cannot add itself."""
+    csv.field_size_limit(2**31 - 1)
+    rows = csv.reader(io.StringIO(text.decode("latin-1"), newline=""), delimiter=delimiter)
+    csv.writer(out := io.StringIO(), delimiter=delimiter).writerows(row + [""] * (width - len(row)) for row in rows)
+    return out.getvalue().encode("latin-1")

@@ -86,8 +86,10 @@ def _are_codes(column: ColumnInput) -> bool:
     cells = column.data
     if not any(number.bare and number.digits > 1 for number in numbers.values()):
         return False
+    if not count(zeros := pc.starts_with(cells.normalized, "0")):
+        return False
     long = cells.by_value(lambda shape: shape in numbers and numbers[shape].bare and len(shape.text) > 1, pa.bool_())
-    padded = pc.and_(long, pc.starts_with(cells.normalized, "0"))
+    padded = pc.and_(long, zeros)
     return count(padded) > 0 and count(cells.by_row(padded)) > 0
 
 

@@ -100,7 +100,7 @@ _PERIOD = Pattern(r"(?:19|20)\d\d(?:[-/]\d+)?|\d\d?[-/.]\d\d?[-/.]\d+")
 _LONGEST = 500
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def parse_scale(text: str) -> Scale:
     """Return the first scale that a text states for its figures, with the currency if it names just one.
 

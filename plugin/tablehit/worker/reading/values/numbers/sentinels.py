@@ -21,7 +21,7 @@ _MEASUREMENT_HEADER = Pattern(
     r"(?i)temp|rain|precip|humid|wind|pressure|depth|level|conc|speed|flow|reading|weight|height|salin|radia|ozone|score"
     r"|\b(?:age|ph|pm ?[12]\d*|[ns]o2|co2?|o3)\b|°|[µμum]g/|温|湿|浓度|降水"
 )
-_PROBE = 1000
+_PROBE = 200
 _FAR = 4
 _FAR_ABOVE = 8
 _FEWEST_OTHERS = 3
@@ -73,9 +73,11 @@ def _sentinel(values: pa.Array, side: int) -> pa.Scalar | None:
 def _stands_apart(others: pa.Array, code: float, times: int) -> bool:
     """Tell whether the other values show that an extreme, which occurs so many times, is none of their kind."""
     numbers = others.drop_null().cast(pa.float64(), safe=False)
-    if len(numbers) + times <= _FEWEST_OTHERS or len(pc.unique(numbers)) < 2 or count(pc.equal(numbers, -code)):
+    low, high = pc.min_max(numbers).as_py().values()
+    if len(numbers) + times <= _FEWEST_OTHERS or low == high:
         return False
-    low, high = (extreme.as_py() for extreme in pc.min_max(numbers).values())
+    if low <= -code <= high and count(pc.equal(numbers, -code)):
+        return False
     if code > 0:
         return bool(code > _FAR_ABOVE ** (1 if times > 1 else 2) * max(high, -low))
     if code > -999:  # -99 and -99.9 are near enough to real values to need repeating
