@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
-from os.path import commonprefix
 from pathlib import PurePosixPath
 
 from tablehit.collection.collection import Collection
@@ -18,6 +17,7 @@ from tablehit.collection.search.ranking import Find, Ranker
 from tablehit.collection.store import IndexLostError
 from tablehit.common.event_loop import in_thread
 from tablehit.common.series import TableShape, group_tables, table_names
+from tablehit.common.table_names import shared_length
 from tablehit.files import File
 from tablehit.results import Failure
 from tablehit.storage.cache import digest
@@ -135,7 +135,7 @@ class CollectionView:
         agreement = {}
         for path in self._by_base_name.get(parts[0], ()):
             own = _reversed_parts(path)
-            shared = len(commonprefix([own, parts]))  # noqa: RUF071 - these are lists of parts
+            shared = shared_length([own, parts])
             agreement[path] = shared, shared == len(own)
         best = max(agreement.values(), default=None)
         return [path for path, level in agreement.items() if level == best]

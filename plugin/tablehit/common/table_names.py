@@ -1,6 +1,7 @@
 """The names by which queries know tables."""
 
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 ROWS = "__rows"
@@ -58,3 +59,12 @@ def distinct_names(wanted: Sequence[str], suffixes: Iterable[str] = ("",)) -> li
         claimed.add(name.casefold())
         names.append(name)
     return names
+
+
+def shared_length(sequences: Iterable[Sequence[str]]) -> int:
+    """Return how many items all the sequences start with alike: the letters of names, or the parts of paths.
+
+    >>> shared_length(["sales_jan", "sales_jun"]), shared_length([["2026", "UK"], ["2026"]])
+    (7, 1)
+    """
+    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False)))

@@ -18,8 +18,6 @@ def is_answer(candidate: Candidate, earlier: Sequence[Candidate], settings: Sett
     plan = candidate.plan
     may_call = len(earlier) + 1 < settings.calls_allowed
     may_repair = may_call and sum(each.is_faulty for each in earlier) < settings.repairs
-    if candidate.was_misread:
-        return False
     if candidate.error:
         if may_repair:
             return False

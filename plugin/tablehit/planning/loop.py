@@ -82,17 +82,21 @@ class AskLoop:
         async with tables.opened():
             return await self._choose(tables, PlanRunner(tables, self._file_set, self._calls))
 
-    async def _choose(self, tables: GivenTables, runner: PlanRunner) -> Candidate:
-        """Return the cached plan if it still holds, or else the first of the model's that is judged sound."""
+    async def _choose(self, tables: GivenTables, runner: PlanRunner, spent: int = 0) -> Candidate:
+        """Return the cached plan if it still holds, or else the first of the model's that is judged sound.
+
+        If a review changes a table, it starts again, with the request that a later asker or offline round would send.
+        `spent` calls then count against the limit.
+        """
         builder = await self._builder(tables)
         request = builder.request()
         version = tables.version + (self._known.version if self._known else "")
         cache = PlanCache(self._file_set, request, self._calls.server, version)
-        earlier: list[Candidate] = []
+        earlier = [Candidate(was_misread=True)] * spent
         if plan := cache.get():
             cached = await runner.run(Candidate(plan=plan), builder.shown, may_go_on=True)
             if cached.was_misread:
-                return await self._choose(tables, runner)
+                return await self._choose(tables, runner, spent)
             if not cached.error and not cached.proven_faults:
                 if cached.opened and self._known:  # its definitions may be those of the tables that it opened
                     await self._builder(tables)
@@ -102,11 +106,13 @@ class AskLoop:
             candidate = await runner.run(
                 candidate, builder.shown, may_go_on=len(earlier) + 1 < self._settings.calls_allowed
             )
+            if candidate.was_misread:
+                return await self._choose(tables, runner, len(earlier) + 1)
             if chosen := builder.choose(candidate, earlier):
                 cache.put(chosen.plan)
                 return chosen
             earlier.append(candidate)
-            if candidate.opened or candidate.plan.search or candidate.was_misread:
+            if candidate.opened or candidate.plan.search:
                 builder = await self._builder(tables)
             request = builder.request(earlier)
 

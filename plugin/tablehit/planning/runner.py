@@ -38,7 +38,7 @@ class PlanRunner:
         may_review = may_go_on and not outcome.plan.explores and not self._file_set.is_partial
         review = await self._reviewer.review_for(outcome) if may_review else "none"
         if review == "changed":
-            return Candidate(candidate.content, was_misread=True)
+            return Candidate(was_misread=True)
         return await self._carry_out(candidate, shown, False) if review == "confirmed" else outcome
 
     async def _carry_out(self, candidate: Candidate, shown: Context, may_explore: bool) -> Candidate:

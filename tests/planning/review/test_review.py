@@ -102,6 +102,12 @@ def test_ask_reviews_just_the_table_that_it_uses_and_plans_again(analyst, model,
     assert "Sheep" not in model.prompt(1)
 
 
+def test_the_plan_made_after_a_review_is_the_one_that_a_later_asker_gets(analyst, model, areas):
+    model.will_reply(plan(SUM.format("areas")), layout(total=2), plan(SUM.format("areas")))
+    answers = [analyst.ask("How many people?", areas) for _ in range(2)]
+    assert [(answer.result.rows, answer.usage.model_calls) for answer in answers] == [([["1140"]], 3), ([["1140"]], 0)]
+
+
 def test_a_confirmed_layout_keeps_the_plan_and_loses_the_doubt(analyst, model, areas):
     model.will_reply(plan(SUM.format("areas")), layout())
     answer = analyst.ask("How many people?", areas)

@@ -19,6 +19,12 @@ def test_periods_across_become_rows_and_totals_across_are_left_out(run):
     assert run("SELECT sum(value) FROM costs__long", made.catalog(costs=wide)).rows == [["17.50"]]
 
 
+@pytest.mark.parametrize("months", [["6月", "7月", "8月"], ["Mai", "Juni", "Juli"], ["June", "July", "August"]])
+def test_a_month_with_no_year_is_called_as_the_file_calls_it(run, months):
+    wide = {"Line": ["Rent"]} | {month: [number] for number, month in enumerate(months)}
+    assert run("SELECT month FROM t__long ORDER BY value", made.catalog(t=wide)).rows == [[month] for month in months]
+
+
 def test_each_measure_keeps_its_own_column(run):
     wide = {"Account no": [4000]} | {
         f"{year} {kind}": [year + n] for year in (2024, 2025, 2026) for n, kind in enumerate(["Plan", "Actual"])

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from os.path import commonprefix
 
 from tablehit.common.name_words import words
 from tablehit.common.series.grouping import find_series
@@ -13,7 +12,7 @@ from tablehit.common.series.series import Series, build_series
 from tablehit.common.series.shapes import TableShape
 from tablehit.common.series.summary import lone_summary, series_summary
 from tablehit.common.series.vocabulary import is_filler_name
-from tablehit.common.table_names import COMPANIONS, TableName, distinct_names, natural_names, split_path
+from tablehit.common.table_names import COMPANIONS, TableName, distinct_names, natural_names, shared_length, split_path
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +88,8 @@ def group_tables(shapes: Iterable[TableShape]) -> list[TableGroup]:
 def _shared_place(shapes: Sequence[TableShape]) -> list[str]:
     """Return the folders that all these tables are in, or else the words in all their names; then any shared sheet."""
     sheets = {shape.sheet for shape in shapes}
-    folders = commonprefix([split_path(shape.file)[:-1] for shape in shapes])  # noqa: RUF071 - lists, not paths
+    paths = [split_path(shape.file)[:-1] for shape in shapes]
+    folders = paths[0][: shared_length(paths)]
     if not folders and series_name(shape.file for shape in shapes) == NOTHING_SHARED:
         names = [words(split_path(shape.file)[-1]) for shape in shapes]
         shared = set.intersection(*map(set, names))

@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 
 from tablehit.common.series.version_marks import without_copy_of
 from tablehit.common.series.vocabulary import folded
-from tablehit.common.table_names import split_path
+from tablehit.common.table_names import shared_length, split_path
 
 _SEPARATORS = " _-.(,"
 NOTHING_SHARED = "all_files"
@@ -19,7 +18,7 @@ def series_name(files: Iterable[str]) -> str:
     ('sales_all', 'all_files')
     """
     stems = [without_copy_of(split_path(file)[-1]) for file in files]
-    length = len(commonprefix(list(map(folded, stems))))  # noqa: RUF071 - these are not paths
+    length = shared_length(map(folded, stems))
     prefix = Counter(stem[:length] for stem in stems).most_common(1)[0][0]
     while prefix and any(_splits_a_word(stem, len(prefix)) for stem in stems):
         prefix = prefix[:-1]

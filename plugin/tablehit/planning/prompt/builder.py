@@ -94,7 +94,7 @@ class PromptBuilder:
         """Return each earlier reply and what came of it: the latest ones, within half of the budget."""
         messages: Messages = []
         room = self.settings.tokens_allowed // 2
-        for candidate in reversed(earlier):
+        for candidate in (each for each in reversed(earlier) if not each.was_misread):
             is_last = not messages and len(earlier) + 1 >= self.settings.calls_allowed
             said = cut_to(encodable(without_thinking(candidate.content)).strip(), self.settings.tokens_allowed // 6)
             told = self._follow_up(candidate, is_last)
@@ -114,7 +114,6 @@ class PromptBuilder:
             opened=candidate.opened,
             not_found=candidate.not_found,
             ran=bool(candidate.results),
-            was_misread=candidate.was_misread,
             is_last=is_last,
         )
 

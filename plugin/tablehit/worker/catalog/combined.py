@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os.path import commonprefix
 
 import pyarrow as pa
 
@@ -15,7 +14,7 @@ from tablehit.common.series.paths import read_names
 from tablehit.common.series.series import build_series
 from tablehit.common.series.summary import gap_labels, series_summary
 from tablehit.common.series.versions import Overlap
-from tablehit.common.table_names import split_path
+from tablehit.common.table_names import shared_length, split_path
 from tablehit.options import ColumnType
 from tablehit.worker.catalog import series_notes, stacking
 from tablehit.worker.catalog.named import NamedTable
@@ -98,7 +97,7 @@ class Combined:
     def as_one(self) -> NamedTable:
         """It as if it were one file's table, with what its files' names start with for a file name."""
         files = sorted({member.file for member in self.members})
-        file = files[0] if len(files) == 1 else re.sub(r"[^\W_]*$", "*", commonprefix(files), count=1)  # noqa: RUF071
+        file = files[0] if len(files) == 1 else re.sub(r"[^\W_]*$", "*", files[0][: shared_length(files)], count=1)
         return NamedTable(self.name, file, "", self.table)
 
     @property

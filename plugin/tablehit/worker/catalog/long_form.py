@@ -18,6 +18,7 @@ from tablehit.worker.tables import Column, Table
 _FEWEST_PERIODS = 3
 _MOST_MEASURES = 12
 _MOST_CELLS = 20_000_000
+_VALUE = "value"
 _GRAIN_NAMES = {"span": "period", "fiscal_month": "period"}
 
 
@@ -41,7 +42,7 @@ class LongForm:
         )
         rows = [self.table.data.num_rows] * len(self.periods)
         columns = [
-            *(replace(label, null_count=label.null_count * len(rows)) for label in self._labels),
+            *(replace(label, null_count=label.null_count * len(rows)) for label in self._row_labels),
             Column(grain, None, "text", 0, ""),
             order,
             *(replace(unified(name, parts, rows), levels=()) for name, parts in self.measures.items()),
@@ -49,14 +50,23 @@ class LongForm:
         names = distinct_names([column.name for column in columns])
         return [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
 
+    @property
+    def labels(self) -> list[str]:
+        """What each period is called. One with no year, whose header says nothing else, keeps the file's own word."""
+        own = self.measures.get(_VALUE, [None] * len(self.periods))
+        return [
+            column.name if column and not period.is_dated else period.label
+            for period, column in zip(self.periods, own, strict=True)
+        ]
+
     def rows(self, places: pa.ChunkedArray) -> pa.Table:
         """Return `columns`, then each row's place, given those of the table's rows."""
         data, times = self.table.data, len(self.periods)
         counts = [data.num_rows] * times
         order = [period.days.first for period in self.periods] if self._is_dated else range(1, times + 1)
         arrays = [
-            *(stacking.concatenate([data[label.name]] * times) for label in self._labels),
-            stacking.repeated([period.label for period in self.periods], counts),
+            *(stacking.concatenate([data[label.name]] * times) for label in self._row_labels),
+            stacking.repeated(self.labels, counts),
             stacking.repeated(order, counts, "date" if self._is_dated else "integer"),
         ]
         for column, parts in zip(self.columns[len(arrays) :], self.measures.values(), strict=True):
@@ -69,7 +79,7 @@ class LongForm:
         return all(period.is_dated for period in self.periods)
 
     @cached_property
-    def _labels(self) -> list[Column]:
+    def _row_labels(self) -> list[Column]:
         """The columns that say what a row is: those that are no numbers, and any number before the first period."""
         used = {part.name for parts in self.measures.values() for part in parts if part}
         first = next(at for at, column in enumerate(self.table.columns) if column.name in used)
@@ -108,4 +118,4 @@ def long_form(table: Table) -> LongForm | None:
 
 
 def _measure(part: Part) -> str:
-    return " ".join(part.words) or "value"
+    return " ".join(part.words) or _VALUE

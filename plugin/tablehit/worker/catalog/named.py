@@ -4,11 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
 from typing import NamedTuple
 
 from tablehit.common.restriction import Access
-from tablehit.common.table_names import COMPANIONS, TableName, distinct_names, natural_names
+from tablehit.common.table_names import COMPANIONS, TableName, distinct_names, natural_names, shared_length
 from tablehit.worker.tables import ParsedFile, Table
 
 _SHARED_FOLDERS = 2
@@ -86,6 +85,5 @@ def name_tables(files: Sequence[CatalogFile]) -> list[NamedTable]:
 def _locations(files: Sequence[CatalogFile]) -> list[str]:
     """Return each file's path within its collection; or else without the outer folders that all the files are in."""
     paths = [(file.location or file.name).split("/") for file in files]
-    shared = commonprefix([path[:-1] for path in paths])  # noqa: RUF071 - lists, not paths
-    start = max(len(shared) - _SHARED_FOLDERS, 0)
+    start = max(shared_length(path[:-1] for path in paths) - _SHARED_FOLDERS, 0)
     return [file.name if file.table_names else "/".join(path[start:]) for file, path in zip(files, paths, strict=True)]

@@ -120,7 +120,7 @@ def _long(table: Table) -> LongDescription:
 
     if (form := long_form(table)) is None:
         return {}
-    ends = [form.periods[0].label, form.periods[-1].label]
+    ends = [form.labels[0], form.labels[-1]]
     return {"long_columns": [column.name for column in form.columns], "long_periods": ends}
 
 
