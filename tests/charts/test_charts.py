@@ -46,6 +46,22 @@ def test_a_result_that_would_draw_a_misleading_chart_is_refused(query, sql, limi
         chart_spec(query(sql, limit=limit))
 
 
+@pytest.mark.parametrize(
+    ("columns", "figures", "names"),
+    [
+        ('"Budget (USD thousands)"', [12.5, 4], ["Budget (USD thousands)"]),
+        ('"Budget (USD thousands)" AS budget', [12.5, 4], ["budget, in thousand USD"]),
+        ("Used", [72, 25], ["Used, in %"]),
+        ("* EXCLUDE (Team, Used)", [12500, 4000, 9000, 1000], ["Budget (USD thousands), in full USD", "Spent (USD)"]),
+    ],
+)
+def test_a_chart_says_what_its_figures_are_in_and_has_one_scale(analyst, write, columns, figures, names):
+    path = write("plan.csv", "Team,Budget (USD thousands),Spent (USD),Used\nRed,12.5,9000,72%\nBlue,4,1000,25%\n")
+    spec = chart_spec(analyst.sql(f"SELECT Team, {columns} FROM plan", path))
+    assert [value["y"] for value in spec["data"]["values"]] == figures
+    assert [value.get("series") or spec["encoding"]["y"]["title"] for value in spec["data"]["values"]][::2] == names
+
+
 def test_labels_are_drawn_as_text_whatever_they_hold(analyst, write, tmp_path):
     path = write("odd.csv", "name,n\n广州,1\n<script>a()</script>,2\n")
     result = analyst.sql(r"""SELECT name AS "a.b[0]""\", n FROM odd""", [path])

@@ -3,11 +3,13 @@
 import math
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from tablehit.common.protocol import Json
 from tablehit.common.text import one_line
 from tablehit.errors import TablehitError
+from tablehit.render.figures import unit_name
 from tablehit.results import SqlResult
 
 MOST_POINTS = 5000
@@ -50,11 +52,7 @@ def chart_spec(result: SqlResult) -> Json:
         raise _refusal(f"it needs the whole result, of {MOST_POINTS:,} rows at most. Group the rows further.")
     if result.truncated or result.offset:
         raise _refusal(f"it needs the whole result, and this is one page. Ask for all {result.result_rows:,} rows.")
-    columns = [
-        _ResultColumn(one_line(name), kind, [row[at] for row in result.rows])
-        for at, (name, kind) in enumerate(zip(result.columns, result.types, strict=True))
-    ]
-    labels, measures = _labels_and_measures(columns)
+    labels, measures = _labels_and_measures(_columns(result))
     if not result.rows or not measures:
         raise _refusal("the result needs a column of numbers, and at least one row.")
     if not labels and len(result.rows) > 1 and len(measures) == 2:
@@ -72,6 +70,34 @@ def chart_spec(result: SqlResult) -> Json:
     if series and len(set(series.cells)) > _MOST_SERIES:
         raise _refusal(f"it can tell {_MOST_SERIES} series apart, and the result has more.")
     return _line(x, series, y) if (x.is_date or x.is_period) and len(set(x.cells)) > 2 else _bars(x, series, y)
+
+
+def _columns(result: SqlResult) -> list[_ResultColumn]:
+    """Return the columns, each with its unit and scale in its name.
+
+    Figures on different scales are brought to full units, so that they can share an axis.
+    """
+    units = result.units or [None] * len(result.columns)
+    scales = [scale or 1 for scale in result.scales or [1] * len(result.columns)]
+    columns = [
+        _ResultColumn(one_line(name), kind, [row[at] for row in result.rows])
+        for at, (name, kind) in enumerate(zip(result.columns, result.types, strict=True))
+    ]
+    measures = _labels_and_measures(columns)[1]
+    mixed = len({scale for column, scale in zip(columns, scales, strict=True) if column in measures}) > 1
+    return [_with_unit(*each, in_full=mixed) for each in zip(columns, units, scales, strict=True)]
+
+
+def _with_unit(column: _ResultColumn, unit: str | None, scale: int, *, in_full: bool) -> _ResultColumn:
+    """Return a column whose name says what its figures are in, unless it already does."""
+    factor, label = 1, unit_name(unit and one_line(unit), scale)
+    if unit in ("%", "percent"):
+        factor, label = 100 if unit == "%" else 1, "%"
+    elif in_full and scale != 1:
+        factor, label = scale, f"full {one_line(unit or 'units')}"
+    is_said = all(word in column.name.casefold() for word in label.casefold().split())
+    cells = column.cells if factor == 1 else [cell and str(Decimal(cell) * factor) for cell in column.cells]
+    return _ResultColumn(column.name if is_said else f"{column.name}, in {label}", column.type, cells)
 
 
 def _labels_and_measures(columns: list[_ResultColumn]) -> tuple[list[_ResultColumn], list[_ResultColumn]]:

@@ -53,7 +53,7 @@ function Details({ table: { name, columns, doubts, missing, parts, part_count: c
   const hasSites = parts.some((part) => part.site);
   const rows = parts.map((part) => [
     html`<a href=${sheetLink(part)}>${placeOf(part)}</a>`,
-    part.period,
+    html`<span class="period">${part.period}</span>`,
     ...(hasSites ? [part.site] : []),
     html`${part.left_out ? html`<${Badge}>${LEFT_OUT[part.left_out]?.() ?? part.left_out}<//>` : t("Counted")}
     ${part.doubts.map((doubt) => html`<p class="doubt small">${doubt}</p>`)}`,
