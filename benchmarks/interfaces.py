@@ -1,13 +1,8 @@
 """What each interface adds to the same work through the library, on files of every shape."""
 
-import http.client
 import json
-import socket
-import subprocess
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -17,31 +12,11 @@ from mcp import Client, StdioServerParameters
 import peers
 from harness import heading, race, row
 from headlines import ask
+from processes import command, post, served
 from shapes import Shape, shapes
 from tablehit import Analyst, ChatContext, DataAnalysisPlugin, EventManager, EventType, SearchResult
 from tablehit.batch import run_batch
 from tablehit.tools import Toolbox
-
-_TABLEHIT = [sys.executable, "-m", "tablehit"]
-
-
-@contextmanager
-def _served(flags: list[str]) -> Iterator[http.client.HTTPConnection]:
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
-    with subprocess.Popen([*_TABLEHIT, "serve", "--port", str(port), *flags], stderr=subprocess.DEVNULL) as server:
-        connection = http.client.HTTPConnection("127.0.0.1", port)
-        for _ in range(300):
-            with suppress(ConnectionError):
-                connection.connect()
-                break
-            time.sleep(0.1)
-        try:
-            yield connection
-        finally:
-            connection.close()
-            server.terminate()
 
 
 def main(analyst: Analyst, folder: Path) -> None:
@@ -52,7 +27,7 @@ def main(analyst: Analyst, folder: Path) -> None:
     flags += ["--set", "plan_cache=false"]
     toolbox, events = Toolbox(analyst, root=root), EventManager()
     DataAnalysisPlugin(events, analyst, files=root)
-    stdio = StdioServerParameters(command=sys.executable, args=[*_TABLEHIT[1:], "mcp", "--root", str(root), *flags])
+    stdio = StdioServerParameters(command=sys.executable, args=["-m", "tablehit", "mcp", "--root", str(root), *flags])
 
     def through_plugin(names: list[str], least: int) -> None:
         hits = [SearchResult(knowledge_id=name, knowledge_filename=name) for name in names]
@@ -60,19 +35,12 @@ def main(analyst: Analyst, folder: Path) -> None:
         events.trigger(EventType.DATA_ANALYSIS, chat)
         assert chat.merge_result[-1].metadata["status"] == "answered"
 
-    def through_http(tool: str, arguments: dict) -> dict:
-        connection.request("POST", f"/v1/{tool}", json.dumps(arguments).encode(), {"Content-Type": "application/json"})
-        return json.load(connection.getresponse())
-
     def through_mcp(tool: str, arguments: dict) -> dict:
         return portal.call(mcp.call_tool, tool, arguments).structured_content
 
     def through_command(tool: str, arguments: dict) -> dict:
         words = [arguments[key] for key in ("question", "sql") if key in arguments] + arguments["files"]
-        own = flags if tool == "ask" else flags[4:]
-        return json.loads(
-            subprocess.check_output([*_TABLEHIT, tool, *words, *own, "--json"], cwd=root, stderr=subprocess.DEVNULL)
-        )
+        return command(root, tool, *words, *(flags if tool == "ask" else flags[4:]))
 
     def asking(call, names: list[str], least: int) -> peers.Answer:
         return peers.answer(call("ask", {"question": peers.question(least), "files": names})["result"]["rows"])
@@ -100,7 +68,7 @@ def main(analyst: Analyst, folder: Path) -> None:
 
     def timings(label: str, shape: Shape) -> dict[str, float]:
         names = [path.name for path in shape.files]
-        warm = {"tools": toolbox.call, "HTTP": through_http, "MCP": through_mcp}
+        warm = {"tools": toolbox.call, "HTTP": partial(post, connection), "MCP": through_mcp}
         contestants = {
             "`sql`, library": lambda least: peers.answer(analyst.sql(peers.sql(least, shape.table), shape.files).rows),
             **{f"`sql`, {way}": partial(querying, call, names, shape.table) for way, call in warm.items()},
@@ -121,7 +89,7 @@ def main(analyst: Analyst, folder: Path) -> None:
         return race(contestants, 20) | {"`ask`, batch": in_a_batch(names)} | race(commands, 3)
 
     with (
-        _served(["--root", str(root), *flags]) as connection,
+        served(["--root", str(root), *flags]) as connection,
         start_blocking_portal() as portal,
         portal.wrap_async_context_manager(Client(stdio)) as mcp,
     ):

@@ -15,7 +15,7 @@ from pathlib import Path
 from harness import instant_model
 from tablehit import Analyst
 
-PARTS = ("headlines", "shapes", "interfaces", "scale", "endurance", "batch_runs")
+PARTS = ("headlines", "shapes", "interfaces", "features", "scale", "endurance", "batch_runs")
 
 
 def main(parts: list[str]) -> None:
