@@ -3,6 +3,7 @@
 python benchmarks/run.py [PART...]
 """
 
+import compileall
 import os
 import platform
 import sys
@@ -12,6 +13,7 @@ from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 
+import tablehit
 from harness import instant_model
 from tablehit import Analyst
 
@@ -25,6 +27,7 @@ def main(parts: list[str]) -> None:
         f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}",
         flush=True,
     )
+    compileall.compile_dir(tablehit.__path__[0], quiet=1)  # as pip does, unless the install is editable
     for part in parts or PARTS:
         with ProcessPoolExecutor(1, get_context("spawn")) as own:  # so that no part holds another's memory
             own.submit(_run, part).result()
