@@ -113,3 +113,9 @@ def test_unlabelled_records_that_repeat_their_neighbours_figures_are_no_totals(r
 def test_records_with_blanks_are_not_totals_notes_or_headings_by_chance(read, rows):
     (table,) = read(rows.replace("|", "\n"))
     assert len(table.data) == len([row for row in rows.split("|") if row]) - 1
+
+
+@pytest.mark.parametrize(("line", "rows"), [("--,----,------", 2), ("=,:---,---:", 2), ("--,--,-", 3), ("7,----,-", 3)])
+def test_a_ruled_line_may_be_as_short_as_the_names_above_it(read, line, rows):
+    (table,) = read(f"id,name,amount\n{line}\n1,Lamp,1.5\n2,Desk,4.5\n")
+    assert len(table.data) == rows

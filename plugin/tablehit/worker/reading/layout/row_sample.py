@@ -101,8 +101,9 @@ def is_key_value(row: Row) -> bool:
 
 
 def is_rule(row: Row) -> bool:
-    """Return whether it is a line drawn with dashes or asterisks."""
-    return all(RULE.fullmatch(text) for text in row.texts.values())
+    """Return whether it is a line drawn with dashes or asterisks. Under a short name, its piece may be short too."""
+    texts = row.texts.values()
+    return any(map(RULE.fullmatch, texts)) and all(RULE.fullmatch(text) or RULE.fullmatch(text * 3) for text in texts)
 
 
 def _is_ordinary(row: Row) -> bool:

@@ -48,7 +48,7 @@ def ruled_lines(region: TableRegion) -> None:
     >>> roles("Item,Qty / ---,--- / Lamp,1 / Desk,2")
     header / footnote / data / data
     """
-    for cells in list(region.columns.values())[:1]:
+    for cells in list(region.columns.values())[:2]:  # the first is often as short as `id`
         if len(region.columns) > 1 and any(RULE.fullmatch(shape.text) for shape in cells.shapes):
             rows = region.grid.rows(region.found(cells.mask(lambda shape: RULE.fullmatch(shape.text))))
             for row in filter(is_rule, rows):
