@@ -28,11 +28,19 @@ _MACROS = rf"""
         CASE WHEN strlen(tablehit_x) = length(tablehit_x) THEN tablehit_x
         WHEN regexp_matches(tablehit_x, '[^\p{{Latin}}\p{{Greek}}\p{{Common}}\p{{Inherited}}]|[０-ｚ]')
         THEN translate(nfc_normalize(tablehit_x), '{_FULL_WIDTH}', '{_NARROW}') ELSE strip_accents(tablehit_x) END)[1];
-    CREATE MACRO match_key(x) AS nullif(tablehit_letters(x)
-        .regexp_replace('^\s*(\d+)\.00?\s*$', '\1')  -- a whole number that was saved as 7.0
+    -- Signs that tell things apart become capital letters, which outlast the punctuation: 1.5, -5, A-, C++ and C#.
+    CREATE MACRO tablehit_signs(x) AS list_transform([x], lambda tablehit_x:
+        CASE WHEN NOT regexp_matches(tablehit_x, '[+#.,]|^\s*-|-\s*$') THEN tablehit_x ELSE (tablehit_x || ' ')
+        .regexp_replace('^\s*(-?\d+)\.00?\s*$', '\1')  -- a whole number that was saved as 7.0
+        .regexp_replace('((?:^|[^\d.,])\d+)[.,](\d\d?[^\d.,])', '\1D\2', 'g')
+        .regexp_replace('^\s*-(\d)|(\pL)-\s*$', '\2M\1')
+        .regexp_replace('([\pL\d])\+\+', '\1PP', 'g').regexp_replace('([\pL\d])\+([^\pL\d])', '\1P\2', 'g')
+        .regexp_replace('\b([a-z])#([^\pL\d])', '\1S\2', 'g') END)[1];
+    CREATE MACRO match_key(x) AS nullif(tablehit_signs(tablehit_letters(x))
         .replace('-', '').replace(' ', '')  -- the usual ones, far sooner than by the pattern
         .regexp_replace('[^\pL\pM\pN]+', '', 'g')
-        .regexp_replace('(^|\D)0+(\d)', '\1\2', 'g'), '');
+        .regexp_replace('(^|[^\dD])0+(\d)', '\1\2', 'g')
+        .translate('DMPS', '.-+#'), '');
 """
 
 
