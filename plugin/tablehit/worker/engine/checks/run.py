@@ -1,13 +1,20 @@
 """Lists the checks, and runs them around a query."""
 
 from tablehit.common.notes import Note
-from tablehit.worker.engine.checks import estimates, table_notes
+from tablehit.worker.engine.checks import estimates, table_notes, tied_picks
 from tablehit.worker.engine.checks.check import BoundQuery, Check
 from tablehit.worker.engine.checks.dates import midnight, parts, skipped_periods
 from tablehit.worker.engine.checks.filters import blanks, not_in_null, quoted_names, spellings
 from tablehit.worker.engine.checks.joins import unmatched_rows
 from tablehit.worker.engine.checks.series import missing_periods, snapshots
-from tablehit.worker.engine.checks.sums import join_fanout, mixed_currency, mixed_kinds, mixed_units, unchecked
+from tablehit.worker.engine.checks.sums import (
+    join_fanout,
+    mixed_currency,
+    mixed_kinds,
+    mixed_units,
+    row_units,
+    unchecked,
+)
 
 CHECKS: tuple[Check, ...] = (
     quoted_names.name_in_single_quotes,
@@ -15,6 +22,7 @@ CHECKS: tuple[Check, ...] = (
     mixed_currency.mixed_currencies,
     mixed_units.mixed_units_in_row,
     mixed_units.mixed_units_in_sum,
+    row_units.row_units,
     mixed_kinds.mixed_kinds,
     snapshots.snapshots_added,
     missing_periods.missing_periods,
@@ -29,6 +37,7 @@ CHECKS: tuple[Check, ...] = (
     skipped_periods.lag_across_gap,
     unchecked.unchecked_sums,
     table_notes.overlapping_sources,
+    tied_picks.tied_picks,
     estimates.estimates,
     table_notes.rows_set_aside,
     table_notes.reader_caveats,

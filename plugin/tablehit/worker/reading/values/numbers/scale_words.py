@@ -89,6 +89,10 @@ _UNITS = MEASURES - {"m", "mm"} | words(
     "hectares acres litres liters gallons bushels pounds households jobs shares pieces stück pesos francs cubic square "
     "passengers visitors employees inhabitants einwohner gwh toe чел человек тонн шт т osób"
 )
+_COUNTED_IN = {*map(str.lower, MEASURES | _UNITS)} | words(
+    "% percent number index each ea pc piece box boxes case pack pallet roll set dozen kgs kilograms grams tonne litre "
+    "liter metres meters µg ug mmol ppm stk 只 套 张 斤 包 袋 瓶 升"
+)
 _COUNTED = Pattern(r"(?i)population|users|subscribers|visitors|passengers|views|followers|shares|units|volume")
 _SEGMENTS = Pattern(r"[(\[][^()\[\]]*[)\]]?|(?:[^()\[\]])+")
 _BREAKS = Pattern(r"[;:|\n、]|,(?!\d{3})|\s[-–—]\s")
@@ -113,6 +117,16 @@ def parse_scale(text: str) -> Scale:
     scaled = next((scale for scale in found if scale.factor > 1), Scale())
     currencies = {scale.currency for scale in found if scale.currency}
     return Scale(scaled.factor, scaled.currency or (currencies.pop() if len(currencies) == 1 else None))
+
+
+def names_a_unit(text: str) -> bool:
+    """Return whether a cell is a scale, a measure or a way of counting things.
+
+    >>> [names_a_unit(text) for text in ("EUR m", "KG", "metric tons", "mg/L", "%", "Unit 4", "Sales", "EUR")]
+    [True, True, True, True, True, False, False, False]
+    """
+    first = re.split(r"/| per ", text.lower())[0].rstrip(". ")
+    return parse_scale(text).factor > 1 or all(word in _COUNTED_IN for word in first.split(" "))
 
 
 def stated_scales(text: str) -> list[Scale]:
