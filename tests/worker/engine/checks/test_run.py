@@ -51,3 +51,28 @@ def test_cells_are_only_among_a_notes_examples(run, sql):
     notes = run(sql, tables).note_details
     assert any(note.examples for note in notes)
     assert not [cell for note in notes for cell in (*who, "CHF", "SEK") if cell in note.text + note.advice]
+
+
+@pytest.mark.parametrize("source", ["orders JOIN items USING (item)", "(SELECT amount, 2 AS cost FROM orders)"])
+@pytest.mark.parametrize(
+    ("step", "work"),
+    [
+        ("a + b AS a, a - b AS b", lambda a, b: (a + b, a - b)),
+        ("CASE WHEN a > b THEN a - b ELSE b END AS a, coalesce(a, b) AS b", lambda a, b: (a - b if a > b else b, a)),
+    ],
+)
+def test_a_chain_of_steps_costs_in_proportion_to_its_length(run, source, step, work):
+    """Each step uses both columns twice, so following every way back to the table would never finish."""
+    rows = [(5, 1), (7, 2), (9, 1)] if "JOIN" in source else [(5, 2), (7, 2), (9, 2)]
+    steps = [f"s0 AS (SELECT amount AS a, cost AS b FROM {source})"]
+    for at in range(30):
+        steps.append(f"s{at + 1} AS MATERIALIZED (SELECT {step} FROM s{at})")  # or DuckDB's own planner is slow
+        rows = [work(*row) for row in rows]
+    result = run(f"WITH {', '.join(steps)} SELECT sum(a), avg(b) FROM s30", SHOP)
+    assert result.rows[0][0] == str(sum(a for a, _ in rows))
+
+
+def test_a_chain_of_steps_on_totals_does_too(run):
+    steps = [f"s{at + 1} AS MATERIALIZED (SELECT a + b AS a, a - b AS b FROM s{at})" for at in range(30)]
+    sql = f"WITH s0 AS (SELECT sum(amount) AS a, count(*) AS b FROM orders), {', '.join(steps)} SELECT a FROM s30"
+    assert run(sql, SHOP).rows == [[str(21 * 2**15)]]

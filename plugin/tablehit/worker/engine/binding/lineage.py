@@ -1,6 +1,6 @@
 """Follows rows and values back through subqueries to the tables that they come from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tablehit.worker.engine.binding.scopes import Block, Field, FromItem, Origin, block_of, field_of
@@ -17,17 +17,24 @@ class ColumnPath(NamedTuple):
     field: Field
 
 
-def column_paths(value: Expression | Field, path: tuple[FromItem, ...] = ()) -> Iterator[ColumnPath]:
-    """Yield the columns whose values go into an expression. Those that are only tested are left out."""
-    if isinstance(value, Expression):
-        for part in [field] if (field := field_of(value)) else _ingredients(value):
-            yield from column_paths(part, path)
-    elif value.from_item and not (value.from_item.block and value.from_item.block.keeps_rows):
-        yield ColumnPath(path, value.from_item, value)
-    else:
-        deeper = (*path, value.from_item) if value.from_item else path
-        for inner in [value.expression] if value.expression else value.inputs:
-            yield from column_paths(inner, deeper)
+def column_paths(value: Expression | Field) -> Iterator[ColumnPath]:
+    """Yield the columns whose values go into an expression, each once. Those that are only tested are left out."""
+    waiting: list[tuple[Expression | Field, tuple[FromItem, ...]]] = [(value, ())]
+    seen = set()  # steps that each use a column twice would otherwise double the work
+    while waiting:
+        if (step := waiting.pop()) in seen:
+            continue
+        seen.add(step)
+        part, path = step
+        inner: Sequence[Expression | Field] = []
+        if isinstance(part, Expression):
+            inner = [field] if (field := field_of(part)) else _ingredients(part)
+        elif part.from_item and not (part.from_item.block and part.from_item.block.keeps_rows):
+            yield ColumnPath(path, part.from_item, part)
+        else:
+            path = (*path, part.from_item) if part.from_item else path
+            inner = [part.expression] if part.expression else part.inputs
+        waiting += [(each, path) for each in reversed(inner)]
 
 
 def _ingredients(value: Expression) -> list[Expression]:

@@ -18,6 +18,8 @@ from tablehit.worker.engine.tree import Expression, build, fingerprint
 from tablehit.worker.engine.tree.functions import COUNTS, SUMS, is_aggregate, names
 
 _KEEP_NULLS = names("list array_agg first last arbitrary json_group_array")
+_MOST_SUBQUERIES = 6
+"""An aggregate is not looked for any deeper, since each step of a chain can double the ways to it."""
 
 
 class _Input(NamedTuple):
@@ -79,7 +81,7 @@ def _inputs(
     Raises if anything else goes into it, such as a plain column: the aggregates' count would not be that of the value.
     """
     if isinstance(value, Field):
-        if value.from_item and value.from_item.block and not block.is_grouped:
+        if value.from_item and value.from_item.block and not block.is_grouped and len(path) < _MOST_SUBQUERIES:
             yield from _inputs(value.inputs[0], value.from_item.block, (*path, value.from_item), added, zeroed)
         elif block.is_select and not value.from_item and (inner := value.expression or value.passed):
             yield from _inputs(inner, block, path, added, zeroed)

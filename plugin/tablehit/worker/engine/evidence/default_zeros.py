@@ -1,5 +1,7 @@
 """Tells the values that come from cells from the zeros that a query puts in for blanks."""
 
+from typing import NamedTuple
+
 from tablehit.worker.engine.binding.scopes import Field, field_of, fields_in
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.tree import Expression, build
@@ -12,6 +14,12 @@ _REFERENCES: tuple[Kind, ...] = ("column", "position", "subquery", "star")
 
 class UncertainCountError(Exception):
     """A 0 may be a true one or may stand for no value, so there is no count to give."""
+
+
+class _Tracing(NamedTuple):
+    hidden: HiddenColumns
+    known: dict[Field, Expression | None]
+    """The condition for each field met so far, since a chain of CTEs can reach one in countless ways."""
 
 
 def reads_columns(value: Expression) -> bool:
@@ -30,13 +38,19 @@ def comes_from_cells(value: Expression, hidden: HiddenColumns) -> Expression | N
 
     The 0 of `coalesce(x, 0)` or `THEN x ELSE 0` stands for no value. `THEN 1 ELSE 0` counts, and is left alone.
     """
+    return _of_value(value, _Tracing(hidden, {}))
+
+
+def _of_value(value: Expression, tracing: _Tracing) -> Expression | None:
     if field := field_of(value):
-        return _of_field(field, hidden)
+        if field not in tracing.known:
+            tracing.known[field] = _of_field(field, tracing)
+        return test.copy() if (test := tracing.known[field]) else None
     name = value.function
     if choices := value.alternatives:
-        return _of_choices(value, choices, hidden)
+        return _of_choices(value, choices, tracing)
     if name in ("+", "-") or name in _NEED_ALL or value.kind == "cast":
-        tests = [comes_from_cells(part, hidden) for part in value.operands if not part.is_zero]
+        tests = [_of_value(part, tracing) for part in value.operands if not part.is_zero]
         if name not in ("+", "-"):
             return build.all_of(*tests)
         # A term that always has a value, such as the 1 of `1 - coalesce(x, 0)`, gives the whole one.
@@ -44,8 +58,8 @@ def comes_from_cells(value: Expression, hidden: HiddenColumns) -> Expression | N
     return None
 
 
-def _of_choices(value: Expression, choices: list[Expression], hidden: HiddenColumns) -> Expression | None:
-    inner = [comes_from_cells(choice, hidden) for choice in choices]
+def _of_choices(value: Expression, choices: list[Expression], tracing: _Tracing) -> Expression | None:
+    inner = [_of_value(choice, tracing) for choice in choices]
     if not (any(inner) or (any(choice.is_zero for choice in choices) and any(map(reads_columns, choices)))):
         return None
     tests = [
@@ -75,13 +89,14 @@ def _tested_values(picks: list[Expression], choices: list[Expression]) -> Expres
     return build.all_of(*map(build.not_null, own))
 
 
-def _of_field(field: Field, hidden: HiddenColumns) -> Expression | None:
+def _of_field(field: Field, tracing: _Tracing) -> Expression | None:
     if field.expression is not None:
-        return comes_from_cells(field.expression.copy(), hidden)
-    test = _of_field(field.passed, hidden) if field.passed else None
+        return _of_value(field.expression.copy(), tracing)
+    test = _of_field(field.passed, tracing) if field.passed else None
     if not (test and field.from_item and field.from_item.block):
         return test
-    return hidden.expose([field.from_item], test) if field.from_item.block.keeps_rows or _is_of_groups(test) else None
+    can_select = field.from_item.block.keeps_rows or _is_of_groups(test)
+    return tracing.hidden.expose([field.from_item], test) if can_select else None
 
 
 def _is_of_groups(value: Expression) -> bool:

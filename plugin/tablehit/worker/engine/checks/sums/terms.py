@@ -7,6 +7,9 @@ from tablehit.worker.engine.binding.scopes import Field, field_of, origin_of
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.tree import Expression, build
 
+_MOST_TERMS = 40
+"""A value with more is checked as a whole. Each CTE of a chain can double them."""
+
 
 class Term(NamedTuple):
     """One of the amounts that a summed value adds up."""
@@ -47,23 +50,26 @@ def split_terms(value: Expression, hidden: HiddenColumns, *, differences: bool) 
 
     `differences` says whether `a - b` is two amounts or one measure.
     """
-    return _Splitter(hidden, differences).split(value)
+    return _Splitter(hidden, differences, {}).split(value)
 
 
 class _Splitter(NamedTuple):
     hidden: HiddenColumns
     differences: bool
+    known: dict[Field, list[Term]]
 
     def split(self, value: Expression) -> list[Term]:
         whole = Term(list(column_paths(value)), None)
-        if whole.may_have_parts and (parts := self._parts(value)):
+        if whole.may_have_parts and 0 < len(parts := self._parts(value)) <= _MOST_TERMS:
             return parts
         return [whole.only_if(_adds_something(value))] if whole.columns else []
 
     def _parts(self, value: Expression) -> list[Term]:
         name = value.function
         if field := field_of(value):
-            return self._of_field(field)
+            if field not in self.known:
+                self.known[field] = self._of_field(field)
+            return self.known[field]
         if choices := _choices(value):
             return [term.only_if(chosen) for choice, chosen in choices for term in self.split(choice)]
         varying = [part for part in value.operands if any(column_paths(part))]
