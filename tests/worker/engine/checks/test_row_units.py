@@ -58,3 +58,8 @@ def test_a_scale_in_a_rows_label_is_named_for_that_row_alone(run):
     assert [note.examples for note in run(look_up.format("Rev"), tables).note_details] == [("Revenue ($ millions)",)]
     assert not run(look_up.format("Staff"), tables).notes
     assert findings(run('SELECT sum("2025") FROM t', tables))[0] == "mixed_scales suspicion"
+
+
+def test_a_tally_beside_a_unit_is_not_in_that_unit(run):
+    tables = made.catalog(t={"Unit": ["thousands", "kg"], "No. of readings": [12, 30]})
+    assert not run('SELECT sum("No. of readings") FROM t', tables).notes

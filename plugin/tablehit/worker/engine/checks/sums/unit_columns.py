@@ -17,6 +17,7 @@ _SURE_HEADING = re.compile(
 )
 _HEADING = re.compile(r"\b(units?|scale|multiplier|magnitude|einheit|unité|unidad|unidade|unità|eenheid)$|[单単單]位$")
 """These also head business units and pay scales, so the cells must agree."""
+_TALLY = re.compile(r"^(no|number of|decimals)\b")
 _PRICE = re.compile(r"\b(prices?|costs?|rate|tariff|prix|precio)\b|preis|[价價]")
 _QUANTITY = re.compile(r"\b(volume|weight|stock|on hand|usage|consumption|cantidad|quantité)\b|bestand|[量存]")
 _VALUE = re.compile(r"\b(value|amount|result|reading|wert|valeur|valor)\b|[值値额額]|(^|\D)(19|20)\d\d(\D|$)")
@@ -60,7 +61,8 @@ def scale_of(label: str) -> int:
 def _is_bare_figure(column: Column) -> bool:
     """Return whether a column holds amounts that have no unit or scale of their own."""
     is_number = column.type in ("integer", "decimal", "float") and not column.name.startswith("_")
-    return is_number and not (column.unit or column.scale != 1 or names_a_code(column.name))
+    is_tally = _TALLY.search(_name(column))
+    return is_number and not (column.unit or column.scale != 1 or names_a_code(column.name) or is_tally)
 
 
 def _holds_units(relation: Relation, column: Column) -> bool:
