@@ -167,3 +167,11 @@ def test_the_periods_of_one_row_in_a_long_table_are_no_repeats(run):
     once, twice = run(f"{sql} WHERE role = 'head'", tables), run(sql, tables)
     assert (once.rows, once.notes, twice.note_details[0].code) == ([["21"]], [], "repeated_rows")
     assert run("SELECT sum(value) FROM plan__long WHERE team = 'a'", tables).evidence.matched_ranges == []
+
+
+@pytest.mark.parametrize("others", [5, 45, 100])
+def test_one_repeated_amount_is_found_among_any_number_of_others(run, others):
+    months = {f"m{at}": [1, 2] for at in range(others)}
+    tables = made.catalog(orders={"id": [1], "fee": [5]}, lines={"id": [1, 1], **months})
+    result = run(f"SELECT sum(fee + {' + '.join(months)}) FROM orders JOIN lines USING (id)", tables)
+    assert [(note.code, note.columns) for note in result.note_details] == [("repeated_rows", ("fee",))]

@@ -11,7 +11,7 @@ from tablehit.worker.engine.checks.joins.links import Key, are_unique, join_link
 from tablehit.worker.engine.checks.rows import first_values, nodes_behind, reference_to, rows_where
 from tablehit.worker.engine.checks.sums.find import Sum, column_names
 from tablehit.worker.engine.checks.sums.lookups import Verdict, judge_repeat
-from tablehit.worker.engine.checks.sums.terms import Term, split_terms
+from tablehit.worker.engine.checks.sums.terms import Term, by_sides, split_terms
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.session import Session
 from tablehit.worker.engine.tree import Expression, build
@@ -50,7 +50,7 @@ def _joined_terms(total: Sum, hidden: HiddenColumns) -> list[Term]:
         parts = [part.only_if(build.not_null(total.value)) for part in parts if not _is_constant(part)]
     else:
         parts = [whole]
-    terms = (term for part in _by_sides(parts) for term in _with_branches(part, hidden, is_sum))
+    terms = (term for part in by_sides(parts) for term in _with_branches(part, hidden, is_sum))
     return [term for term in terms if all(map(_joins, term.sides))]
 
 
@@ -73,7 +73,7 @@ def _with_branches(term: Term, hidden: HiddenColumns, is_sum: bool) -> Iterator[
         whole = Term([column for output in outputs for column in column_paths(output)], None)
         value = outputs[0].expression if len(outputs) == 1 and whole.may_have_parts else None
         parts = split_terms(value.copy(), hidden, differences=is_sum) if value else []
-        for part in _by_sides([each for each in parts if not _is_constant(each)]) if parts[1:] else [whole]:
+        for part in by_sides([each for each in parts if not _is_constant(each)]) if parts[1:] else [whole]:
             contributes = hidden.expose(path, part.contributes, branch) or term.contributes
             if inner := [column._replace(path=path + column.path) for column in part.columns]:
                 yield from _with_branches(Term(inner, contributes), hidden, is_sum)
@@ -88,17 +88,6 @@ def _is_summary(column: ColumnPath) -> bool:
     block, made = column.from_item.block, [field.expression for field in column.field.inputs]
     typical = all(value and is_aggregate(value) and value.function not in SUMS | COUNTS for value in made)
     return bool(block and (block.is_single_row or (block.is_grouped and made and typical)))
-
-
-def _by_sides(parts: list[Term]) -> list[Term]:
-    """Merge the terms that draw on the same FROM items, since they repeat together."""
-    groups: dict[object, list[Term]] = {}
-    for part in parts:
-        groups.setdefault(part.rows, []).append(part)
-    return [
-        Term([column for part in group for column in part.columns], build.any_of(*(part.contributes for part in group)))
-        for group in groups.values()
-    ]
 
 
 def _probe_term(total: Sum, term: Term, verdict: Verdict, query: BoundQuery) -> Probe:

@@ -8,7 +8,7 @@ from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
 from tablehit.worker.engine.tree import Expression, build
 
 _MOST_TERMS = 40
-"""A value with more is checked as a whole. Each CTE of a chain can double them."""
+"""More are merged as they are found, since each CTE of a chain can double them."""
 
 
 class Term(NamedTuple):
@@ -53,6 +53,20 @@ def split_terms(value: Expression, hidden: HiddenColumns, *, differences: bool) 
     return _Splitter(hidden, differences, {}).split(value)
 
 
+def by_sides(parts: list[Term]) -> list[Term]:
+    """Merge the terms that draw on the same FROM items, since they repeat together."""
+    groups: dict[object, list[Term]] = {}
+    for part in parts:
+        groups.setdefault(part.rows, []).append(part)
+    return [
+        Term(
+            list(dict.fromkeys(column for part in group for column in part.columns)),
+            build.any_of(*(part.contributes for part in group)),
+        )
+        for group in groups.values()
+    ]
+
+
 class _Splitter(NamedTuple):
     hidden: HiddenColumns
     differences: bool
@@ -60,8 +74,8 @@ class _Splitter(NamedTuple):
 
     def split(self, value: Expression) -> list[Term]:
         whole = Term(list(column_paths(value)), None)
-        if whole.may_have_parts and 0 < len(parts := self._parts(value)) <= _MOST_TERMS:
-            return parts
+        if whole.may_have_parts and (parts := self._parts(value)):
+            return by_sides(parts) if len(parts) > _MOST_TERMS else parts
         return [whole.only_if(_adds_something(value))] if whole.columns else []
 
     def _parts(self, value: Expression) -> list[Term]:
