@@ -39,10 +39,10 @@ def _model_flags(analyst: Analyst) -> list[str]:
     return [*_flags(analyst), "--model", analyst.settings.model, "--base-url", analyst.settings.base_url]
 
 
-def _each_way(*calls: Callable[[], object], rounds: int = 9) -> dict[str, float]:
+def _each_way(*calls: Callable[[], object]) -> dict[str, float]:
     """Time calls, given in the order of `_WAYS`."""
     return {
-        way: race({way: lambda _, call=call: call() and None}, rounds)[way]
+        way: race({way: lambda _, call=call: call() and None}, rounds=9)[way]
         for way, call in zip(_WAYS, calls, strict=False)
     }
 

@@ -46,13 +46,16 @@ def served(flags: list[str]) -> Iterator[http.client.HTTPConnection]:
 def post(connection: http.client.HTTPConnection, route: str, body: dict) -> dict:
     """Post to a route of the API, and return its reply. A connection that the server has closed is opened again."""
     headers = {"Content-Type": "application/json", "Authorization": f"Bearer {_KEY}"}
-    try:
+
+    def send() -> http.client.HTTPResponse:
         connection.request("POST", f"/v1/{route}", json.dumps(body).encode(), headers)
-        reply = connection.getresponse()
+        return connection.getresponse()
+
+    try:
+        reply = send()
     except ConnectionError:
         connection.close()
-        connection.request("POST", f"/v1/{route}", json.dumps(body).encode(), headers)
-        reply = connection.getresponse()
+        reply = send()
     if reply.status != 200:
         raise SystemExit(f"/v1/{route} gave {reply.status}: {reply.read().decode()}")
     return json.load(reply)

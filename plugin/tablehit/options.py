@@ -8,6 +8,8 @@ T = TypeVar("T")
 
 ColumnType = Literal["integer", "decimal", "float", "text", "date", "timestamp", "time", "boolean"]
 
+NUMBER_TYPES: tuple[ColumnType, ...] = ("integer", "decimal", "float")
+
 DATA_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".parquet")
 
 

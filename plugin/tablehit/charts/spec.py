@@ -9,6 +9,7 @@ from typing import Any
 from tablehit.common.protocol import Json
 from tablehit.common.text import one_line
 from tablehit.errors import TablehitError
+from tablehit.options import NUMBER_TYPES
 from tablehit.render.figures import unit_name
 from tablehit.results import SqlResult
 
@@ -29,7 +30,7 @@ class _ResultColumn:
 
     @property
     def is_number(self) -> bool:
-        return self.type in ("integer", "decimal", "float")
+        return self.type in NUMBER_TYPES
 
     @property
     def is_date(self) -> bool:

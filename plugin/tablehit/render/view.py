@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from tablehit.common.notes import Note
+from tablehit.options import NUMBER_TYPES
 from tablehit.render.evidence_text import display_rows, doubt_lines, source_lines
 from tablehit.render.figures import with_unit
 
 if TYPE_CHECKING:  # results import this package, to show themselves in notebooks
     from tablehit.results import AskResult, InspectResult, SqlResult
 
-_NUMBER_TYPES = ("integer", "decimal", "float")
 _LONG_SERIES = 4
 _ONLY_FOR_THE_AUTHOR = ("rows_set_aside",)
 """Notes that help in writing a query, and change nothing for who reads its answer."""
@@ -107,7 +107,7 @@ def _table(result: SqlResult, label: str = "") -> TableView:
         for row, value in zip(rows, figure.values, strict=False):
             row.append(with_unit(value or "", figure.unit, figure.scale))
     types = [*result.types, *(figure.type for figure in deciding)]
-    numeric = frozenset(at for at, kind in enumerate(types) if kind in _NUMBER_TYPES)
+    numeric = frozenset(at for at, kind in enumerate(types) if kind in NUMBER_TYPES)
     return TableView(label, [*result.columns, *(figure.name for figure in deciding)], rows, numeric, result.sql)
 
 

@@ -10,7 +10,8 @@ from math import isfinite
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tablehit.common.series.shapes import NUMBER_TYPES, ColumnShape, DateRange, TableShape
+from tablehit.common.series.shapes import ColumnShape, DateRange, TableShape
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.tables import Column, ParsedFile, Table
 
 _SAMPLE = 100

@@ -7,8 +7,9 @@ from itertools import groupby
 
 from tablehit.common.series.paths import read_part
 from tablehit.common.series.periods.reading import Habits
-from tablehit.common.series.shapes import NUMBER_TYPES, ColumnShape, TableShape
+from tablehit.common.series.shapes import ColumnShape, TableShape
 from tablehit.common.series.vocabulary import END, START, folded, folded_words
+from tablehit.options import NUMBER_TYPES
 
 _MEASURES = (
     # Words for one thing. Columns whose names are in different lines are never the same column.

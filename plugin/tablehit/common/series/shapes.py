@@ -8,8 +8,6 @@ from typing import Any, NamedTuple, Self
 
 from tablehit.options import ColumnType
 
-NUMBER_TYPES = ("integer", "decimal", "float")
-
 
 class DateRange(NamedTuple):
     """The days from `first` to `last`, both included."""

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from tablehit.common.series.columns import SeriesColumn
 from tablehit.common.series.paths import Place
 from tablehit.common.series.periods.timeline import Timeline
-from tablehit.common.series.shapes import NUMBER_TYPES, TableShape
+from tablehit.common.series.shapes import TableShape
 from tablehit.common.series.versions import Compare
 from tablehit.common.series.vocabulary import CUMULATIVE, FLOWS, LEVELS, LIKELY_LEVELS, MOMENTS, WordList, folded_words
+from tablehit.options import NUMBER_TYPES
 
 _REPEATED = 0.9
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, TypeVar
 
 from tablehit.common.protocol.describe import DescribeReply, TextRow
-from tablehit.options import ColumnType
+from tablehit.options import NUMBER_TYPES, ColumnType
 
 Coverage = Literal["given", "search", "collection", "partial_index"]
 View = TypeVar("View", "ColumnView", "TableView", "CombinedView")
@@ -38,7 +38,7 @@ class ColumnView:
 
     @property
     def is_number(self) -> bool:
-        return self.type in ("integer", "decimal", "float")
+        return self.type in NUMBER_TYPES
 
     def outline(self) -> "ColumnView":
         """Return the column without its values, range and blanks."""

@@ -9,8 +9,8 @@ import pyarrow as pa
 from tablehit.common.name_words import names_a_code
 from tablehit.common.series.paths import Part, read_names
 from tablehit.common.series.periods.period import NamedPeriod
-from tablehit.common.series.shapes import NUMBER_TYPES
 from tablehit.common.table_names import distinct_names
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.catalog import stacking
 from tablehit.worker.catalog.combined import unified
 from tablehit.worker.tables import Column, Table

@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tablehit.common.name_words import names_a_code
-from tablehit.common.series.shapes import NUMBER_TYPES
 from tablehit.common.series.versions import Overlap
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.catalog.stacking import concatenate
 from tablehit.worker.tables import Table
 

@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from tablehit.common.protocol.csv_tools import CsvQueryReply, CsvQueryRequest, CsvSortKey
 from tablehit.errors import TablehitError
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.csv_tools.decimals import column_decimals
 from tablehit.worker.csv_tools.filters import filter_rows
 from tablehit.worker.csv_tools.groups import Groups
@@ -75,7 +76,7 @@ def _key(rows: Rows, key: CsvSortKey, notes: list[str]) -> pa.Array:
     column = rows.column(key["column"])
     if key["mode"] == "decimal":
         return column_decimals(rows, column).values()
-    if key["mode"] is None and column.type in ("integer", "decimal", "float"):
+    if key["mode"] is None and column.type in NUMBER_TYPES:
         notes.append(f'"{column.name}" was sorted as text, where 10 comes before 9. For numbers, set mode "decimal".')
     text = rows.text(column)
     return pc.if_else(pc.is_null(trimmed(text)), None, text)

@@ -22,19 +22,22 @@ def tied_picks(query: BoundQuery) -> Iterator[Probe]:
     """
     for block in query.blocks:
         for call in block.aggregates if block.is_select else ():
-            if (first := _score_at(1, call)) and (second := _score_at(2, call)):
+            if _picks_one(call):
                 pick = Sum(block, call.copy(), call.arguments[0], [])
-                yield partial(_probe, pick, build.compare(first, "=", second), query.session)
+                yield partial(_probe, pick, build.compare(_score_at(1, call), "=", _score_at(2, call)), query.session)
 
 
-def _score_at(rank: int, call: Expression) -> Expression | None:
+def _picks_one(call: Expression) -> bool:
+    count = len(call.arguments)
+    return (call.function == "mode" and count == 1) or (call.function in _EXTREMES and count == 2)
+
+
+def _score_at(rank: int, call: Expression) -> Expression:
     """Return the score of the best value (1) or the next (2), for a call that picks one."""
     given, plain = [each.copy() for each in call.arguments], build.unordered(call)
-    if call.function == "mode" and len(given) == 1:
+    if call.function == "mode":
         counts = build.call("list_reverse_sort", build.call("map_values", build.instead(plain, "histogram", *given)))
         return build.call("list_extract", counts, build.number(rank))
-    if call.function not in _EXTREMES or len(given) != 2:
-        return None
     value, score = given
     pairs = build.instead(plain, _EXTREMES[call.function], build.struct(score=score, value=value), build.number(2))
     best = build.restricted(pairs, build.all_of(build.not_null(score), build.not_null(value)), distinct=True)

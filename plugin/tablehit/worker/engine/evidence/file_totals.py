@@ -3,6 +3,7 @@
 from decimal import Decimal, localcontext
 
 from tablehit.common.protocol.evidence import FileTotalData
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.engine.binding.lineage import is_unfiltered
 from tablehit.worker.engine.binding.scopes import Block, Origin, origin_of
 from tablehit.worker.engine.exact.number_types import MAX_DIGITS
@@ -29,7 +30,7 @@ def compare_with_file_total(origin: Origin, session: Session) -> FileTotalData |
     """
     relation, column = origin
     aside = relation.members[0].table.aside
-    if not aside.num_rows or column.type not in ("integer", "decimal", "float"):
+    if not aside.num_rows or column.type not in NUMBER_TYPES:
         return None
     rows = zip(aside[KIND].to_pylist(), aside[ROW].to_pylist(), aside[column.name].to_pylist(), strict=True)
     stated = [(row, _exact(value)) for kind, row, value in rows if kind == "total" and value is not None]

@@ -13,7 +13,7 @@ import xlsxwriter
 
 from tablehit.common.formula_escape import write_text
 from tablehit.errors import TablehitError
-from tablehit.options import ColumnType
+from tablehit.options import NUMBER_TYPES, ColumnType
 from tablehit.worker.engine.output.cell_text import Cell, column_type, float_text
 from tablehit.worker.engine.output.paging import Page
 
@@ -51,7 +51,7 @@ def write_workbook(path: Path, page: Page, rows: Iterator[list[Cell]]) -> None:
 def _write_cell(sheet: Any, at: tuple[int, int], cell: str, kind: ColumnType, style: Any) -> None:
     """Write a cell with its type if a spreadsheet can hold its value exactly, and otherwise as text."""
     _check_limit(len(cell), LONGEST_CELL, "characters in a cell")
-    if kind in ("integer", "decimal", "float") and _fits_a_double(cell):
+    if kind in NUMBER_TYPES and _fits_a_double(cell):
         sheet.write_number(*at, float(cell))
     elif kind == "boolean":
         sheet.write_boolean(*at, cell == "true")

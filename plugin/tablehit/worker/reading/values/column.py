@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from tablehit.common.notes import Note
 from tablehit.common.text import counted
 from tablehit.errors import TablehitError
-from tablehit.options import ColumnType
+from tablehit.options import NUMBER_TYPES, ColumnType
 from tablehit.worker.arrays import count
 from tablehit.worker.reading.cells import Cells
 from tablehit.worker.reading.patterns import Pattern
@@ -17,7 +17,7 @@ from tablehit.worker.reading.values.leniency import with_qualified_figures, with
 from tablehit.worker.reading.values.numbers.column import read_numbers
 from tablehit.worker.reading.values.numbers.durations import read_durations
 from tablehit.worker.reading.values.shapes import FIGURES, Kind, Shape
-from tablehit.worker.reading.values.typed import NUMBER_TYPES, ColumnInput, ReadOutcome, TypedColumn
+from tablehit.worker.reading.values.typed import ColumnInput, ReadOutcome, TypedColumn
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 from tablehit.worker.reading.values.words import read_booleans, read_text
 

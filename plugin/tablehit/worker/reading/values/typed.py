@@ -14,8 +14,6 @@ from tablehit.worker.reading.values.conventions import Conventions
 from tablehit.worker.reading.values.shapes import Kind, Shape
 from tablehit.worker.reading.values.vocabulary import KEY_HEADER
 
-NUMBER_TYPES: tuple[ColumnType, ...] = ("integer", "decimal", "float")
-
 _MOST_ROWS = 20
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 
 from tablehit.common.name_words import words
 from tablehit.common.notes import Note
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.currencies import are_different, currency_of
 from tablehit.worker.engine.binding.lineage import ColumnPath, origins
 from tablehit.worker.engine.binding.scopes import Field, Origin, field_of
@@ -143,7 +144,7 @@ def _is_no_rate(origin: Origin) -> bool:
 
 def _figures_behind(value: Expression | Field) -> list[Origin]:
     found = (part.base for part in nodes_behind(value) if isinstance(part, Field) and part.base)
-    return list(dict.fromkeys(each for each in found if each.column.type in ("integer", "decimal", "float")))
+    return list(dict.fromkeys(each for each in found if each.column.type in NUMBER_TYPES))
 
 
 def _name(field: Field) -> str:

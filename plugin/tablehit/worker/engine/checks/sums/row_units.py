@@ -32,7 +32,8 @@ def _sums_across_units(query: BoundQuery) -> Iterator[Probe]:
     >>> print_notes("SELECT sum(qty * CASE uom WHEN 't' THEN 1000 ELSE 1 END) FROM t", t=t)
     """
     for total in query.sums:
-        for path, _, figure in total.columns[:1] if len({each.field for each in total.columns}) == 1 else ():
+        if len({each.field for each in total.columns}) == 1:
+            path, _, figure = total.columns[0]
             for unit, field in _units_beside(figure):
                 if not _converts(total, field) and (label := query.hidden.expose(path, reference_to(field))):
                     yield partial(_probe_sum, total, unit, label, query.session)
@@ -48,8 +49,8 @@ def _units_left_out(query: BoundQuery) -> Iterator[Probe]:
     for block in query.blocks:
         figures: dict[Field, tuple[UnitColumn, list[str]]] = {}
         for figure in _unpriced(block):
-            for unit, field in _units_beside(figure):
-                if figure.base and figure.from_item in block.from_items:
+            if figure.base and figure.from_item in block.from_items:
+                for unit, field in _units_beside(figure):
                     figures.setdefault(field, (unit, []))[1].append(figure.name or "")
         for field, (unit, names) in figures.items():
             if not any(field in nodes_behind(output) for output in query.blocks[-1].fields):
@@ -84,14 +85,9 @@ def _probe_sum(total: Sum, unit: UnitColumn, label: Expression, session: Session
         by_scale = {scale_of(each): each for each in labels}
         by_name = {each.casefold().strip(" .").removesuffix("s"): each for each in labels}
         if len(by_scale) > 1:
-            code, how, shown, is_certain = (
-                "mixed_scales",
-                "on different scales",
-                [*by_scale.values()],
-                not unit.is_label,
-            )
+            code, how, shown = "mixed_scales", "on different scales", [*by_scale.values()]
         elif len(by_name) > 1 and not unit.is_label:
-            code, how, shown, is_certain = "mixed_units", "in different units", [*by_name.values()], False
+            code, how, shown = "mixed_units", "in different units", [*by_name.values()]
         else:
             continue
         yield Note(
@@ -100,7 +96,7 @@ def _probe_sum(total: Sum, unit: UnitColumn, label: Expression, session: Session
             total.column_names,
             tuple(map(shortened, shown[:MOST_EXAMPLES])),
             code=code,
-            severity=total.severity(is_certain),
+            severity=total.severity(len(by_scale) > 1 and not unit.is_label),
             advice=f"Group or filter by {unit.column.name}, or bring each row to one unit with a CASE on it.",
         )
         return

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.engine.binding.lineage import ColumnPath, column_paths
 from tablehit.worker.engine.binding.scopes import Field, field_of, origin_of
 from tablehit.worker.engine.evidence.hidden_columns import HiddenColumns
@@ -130,6 +131,6 @@ def _is_numeric(columns: list[ColumnPath]) -> bool:
 def _adds_something(value: Expression) -> Expression:
     """Return `value <> 0` or, for what may not be a number, `value IS NOT NULL`."""
     origin = origin_of(value)
-    if origin and origin.column.type in ("integer", "decimal", "float"):
+    if origin and origin.column.type in NUMBER_TYPES:
         return build.compare(value, "<>", build.number(0))
     return build.not_null(value)

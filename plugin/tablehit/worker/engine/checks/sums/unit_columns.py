@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from tablehit.common.name_words import names_a_code, words
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.engine.checks.rows import names_a_period
 from tablehit.worker.engine.evidence.units.measure import is_count
 from tablehit.worker.engine.relations import Relation
@@ -43,7 +44,8 @@ def unit_columns(relation: Relation) -> list[UnitColumn]:
     ]
     if texts and not found and relation.data.num_rows <= _SAMPLED_CELLS:
         bracketed = (cell for cell in _cells(relation, texts[0]) if cell.endswith((")", "）")))
-        found += [UnitColumn(texts[0], figures, is_label=True)] * any(scale_of(cell) > 1 for cell in bracketed)
+        if any(scale_of(cell) > 1 for cell in bracketed):
+            return [UnitColumn(texts[0], figures, is_label=True)]
     return found
 
 
@@ -60,7 +62,7 @@ def scale_of(label: str) -> int:
 
 def _is_bare_figure(column: Column) -> bool:
     """Return whether a column holds amounts that have no unit or scale of their own."""
-    is_number = column.type in ("integer", "decimal", "float") and not column.name.startswith("_")
+    is_number = column.type in NUMBER_TYPES and not column.name.startswith("_")
     is_tally = _TALLY.search(_name(column))
     return is_number and not (column.unit or column.scale != 1 or names_a_code(column.name) or is_tally)
 
@@ -85,7 +87,9 @@ def _measured(figures: list[Column], has_scales: bool) -> list[Column]:
         return quantities
     if others != figures:  # beside a price, an amount is money
         return []
-    return [column for column in others if _VALUE.search(_name(column))] or others * (has_scales or len(others) == 1)
+    if values := [column for column in others if _VALUE.search(_name(column))]:
+        return values
+    return others if has_scales or len(others) == 1 else []
 
 
 def _cells(relation: Relation, column: Column) -> set[str]:

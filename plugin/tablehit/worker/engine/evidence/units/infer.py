@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.engine.binding.scopes import Block, Field, Origin, block_of, field_of
 from tablehit.worker.engine.evidence.units import measure
 from tablehit.worker.engine.evidence.units.measure import COUNT, PLAIN, Measure
@@ -145,7 +146,7 @@ def _input_fields(block: Block) -> list[Field]:
 
 
 def _is_figure(field: Field) -> bool:
-    return not field.origin or field.origin.column.type in ("integer", "decimal", "float")
+    return not field.origin or field.origin.column.type in NUMBER_TYPES
 
 
 def _of_origin(origin: Origin) -> Measure:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tablehit.common.notes import Note
 from tablehit.common.text import listing
-from tablehit.options import ColumnType
+from tablehit.options import NUMBER_TYPES, ColumnType
 from tablehit.worker.engine.binding.scopes import Block, Origin
 from tablehit.worker.engine.evidence.units.infer import Measures
 from tablehit.worker.engine.evidence.units.measure import FRACTION, PLAIN, Measure, of_column, settle, unknown
@@ -52,7 +52,7 @@ class OutputUnits:
 
 def for_column(measure: Measure, name: str, kind: ColumnType) -> Measure:
     """Return what can be claimed for a column of this name and type. A scaled figure within text is unclear."""
-    if kind in ("integer", "decimal", "float"):
+    if kind in NUMBER_TYPES:
         return settle(measure, name)
     return unknown([measure]) if kind == "text" and measure.kind != "untraced" else PLAIN
 

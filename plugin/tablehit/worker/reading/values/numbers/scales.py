@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from tablehit.common.notes import Note
 from tablehit.common.text import listing
+from tablehit.options import NUMBER_TYPES
 from tablehit.worker.currencies import CURRENCIES, scale_text
 from tablehit.worker.reading.patterns import Pattern
 from tablehit.worker.reading.values.numbers.scale_words import Scale, parse_scale, stated_scales
-from tablehit.worker.reading.values.typed import NUMBER_TYPES, TypedColumn
+from tablehit.worker.reading.values.typed import TypedColumn
 from tablehit.worker.reading.values.vocabulary import DATE_HEADER, KEY_HEADER, MEASURES, MONEY_HEADER
 
 _EXCEPT = Pattern(r"(?i)\b(?:except|excluding|other than|sauf|außer|ausgenommen|excepto|salvo|exceto)\b|除")
