@@ -5,17 +5,17 @@ import logging
 import os
 import secrets
 import signal
-import threading
-import webbrowser
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
 
+from tablehit.cli.browser import open_privately
 from tablehit.cli.flags import ModelFlags, names_a_collection
 from tablehit.collection.collection import Collection
 from tablehit.errors import TablehitError
@@ -69,10 +69,11 @@ def ui_command(
     def show(url: str) -> None:
         address = f"{url}/#key={admin_key}"  # a browser sends no fragment to any server
         print(f"The page is at {address}\nPress Ctrl-C to stop.", flush=True)
-        if browser:  # on a thread, since a browser in the terminal would hold up the server
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        if browser:
+            open_privately(address, Path(private_folder))
 
-    _serve(settings, root, "127.0.0.1", port, show, admin_key=admin_key)
+    with TemporaryDirectory(prefix="tablehit-ui-") as private_folder:
+        _serve(settings, root, "127.0.0.1", port, show, admin_key=admin_key)
 
 
 def _serve(

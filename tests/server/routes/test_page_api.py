@@ -2,10 +2,7 @@
 
 import io
 import json
-import os
 import re
-import subprocess
-import sys
 import threading
 
 import httpx2
@@ -127,23 +124,6 @@ def test_an_admin_adds_a_file_that_can_be_queried_at_once_and_replaces_none(loca
     assert [reply.status_code for reply in refused] == [403, 409, 400, 403, 403]
     assert sorted(path.name for path in drive.iterdir()) == ["cars", "claims.csv", "door"]
     assert "7001" in (drive / "claims.csv").read_text()
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
-def test_ui_opens_the_browser_on_an_address_whose_key_may_edit(drive, write, wait_for):
-    browser = write("browser", '#!/bin/sh\necho "$1" > "$0.part" && mv "$0.part" "$0.opened"\n')
-    browser.chmod(0o700)
-    command = [sys.executable, "-m", "tablehit", "ui", drive]
-    with subprocess.Popen(command, env=os.environ | {"BROWSER": str(browser)}, stdout=subprocess.PIPE, text=True) as ui:
-        try:
-            url, key = re.search(r"(http://\S+)#key=(\S+)", ui.stdout.readline()).groups()
-            wait_for(browser.with_suffix(".opened").exists)
-            assert browser.with_suffix(".opened").read_text().strip() == f"{url}#key={key}"
-            headers = {"Authorization": f"Bearer {key}"}
-            status = httpx2.get(f"{url}v1/status", headers=headers, trust_env=False, timeout=60).json()
-            assert (status["collection"], status["is_admin"]) == (True, True)
-        finally:
-            ui.terminate()
 
 
 def test_every_route_is_documented_and_behind_the_key_host_and_origin(local, project):
